@@ -1,0 +1,183 @@
+#include "formats/base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/base/buffer.h"
+
+int cv_text_compare(const char *a, const char *b)
+{
+	return a && b ? strcmp(a, b) : CV_COMPARE(a != NULL, b != NULL);
+}
+
+const char *cv_text_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
+bool cv_text_ends(const char *text, const char *suffix)
+{
+	size_t length = strlen(suffix);
+
+	return text && strlen(text) >= length && strcmp(text + strlen(text) - length, suffix) == 0;
+}
+
+bool cv_text_number(const char **text, uint64_t *out)
+{
+	const char *at = *text;
+	uint64_t value = 0;
+
+	for (; isdigit((unsigned char)*at); at++) {
+		if (__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, *at - '0', &value))
+			return false;
+	}
+	if (at == *text)
+		return false;
+	*text = at;
+	*out = value;
+	return true;
+}
+
+char *cv_text_trim(struct cv_arena *arena, const char *text, size_t size)
+{
+	for (; size && isspace((unsigned char)*text); size--)
+		text++;
+	while (size && isspace((unsigned char)text[size - 1]))
+		size--;
+	return cv_arena_copy(arena, text, size);
+}
+
+char *cv_text_lower(struct cv_arena *arena, const char *text)
+{
+	char *lower = cv_arena_copy(arena, text, strlen(text));
+
+	for (char *at = lower; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	return lower;
+}
+
+/* Controls, surrogates, what XML forbids, and the marks that break a line or reverse its direction. */
+static bool is_hidden(uint32_t point)
+{
+	return point < 0x20 || (point >= 0x7f && point < 0xa0) || point == 0x61c || point == 0x200e ||
+	       point == 0x200f || (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069) ||
+	       (point >= 0xd800 && point <= 0xdfff) || point == 0xfffe || point == 0xffff || point > 0x10ffff;
+}
+
+/* The length of the printable UTF-8 character at @text (RFC 3629), or 0. */
+static size_t printable_length(const char *text)
+{
+	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
+	uint32_t point = (unsigned char)*text;
+
+	if (point < 0x80)
+		return !is_hidden(point);
+	if (point < 0xc0 || point >= 0xf8)
+		return 0;
+
+	size_t length = point >= 0xf0 ? 4 : point >= 0xe0 ? 3 : 2;
+
+	point &= 0x7fu >> length;
+	for (size_t i = 1; i < length; i++) {
+		if (((unsigned char)text[i] & 0xc0) != 0x80)
+			return 0;
+		point = point << 6 | ((unsigned char)text[i] & 0x3fu);
+	}
+	return point < smallest[length] || is_hidden(point) ? 0 : length;
+}
+
+const char *cv_text_printable(struct cv_arena *arena, const char *text)
+{
+	struct cv_buffer escaped = { 0 };
+	const char *pending = text;
+
+	for (const char *at = text; *at;) {
+		size_t length = printable_length(at);
+
+		if (length) {
+			at += length;
+			continue;
+		}
+		cv_buffer_append(&escaped, pending, (size_t)(at - pending));
+		cv_buffer_printf(&escaped, "\\x%02x", (unsigned char)*at);
+		pending = ++at;
+	}
+	if (pending == text)
+		return text;
+	cv_buffer_puts(&escaped, pending);
+	return cv_buffer_finish(&escaped, arena);
+}
+
+const char *cv_text_size(struct cv_arena *arena, uint64_t bytes)
+{
+	static const char *const units[] = { "kB", "MB", "GB", "TB" };
+	double value = (double)bytes / 1000;
+	size_t unit = 0;
+
+	if (bytes < 1000)
+		return cv_arena_printf(arena, "%" PRIu64 " B", bytes);
+	for (; value >= 999.5 && unit + 1 < CV_COUNT(units); unit++)
+		value /= 1000;
+	return cv_arena_printf(arena, "%.*f %s", value < 99.95, value, units[unit]);
+}
+
+const char *cv_text_list(struct cv_arena *arena, const cv_strings *items, size_t most)
+{
+	cv_strings shown = { items->items, CV_MIN(items->count, most), 0 };
+	const char *text = cv_strings_join(arena, &shown, ", ");
+
+	return items->count > most ? cv_arena_printf(arena, "%s and %zu more", text, items->count - most) : text;
+}
+
+#define LONGEST_COMPARED ((size_t)63)
+
+/* Levenshtein distance of the first LONGEST_COMPARED characters. */
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t b_length = strnlen(b, LONGEST_COMPARED);
+	size_t row[LONGEST_COMPARED + 1];
+
+	for (size_t j = 0; j <= b_length; j++)
+		row[j] = j;
+	for (size_t i = 0; a[i] && i < LONGEST_COMPARED; i++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= b_length; j++) {
+			size_t replaced = diagonal + (tolower((unsigned char)a[i]) != tolower((unsigned char)b[j - 1]));
+
+			diagonal = row[j];
+			row[j] = CV_MIN(replaced, CV_MIN(row[j], row[j - 1]) + 1);
+		}
+	}
+	return row[b_length];
+}
+
+cv_strings cv_text_nearest(struct cv_arena *arena, const char *typed, const cv_strings *choices, size_t most)
+{
+	size_t length = strnlen(typed, LONGEST_COMPARED);
+	size_t farthest = CV_MAX(length / 2, (size_t)2);
+	cv_strings nearest = { 0 };
+
+	for (size_t wanted = 0; wanted <= farthest; wanted++) {
+		cv_vec_each(choice, choices) {
+			size_t distance = edit_distance(typed, *choice);
+
+			/* A name that was only begun or shortened is near, however long the rest is. */
+			if (distance > 2 && length > 2 && strcasestr(*choice, typed))
+				distance = 2;
+			if (distance == wanted && nearest.count < most)
+				cv_vec_push(arena, &nearest, *choice);
+		}
+	}
+	return nearest;
+}
+
+const char *cv_text_suggest(struct cv_arena *arena, const char *typed, const cv_strings *choices)
+{
+	cv_strings nearest = cv_text_nearest(arena, typed, choices, 1);
+
+	return nearest.count ? cv_arena_printf(arena, "; did you mean %s?", nearest.items[0]) : "";
+}

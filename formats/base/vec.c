@@ -1,0 +1,81 @@
+#include "formats/base/vec.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/base/buffer.h"
+
+void *cv_vec_grow(struct cv_arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+{
+	if (count < *capacity) {
+		memset((char *)items + count * size, 0, size);
+		return items;
+	}
+	*capacity = count ? 2 * count : 2;
+
+	void *larger = cv_arena_alloc(arena, *capacity, size);
+
+	if (count)
+		memcpy(larger, items, count * size);
+	return larger;
+}
+
+void cv_vec_sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	if (count > 1)
+		qsort(items, count, size, compare);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void cv_strings_sort_unique(cv_strings *strings)
+{
+	size_t kept = 0;
+
+	cv_vec_sort(strings, compare_strings);
+	cv_vec_each(text, strings) {
+		if (!kept || strcmp(strings->items[kept - 1], *text) != 0)
+			strings->items[kept++] = *text;
+	}
+	strings->count = kept;
+}
+
+bool cv_strings_contain(const cv_strings *strings, const char *text)
+{
+	cv_vec_each(item, strings) {
+		if (strcmp(*item, text) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool cv_strings_search(const cv_strings *strings, const char *text)
+{
+	return strings->count && bsearch(&text, strings->items, strings->count, sizeof(text), compare_strings);
+}
+
+cv_strings cv_strings_split(struct cv_arena *arena, const char *text, const char *separators)
+{
+	cv_strings pieces = { 0 };
+
+	while (text && *text) {
+		size_t length = strcspn(text, separators);
+
+		if (length)
+			cv_vec_push(arena, &pieces, cv_arena_copy(arena, text, length));
+		text += length + strspn(text + length, separators);
+	}
+	return pieces;
+}
+
+const char *cv_strings_join(struct cv_arena *arena, const cv_strings *strings, const char *separator)
+{
+	struct cv_buffer joined = { 0 };
+
+	for (size_t i = 0; i < strings->count; i++)
+		cv_buffer_printf(&joined, "%s%s", i ? separator : "", strings->items[i]);
+	return cv_buffer_finish(&joined, arena);
+}

@@ -1,0 +1,59 @@
+/*
+ * What the walk saw, before it is understood: a tree of contents, exactly as the containers stored them. Names
+ * repeat, whiteouts are plain files and hard links are unbound. Assembly turns this into an inventory.
+ */
+#ifndef CV_MODEL_CONTENT_H
+#define CV_MODEL_CONTENT_H
+
+#include "formats/base/cursor.h"
+#include "formats/base/digest.h"
+#include "formats/model/device.h"
+#include "formats/model/host.h"
+
+enum cv_node_type {
+	CV_NODE_FILE,
+	CV_NODE_DIRECTORY,
+	CV_NODE_SYMLINK,
+	CV_NODE_HARDLINK, /* only in a content tree; on disk, also a second path to a file that was already seen */
+	CV_NODE_SPECIAL,  /* a device, FIFO or socket: never opened */
+};
+
+/** The facts in the bytes of one file that has host code, device code or both. */
+struct cv_binary {
+	const char *format; /* "elf", "pe", "fatbin", "cubin", "ptx", or "data" with device code inside */
+	struct cv_host host;
+	CV_VEC(struct cv_unit) units; /* by offset */
+};
+
+struct cv_damage {
+	int code;	    /* CV_E* */
+	const char *reason; /* the offset and what was expected, without the path */
+};
+
+struct cv_member {
+	const char *name; /* as cv_path_normalize leaves it */
+	enum cv_node_type type;
+	const char *link;	    /* a symbolic link's text, or the name that a hard link shares */
+	struct cv_content *content; /* of a CV_NODE_FILE; NULL when it was excluded */
+};
+
+/** The bytes of one file, or one directory on disk. */
+struct cv_content {
+	const char *container;		 /* "directory", "zip", "tar", "ar" or "rpm"; NULL when it has no members */
+	const char *compression;	 /* the outermost of "gzip", "zstd", "xz" and "bzip2"; or NULL */
+	uint64_t size;			 /* as stored, so before that compression is undone */
+	struct cv_digests digests;	 /* of the stored bytes, where asked for */
+	struct cv_digests plain_digests; /* of the bytes without the compression, where asked for */
+	struct cv_slice kept;		 /* the bytes, with a NUL after them, where asked for; of an rpm, its header */
+	struct cv_binary *binary;
+	CV_VEC(struct cv_member) members; /* in stored order; a directory's by name, all levels in one list */
+	CV_VEC(struct cv_damage) damage;
+};
+
+/** Records on @content that @err kept part of it from being read. */
+static inline void cv_content_add_damage(struct cv_content *content, struct cv_arena *arena, const struct cv_error *err)
+{
+	cv_vec_push(arena, &content->damage, ((struct cv_damage){ err->code, cv_arena_string(arena, err->message) }));
+}
+
+#endif

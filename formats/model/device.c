@@ -1,0 +1,45 @@
+#include "formats/model/device.h"
+
+#include "formats/base/text.h"
+
+const char *const cv_code_kind_names[CV_CODE_KINDS] = { "sass", "ptx", "lto", "unknown" };
+const char *const cv_compression_names[CV_COMPRESSIONS] = { "none", "lz4", "zstd", "unknown" };
+const char *const cv_unit_form_names[CV_FORMS] = { "fatbin", "cubin", "ptx" };
+
+static const char *const arch_prefixes[CV_CODE_KINDS] = { "sm_", "compute_", "lto_", "sm_" };
+
+int cv_arch_compare(struct cv_arch a, struct cv_arch b)
+{
+	return a.sm != b.sm ? CV_COMPARE(a.sm, b.sm) : CV_COMPARE(a.suffix, b.suffix);
+}
+
+const char *cv_arch_name(struct cv_arena *arena, struct cv_arch arch, enum cv_code_kind kind)
+{
+	return cv_arena_printf(arena, "%s%u%.1s", arch_prefixes[kind], arch.sm, &arch.suffix);
+}
+
+bool cv_arch_parse(const char *text, struct cv_arch *arch, enum cv_code_kind *kind)
+{
+	enum cv_code_kind named = CV_CODE_SASS;
+
+	for (enum cv_code_kind i = 0; i < CV_CODE_UNKNOWN; i++) {
+		if (cv_text_starts(text, arch_prefixes[i])) {
+			text = cv_text_after(text, arch_prefixes[i]);
+			named = i;
+			break;
+		}
+	}
+
+	struct cv_version number = cv_version_scan(&text);
+	uint64_t sm = number.count == 2 ? 10 * (uint64_t)number.part[0] + number.part[1] : number.part[0];
+	char suffix = *text;
+
+	if (!number.count || number.count > 2 || number.part[1] > 9 || sm > UINT16_MAX)
+		return false;
+	if (suffix && ((suffix != 'a' && suffix != 'f') || text[1]))
+		return false;
+	*arch = (struct cv_arch){ (uint16_t)sm, suffix };
+	if (kind)
+		*kind = named;
+	return true;
+}

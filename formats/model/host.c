@@ -1,0 +1,50 @@
+#include "formats/model/host.h"
+
+#include <string.h>
+
+#include "formats/base/text.h"
+
+const char *const cv_host_type_names[CV_HOST_TYPES] = { "data", "library", "program", "object", "other" };
+
+const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name)
+{
+	size_t low = 0;
+	size_t high = exports->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(exports->items[middle].name, name) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low < exports->count && strcmp(exports->items[low].name, name) == 0 ? &exports->items[low] : NULL;
+}
+
+static int compare_exports(const void *left, const void *right)
+{
+	const struct cv_export *a = left;
+	const struct cv_export *b = right;
+
+	return strcmp(a->name, b->name) ?: cv_text_compare(a->version, b->version) ?: CV_COMPARE(a->hidden, b->hidden);
+}
+
+void cv_exports_sort(cv_exports *exports)
+{
+	cv_vec_sort(exports, compare_exports);
+}
+
+static int compare_imports(const void *left, const void *right)
+{
+	const struct cv_import *a = left;
+	const struct cv_import *b = right;
+	int order = strcmp(a->name, b->name) ?: cv_text_compare(a->version, b->version);
+
+	return order ?: cv_text_compare(a->library, b->library) ?: CV_COMPARE(a->weak, b->weak);
+}
+
+void cv_host_sort_imports(struct cv_host *host)
+{
+	cv_vec_sort(&host->imports, compare_imports);
+}

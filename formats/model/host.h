@@ -1,0 +1,90 @@
+/* What the host code of an ELF or PE file needs from other files, and offers to them. */
+#ifndef CV_MODEL_HOST_H
+#define CV_MODEL_HOST_H
+
+#include "formats/base/vec.h"
+#include "formats/base/version.h"
+
+enum cv_host_type {
+	CV_HOST_NONE, /* no host code: a fatbin, cubin or PTX file, or other data with device code in it */
+	CV_HOST_LIBRARY,
+	CV_HOST_PROGRAM, /* position-independent ones too */
+	CV_HOST_OBJECT,
+	CV_HOST_OTHER, /* a core dump, or split debug information */
+	CV_HOST_TYPES,
+};
+
+extern const char *const cv_host_type_names[CV_HOST_TYPES];
+
+struct cv_import {
+	const char *name;
+	const char *version; /* NULL when unversioned */
+	const char *library; /* the file that must define @version; NULL when unversioned */
+	bool weak;
+};
+
+struct cv_export {
+	const char *name;
+	const char *version; /* NULL when unversioned */
+	bool hidden;	     /* name@version, not the default name@@version */
+};
+
+struct cv_version_need {
+	const char *name;
+	bool weak; /* VER_FLG_WEAK */
+};
+
+/** One DT_NEEDED entry or imported DLL. */
+struct cv_need {
+	const char *soname;
+	bool versions_only;			 /* named by a version need, but by no DT_NEEDED */
+	CV_VEC(struct cv_version_need) versions; /* sorted by name */
+};
+
+struct cv_nif {
+	const char *module;    /* NULL when the entry is filled at run time, like the rest */
+	struct cv_version api; /* 2.16 */
+	const char *min_erts;  /* "erts-12.0" */
+};
+
+/** One match of a signature of a known library: the evidence that components are made from. */
+struct cv_mark {
+	const char *signature;
+	const char *value; /* what it captured; NULL for a mere presence */
+};
+
+typedef CV_VEC(struct cv_export) cv_exports;
+
+struct cv_host {
+	enum cv_host_type type;
+	const char *machine; /* as uname spells it: "x86_64", "aarch64"; NULL for CV_HOST_NONE */
+	unsigned bits;
+	bool big_endian;
+	const char *soname;
+	const char *interpreter;
+	const char *build_id;
+	const char *rpath; /* as stored, with its ":" */
+	const char *runpath;
+	bool bind_now;		  /* DF_BIND_NOW or DF_1_NOW */
+	bool no_default_paths;	  /* DF_1_NODEFLIB */
+	bool has_symbol_versions; /* a DT_VERSYM table */
+	bool python_module;	  /* exports PyInit_* */
+	const struct cv_nif *nif; /* NULL unless it exports nif_init */
+	const char *compat_note;  /* the JSON in a compat libcuda's .note.cuda.fwd_compatibility */
+
+	CV_VEC(struct cv_need) needs;	  /* in the loader's order */
+	CV_VEC(struct cv_import) imports; /* sorted by name, then version; copy relocations count */
+	cv_strings version_definitions;	  /* in file order, without the base name */
+	cv_exports exports;		  /* sorted by name, then version */
+	bool exports_known;		  /* false in a saved report */
+	cv_strings may_load;		  /* GPU libraries that it names for dlopen(); sorted */
+	CV_VEC(struct cv_mark) marks;
+};
+
+/** The first export called @name, or NULL. Its other versions follow it. */
+const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name);
+
+void cv_exports_sort(cv_exports *exports);
+void cv_host_sort_imports(struct cv_host *host);
+
+#endif

@@ -1,0 +1,101 @@
+/*
+ * The inventory: all that one scan learned. Check, diff and every report are functions of it. Its arena owns
+ * everything that it points to, and after cv_inventory_sort equal input gives equal order.
+ */
+#ifndef CV_MODEL_INVENTORY_H
+#define CV_MODEL_INVENTORY_H
+
+#include "formats/model/volume.h"
+
+enum cv_role {
+	CV_ROLE_SUBJECT, /* what is being asked about */
+	CV_ROLE_WITH,	 /* --with: installed beside it */
+	CV_ROLE_SYSROOT, /* --sysroot: the target's root file system */
+	CV_ROLES,
+};
+
+extern const char *const cv_role_names[CV_ROLES];
+
+struct cv_input {
+	const char *path; /* as it was given */
+	const char *kind; /* the kind of its volume; for a single binary, its format */
+	enum cv_role role;
+	const char *disk_path; /* absolute, to relate inputs to each other; NULL for a pipe or a saved report */
+	uint64_t size;	       /* 0 for a directory */
+	struct cv_digests digests;
+};
+
+struct cv_package {
+	const char *type; /* the purl type: "pypi", "conda", "deb", "rpm", "hex", "otp" or "maven" */
+	const char *name;
+	const char *version;
+	const char *purl;
+	const char *path; /* the package file, or the metadata of an installed one */
+	const struct cv_volume *volume;
+	bool installed;	      /* found unpacked in a directory or an image */
+	const char *supplier; /* these four as the metadata has them; or NULL */
+	const char *license;
+	const char *homepage;
+	const char *architecture;
+	cv_strings tags;	 /* a wheel's: "cp312-abi3-manylinux_2_28_x86_64" */
+	cv_strings requirements; /* in the package's own syntax: Requires-Dist, Depends */
+	unsigned layer;
+};
+
+/** A binary at a path. */
+struct cv_file {
+	const char *path; /* the chain of containers, joined by "!/" */
+	const char *name; /* inside @volume */
+	const struct cv_volume *volume;
+	const struct cv_binary *binary;
+	const struct cv_package *package; /* its owner, such as a NIF's OTP application; or NULL */
+	uint64_t size;
+	struct cv_digests digests; /* only when a report needs them */
+	unsigned layer;		   /* counted from 1; 0 outside an image */
+	bool damaged;		   /* so @binary may be only a part of it */
+	size_t index;		   /* in the inventory's files, for tables kept beside them */
+};
+
+/** A piece of NVIDIA's software, recognised from its bytes. */
+struct cv_component {
+	const char *name;	    /* "cudart", "cublas", "cudnn", "ptxas" */
+	struct cv_version version;  /* not known unless proved */
+	struct cv_version at_least; /* a bound, where only that is proved */
+	unsigned cuda_major;	    /* the CUDA that it was built for; 0 when not known */
+	bool linked_statically;	    /* inside @file, which is something else */
+	const struct cv_file *file;
+	const char *evidence;
+};
+
+struct cv_unread {
+	const char *path;
+	const char *reason;
+	bool matters; /* false for test data that an intact container shipped damaged */
+};
+
+struct cv_inventory {
+	struct cv_arena arena;
+	CV_VEC(struct cv_input *) inputs;   /* in the order given */
+	CV_VEC(struct cv_volume *) volumes; /* this and the rest by path */
+	CV_VEC(struct cv_file *) files;
+	CV_VEC(struct cv_package *) packages;
+	CV_VEC(struct cv_component) components;
+	CV_VEC(struct cv_unread) unread;
+};
+
+/** A zeroed struct is an empty inventory. */
+void cv_inventory_deinit(struct cv_inventory *inventory);
+#define cv_inventory_cleanup cv_inventory_deinit
+
+/** Puts every list in its order, and numbers the files. */
+void cv_inventory_sort(struct cv_inventory *inventory);
+
+/** Whether everything that matters was read. */
+bool cv_inventory_complete(const struct cv_inventory *inventory);
+
+static inline bool cv_file_is_subject(const struct cv_file *file)
+{
+	return file->volume->input->role == CV_ROLE_SUBJECT;
+}
+
+#endif

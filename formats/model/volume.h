@@ -1,0 +1,90 @@
+/*
+ * A volume is one file tree in which paths and links resolve: a directory, a wheel, an archive, or the merged
+ * file system of an image. Names are keys in memory, never paths on the scanning machine.
+ */
+#ifndef CV_MODEL_VOLUME_H
+#define CV_MODEL_VOLUME_H
+
+#include "formats/base/map.h"
+#include "formats/model/content.h"
+
+struct cv_node {
+	const char *name; /* from the top of the volume, with no symbolic link among its parents */
+	enum cv_node_type type;
+	const char *link;     /* a symbolic link's text */
+	uint64_t size;	      /* of a file */
+	bool unread;	      /* excluded or damaged: what it holds is not known */
+	struct cv_file *file; /* NULL unless it is a binary; hard links share one */
+	unsigned layer;	      /* counted from 1; 0 outside an image */
+};
+
+/** A binary of an image that a later layer deleted or overwrote. */
+struct cv_removed {
+	const char *name;
+	const struct cv_binary *binary;
+	unsigned added_by;
+	unsigned removed_by;
+};
+
+struct cv_layer {
+	const char *digest;  /* "sha256:...", of the stored blob; NULL where the layout has none */
+	const char *diff_id; /* "sha256:...", of the plain tar */
+	uint64_t size;
+	const char *step; /* the Dockerfile step that made it; or NULL */
+};
+
+struct cv_image {
+	const char *reference; /* "name:tag"; or NULL */
+	const char *id;	       /* digest of the config */
+	const char *digest;    /* of the manifest; or NULL */
+	const char *platform;  /* "linux/arm64/v8" */
+	const char *machine;   /* the platform's CPU, spelled as in struct cv_host */
+	cv_strings env;	       /* "KEY=value" */
+	cv_strings entrypoint;
+	cv_strings command;
+	const char *working_directory;
+	CV_VEC(struct cv_layer) layers;
+	CV_VEC(struct cv_removed) removed; /* by name */
+};
+
+struct cv_cached_library {
+	const char *soname;
+	const char *path; /* absolute */
+};
+
+/** What a root file system says of itself. */
+struct cv_system {
+	const char *os_id; /* ID, VERSION_ID and PRETTY_NAME of os-release; each may be NULL */
+	const char *os_version;
+	const char *os_name;
+	bool has_ld_cache;
+	CV_VEC(struct cv_cached_library) ld_cache; /* in the cache's order, which is the loader's */
+	cv_strings ld_conf;			   /* directories in ld.so.conf and its includes: only hints */
+};
+
+struct cv_volume {
+	/* "file", "directory", "rootfs", "image", "layer", "wheel", "jar", "zip", "tar", "static-library", "conda",
+	 * "deb", "rpm" or "hex" */
+	const char *kind;
+	const char *path;   /* as reports show it */
+	const char *prefix; /* a node's path is this followed by its name: "demo.whl!/", "priv/", "" */
+	const struct cv_input *input;
+	const struct cv_volume *parent;	  /* NULL for what the input installs; else the volume it lies in, unopened */
+	const struct cv_package *package; /* when the whole volume is one package */
+	const struct cv_image *image;
+	const struct cv_system *system; /* not NULL exactly when it is a root, in which absolute paths resolve */
+	CV_VEC(struct cv_node *) nodes; /* by name; every parent is there too. Fill it with cv_volume_add */
+	struct cv_map by_name;
+};
+
+/** The node called @name, which is added with @type, and its parents as directories, unless it is there. */
+struct cv_node *cv_volume_add(struct cv_volume *volume, struct cv_arena *arena, const char *name,
+			      enum cv_node_type type);
+
+/**
+ * The node that @path leads to from the top, following symbolic links as Linux does, inside the volume. NULL when
+ * there is none or after @most_hops links. The top itself is a directory called "".
+ */
+const struct cv_node *cv_volume_resolve(const struct cv_volume *volume, const char *path, uint64_t most_hops);
+
+#endif
