@@ -1,0 +1,60 @@
+#include "formats/binary/view.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/base/stream.h"
+
+/* The index of the first hole that ends after @offset. */
+static size_t hole_after(const struct cv_view *view, uint64_t offset)
+{
+	size_t low = 0;
+
+	for (size_t high = view->holes.count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (view->holes.items[middle].offset + view->holes.items[middle].size <= offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range range)
+{
+	uint64_t start = CV_MIN(range.offset, view->size);
+	uint64_t end = start + CV_MIN(range.size, view->size - start);
+	size_t next = hole_after(view, start);
+
+	for (; next < view->holes.count && view->holes.items[next].offset <= start; next++)
+		start = view->holes.items[next].offset + view->holes.items[next].size;
+	if (next < view->holes.count)
+		end = CV_MIN(end, view->holes.items[next].offset);
+	return (struct cv_range){ start, end > start ? end - start : 0 };
+}
+
+int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size_t size, const char *what,
+		 struct cv_error *err)
+{
+	struct cv_fd_stream file;
+
+	if (offset > view->size || size > view->size - offset)
+		return cv_error_set(err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": %s needs %zu bytes, %" PRIu64 " remain",
+				    offset, what, size, view->size - CV_MIN(offset, view->size));
+	if (!size)
+		return 0;
+
+	struct cv_range run = cv_view_next_run(view, (struct cv_range){ offset, size });
+
+	if (run.size != size)
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": %s overlaps device code", offset, what);
+	if (view->memory) {
+		memcpy(buffer, view->memory + offset, size);
+		return 0;
+	}
+	cv_fd_stream_init(&file, view->fd, view->fd_offset + offset, size);
+	if (cv_stream_read(&file.stream, buffer, size, &size, err) < 0)
+		return cv_error_prefix(err, "%s at 0x%" PRIx64, what, offset);
+	return 0;
+}

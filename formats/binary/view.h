@@ -1,0 +1,31 @@
+/*
+ * Random access to a file after it has streamed past. The bytes are in memory, in the file itself or in a sparse
+ * temporary copy. Device code is left out of that copy, so a view has holes, which are never read as zeros.
+ */
+#ifndef CV_BINARY_VIEW_H
+#define CV_BINARY_VIEW_H
+
+#include "formats/base/cursor.h"
+#include "formats/base/vec.h"
+
+struct cv_range {
+	uint64_t offset;
+	uint64_t size;
+};
+
+struct cv_view {
+	uint64_t size;
+	const uint8_t *memory; /* the whole file; or NULL, and then it is in @fd from @fd_offset on */
+	int fd;
+	uint64_t fd_offset;
+	CV_VEC(struct cv_range) holes; /* sorted and disjoint */
+};
+
+/** Copies @size bytes from @offset. CV_ETRUNCATED past the end, and CV_ECORRUPT inside a hole. */
+CV_MUST_CHECK int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size_t size, const char *what,
+			       struct cv_error *err);
+
+/** The first run of @range that has no hole; of size 0 when there is none. */
+struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range range);
+
+#endif

@@ -1,0 +1,35 @@
+/*
+ * From what the walk saw to what it means: recognises images and packages, merges layers, binds links, reads
+ * metadata, gives each binary its path and owner, and decides which damage matters.
+ */
+#ifndef CV_CONTAINER_ASSEMBLE_H
+#define CV_CONTAINER_ASSEMBLE_H
+
+#include "formats/base/limits.h"
+#include "formats/model/inventory.h"
+
+enum {
+	CV_WANT_BYTES = 1,  /* metadata: fill the content's kept, up to CV_LIMIT_METADATA, unless it is a container */
+	CV_WANT_SHA256 = 2, /* may be a blob of an image: fill the content's digests */
+	CV_WANT_SHA512 = 4,
+	CV_WANT_PLAIN_SHA256 = 8, /* may be a layer known only by its diff id: fill the plain_digests */
+};
+
+/** What assembly may need of the member called @name, as CV_WANT_* bits. Asked before its bytes go by. */
+unsigned cv_assemble_wants(const char *name);
+
+struct cv_assemble_options {
+	const struct cv_limits *limits;
+	const char *platform; /* --platform; or NULL */
+	const char *image;    /* --image: one of several in an archive; or NULL */
+	cv_strings excludes;  /* --exclude, for paths that exist only once layers are merged */
+};
+
+/**
+ * Adds @content, the whole of @input, to @inventory, and sets the input's kind. The tree must live in the
+ * inventory's arena. Damage becomes unread entries; it fails, with CV_EUSAGE, only when no image can be chosen.
+ */
+CV_MUST_CHECK int cv_assemble(struct cv_inventory *inventory, struct cv_input *input, const struct cv_content *content,
+			      const struct cv_assemble_options *options, struct cv_error *err);
+
+#endif

@@ -1,0 +1,23 @@
+/* The oldest release of each library that has everything a file imports. */
+#ifndef CV_LOADER_FLOOR_H
+#define CV_LOADER_FLOOR_H
+
+#include "formats/model/inventory.h"
+
+struct cv_floor {
+	const char *library; /* "glibc", "GLIBCXX", "CXXABI", "cudnn", "cudart", "nccl", "libcuda" */
+	const char *title;   /* "cuDNN" */
+	struct cv_version version;
+	const char *symbol; /* that sets it; NULL when only a version node or the SONAME does */
+	const struct cv_file *file;
+};
+
+/** One for each library, sorted by it. */
+typedef CV_VEC(struct cv_floor) cv_floors;
+
+cv_floors cv_floors_of_file(struct cv_arena *arena, const struct cv_file *file);
+
+/** The highest of each among the files that are being asked about. */
+cv_floors cv_floors_of_inventory(struct cv_arena *arena, const struct cv_inventory *inventory);
+
+#endif

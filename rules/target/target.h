@@ -1,0 +1,63 @@
+/* A target is the machine that an artifact is to run on. What it leaves unsaid, zero or NULL, is not judged. */
+#ifndef CV_TARGET_TARGET_H
+#define CV_TARGET_TARGET_H
+
+#include "formats/base/error.h"
+#include "formats/model/inventory.h"
+
+/** A family of libraries that the machine's platform ships: "cudart", "cublas", "cudnn", "tensorrt". */
+struct cv_target_family {
+	const char *name;
+	struct cv_version version;
+};
+
+/** A library that was captured from the machine. */
+struct cv_target_library {
+	const char *soname; /* the name that the loader finds it by */
+	const char *path;
+	struct cv_host host; /* machine, bits, needs, version definitions and exports */
+};
+
+struct cv_target {
+	const char *name;  /* in findings: "jetson-orin-nano:6.2", "h100:535", "sm_90" */
+	const char *title; /* "Jetson Orin Nano, JetPack 6.2" */
+
+	uint16_t sm;
+	const char *gpu_class;	  /* "jetson", "soc", "datacenter", "workstation" or "geforce" */
+	bool needs_ptx;		  /* "+PTX": PTX for this SM must be there too */
+	struct cv_version cuda;	  /* the driver's CUDA level, which is what gets compared */
+	struct cv_version driver; /* its number, for NVIDIA_REQUIRE_CUDA and compat packages alone */
+
+	const char *machine;
+	struct cv_version glibc;
+	struct cv_version glibcxx; /* the highest GLIBCXX_ and CXXABI_ nodes of its libstdc++ */
+	struct cv_version cxxabi;
+	struct cv_version nif_api; /* of its Erlang VM */
+
+	const char *jetpack;	  /* "6.2" */
+	cv_strings compat_levels; /* a JetPack's: CUDA levels that a compat package can raise it to */
+	cv_strings mounts;	  /* what its container runtime mounts: "driver", "cuda", "cudnn", "tensorrt" */
+	CV_VEC(struct cv_target_family) families;
+
+	bool all_libraries; /* captured: a library that is not below is not on the machine */
+	CV_VEC(struct cv_target_library) libraries;
+};
+
+typedef CV_VEC(struct cv_target) cv_targets;
+
+/** Adds the built-in target that people mean by @text, such as "Orin Nano:jp6.2" or "rtx4090:550". */
+CV_MUST_CHECK int cv_targets_add_named(cv_targets *targets, struct cv_arena *arena, const char *text,
+				       struct cv_error *err);
+
+/** The values of --sm, --driver and --glibc; each may be NULL. */
+struct cv_target_parts {
+	const char *sm;
+	const char *driver;
+	const char *glibc;
+};
+
+/** Adds a target for each SM of @parts, and gives its driver and glibc to the targets that lack them. */
+CV_MUST_CHECK int cv_targets_add_parts(cv_targets *targets, struct cv_arena *arena, const struct cv_target_parts *parts,
+				       struct cv_error *err);
+
+#endif

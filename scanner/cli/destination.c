@@ -1,0 +1,111 @@
+#include "scanner/cli/destination.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "formats/base/alloc.h"
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "scanner/cli/fatal.h"
+
+#define USUAL_WIDTH 80u
+#define MOST_NAME_TRIES 100
+
+unsigned cv_destination_width(int fd)
+{
+	struct winsize size;
+
+	if (!isatty(fd))
+		return 0;
+	return ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : USUAL_WIDTH;
+}
+
+static void open_standard_output(struct cv_destination *destination)
+{
+	const char *no_colour = getenv("NO_COLOR");
+
+	destination->path = "standard output";
+	destination->out.file = stdout;
+	destination->out.width = cv_destination_width(STDOUT_FILENO);
+	destination->out.colour =
+		destination->out.width && !(no_colour && *no_colour) && !cv_text_equal(getenv("TERM"), "dumb");
+}
+
+static FILE *open_beside(struct cv_destination *destination)
+{
+	const char *path = destination->path;
+	int directory_length = (int)(cv_path_base(path) - path);
+
+	for (int try = 0; try < MOST_NAME_TRIES; try++) {
+		const char *temp_path = cv_arena_printf(&destination->arena, "%.*s.cuvet-%d-%d.tmp", directory_length,
+							path, getpid(), try);
+		FILE *file = fopen(temp_path, "wxe");
+
+		if (file) {
+			cv_fatal_remember(temp_path);
+			destination->temp_path = temp_path;
+		}
+		if (file || errno != EEXIST)
+			return file;
+	}
+	return NULL;
+}
+
+int cv_destination_open(struct cv_destination *destination, const char *path, struct cv_error *err)
+{
+	struct stat status;
+
+	destination->out.arena = &destination->arena;
+	if (!path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0) {
+		open_standard_output(destination);
+		return 0;
+	}
+
+	bool exists = stat(path, &status) == 0;
+
+	destination->path = path;
+	if (exists && !S_ISREG(status.st_mode)) {
+		destination->out.file = fopen(path, "we");
+	} else {
+		/* A link keeps pointing at the report, and the report keeps its mode. */
+		CV_AUTO(alloc) char *real = realpath(path, NULL);
+
+		destination->path = cv_arena_string(&destination->arena, real ?: path);
+		destination->out.file = open_beside(destination);
+		if (destination->out.file && exists)
+			fchmod(fileno(destination->out.file), status.st_mode & 0777);
+	}
+	return destination->out.file ? 0 : cv_error_errno(err, CV_EOUTPUT, "%s: cannot write", path);
+}
+
+int cv_destination_commit(struct cv_destination *destination, struct cv_error *err)
+{
+	FILE *file = destination->out.file;
+	bool failed = fflush(file) != 0 || ferror(file);
+
+	if (!failed && file != stdout) {
+		destination->out.file = NULL;
+		failed = fclose(file) != 0;
+	}
+	if (failed || (destination->temp_path && rename(destination->temp_path, destination->path) != 0))
+		return cv_error_errno(err, CV_EOUTPUT, "%s: cannot write", destination->path);
+	if (destination->temp_path)
+		cv_fatal_forget(destination->temp_path);
+	destination->temp_path = NULL;
+	return 0;
+}
+
+void cv_destination_deinit(struct cv_destination *destination)
+{
+	if (destination->out.file && destination->out.file != stdout)
+		fclose(destination->out.file);
+	if (destination->temp_path) {
+		unlink(destination->temp_path);
+		cv_fatal_forget(destination->temp_path);
+	}
+	cv_arena_deinit(&destination->arena);
+}

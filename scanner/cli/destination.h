@@ -1,0 +1,28 @@
+/* Where output goes. A file is written beside its place and renamed, so it is never seen half-written. */
+#ifndef CV_CLI_DESTINATION_H
+#define CV_CLI_DESTINATION_H
+
+#include "scanner/report/report.h"
+
+/** Start from a zeroed struct, and do not move it. */
+struct cv_destination {
+	struct cv_output out;
+	struct cv_arena arena;
+	const char *path;
+	const char *temp_path; /* NULL for standard output, a pipe or a device */
+};
+
+/** Opens @path, or standard output for NULL and "-". */
+CV_MUST_CHECK int cv_destination_open(struct cv_destination *destination, const char *path, struct cv_error *err);
+
+/** Puts the file in its place. Fails with CV_EOUTPUT if any write did. */
+CV_MUST_CHECK int cv_destination_commit(struct cv_destination *destination, struct cv_error *err);
+
+/** Removes what was written, unless it was committed. */
+void cv_destination_deinit(struct cv_destination *destination);
+#define cv_destination_cleanup cv_destination_deinit
+
+/** The columns of the terminal on @fd; 0 when it is not one. */
+unsigned cv_destination_width(int fd);
+
+#endif

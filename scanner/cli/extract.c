@@ -1,0 +1,5 @@
+#include "scanner/cli/command.h"
+
+const struct cv_command cv_command_extract = {
+	.name = "extract", .arguments = "", .fewest_arguments = 1, .summary = "not built yet", .examples = { "" }
+};

@@ -1,0 +1,76 @@
+#include "scanner/cli/fatal.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "formats/base/alloc.h"
+#include "scanner/cli/command.h"
+
+/* More than there can be threads, each of which writes one file at a time. */
+static _Atomic(const char *) unfinished[1024];
+
+static bool replace(const char *from, const char *to)
+{
+	for (size_t i = 0; i < CV_COUNT(unfinished); i++) {
+		const char *expected = from;
+
+		if (atomic_compare_exchange_strong(&unfinished[i], &expected, to))
+			return true;
+	}
+	return false;
+}
+
+void cv_fatal_remember(const char *path)
+{
+	replace(NULL, path);
+}
+
+void cv_fatal_forget(const char *path)
+{
+	replace(path, NULL);
+}
+
+/* Only calls that are safe in a signal handler. */
+static void clean_up(const char *message)
+{
+	static atomic_flag said = ATOMIC_FLAG_INIT;
+
+	for (size_t i = 0; i < CV_COUNT(unfinished); i++) {
+		const char *path = atomic_load(&unfinished[i]);
+
+		if (path)
+			unlink(path);
+	}
+	if (!atomic_flag_test_and_set(&said) && write(STDERR_FILENO, message, strlen(message)) < 0)
+		return;
+}
+
+static void out_of_memory(void)
+{
+	clean_up("cuvet: out of memory\n");
+	_exit(CV_EXIT_USAGE);
+}
+
+static void interrupted(int number)
+{
+	clean_up("\ncuvet: interrupted\n");
+	/* Dying of the signal tells a calling shell to stop too. */
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
+void cv_fatal_setup(void)
+{
+	static const int stopping[] = { SIGINT, SIGTERM, SIGHUP };
+
+	cv_alloc_on_failure(out_of_memory);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	for (size_t i = 0; i < CV_COUNT(stopping); i++) {
+		/* Under nohup a signal is ignored, and stays so. */
+		if (signal(stopping[i], interrupted) == SIG_IGN)
+			signal(stopping[i], SIG_IGN);
+	}
+}

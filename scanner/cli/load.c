@@ -1,0 +1,232 @@
+#include "scanner/cli/load.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "formats/base/alloc.h"
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "formats/container/assemble.h"
+#include "rules/component.h"
+#include "rules/target/file.h"
+#include "scanner/cli/progress.h"
+#include "scanner/report/saved.h"
+#include "scanner/walk/walk.h"
+
+#define MOST_JOBS 256
+#define UNREAD_SHOWN 5
+
+/* An SBOM of a large image, or a captured target, is far bigger than any package metadata. */
+#define FILE_TO_METADATA_RATIO 8
+
+struct source {
+	const char *path;
+	enum cv_role role;
+	int fd;
+	struct cv_fd_stream file;
+	bool is_pipe;
+	bool is_report;
+};
+
+typedef CV_VEC(struct source *) sources;
+
+static void cv_sources_cleanup(sources *list)
+{
+	cv_vec_each(source, list)
+		cv_fd_cleanup(&(*source)->fd);
+}
+
+/* Looks at the start of an input. Only a pipe stays open, since it cannot be opened again. */
+static int open_source(struct source *source, struct cv_error *err)
+{
+	bool is_standard_input = strcmp(source->path, "-") == 0;
+	struct cv_slice head;
+	struct stat status;
+
+	if (is_standard_input && isatty(STDIN_FILENO))
+		return cv_error_set(err, CV_EUSAGE, "-: standard input is a terminal; pipe an artifact into it");
+	source->fd = is_standard_input ? dup(STDIN_FILENO) : open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	if (source->fd < 0 || fstat(source->fd, &status) != 0)
+		return cv_error_errno(err, CV_EIO, "%s: cannot open", source->path);
+	if (!is_standard_input && (S_ISCHR(status.st_mode) || S_ISBLK(status.st_mode)))
+		return cv_error_set(err, CV_EUSAGE, "%s: is a device, not an artifact", source->path);
+	if (!is_standard_input)
+		fcntl(source->fd, F_SETFL, 0);
+
+	source->is_pipe = is_standard_input || S_ISFIFO(status.st_mode);
+	if (!S_ISDIR(status.st_mode)) {
+		cv_fd_stream_init(&source->file, source->fd, 0, CV_SIZE_UNKNOWN);
+		if (cv_stream_peek(&source->file.stream, &head, err) < 0)
+			return cv_error_prefix(err, "%s", source->path);
+		source->is_report = cv_saved_probe(head);
+	}
+	if (!source->is_pipe && !source->is_report) {
+		close(source->fd);
+		source->fd = -1;
+	}
+	return 0;
+}
+
+static int add_sources(sources *list, struct cv_arena *arena, const cv_strings *paths, enum cv_role role,
+		       struct cv_error *err)
+{
+	cv_vec_each(path, paths) {
+		struct source *source = cv_arena_new(arena, struct source);
+		bool repeated = false;
+
+		cv_vec_each(other, list)
+			repeated |= strcmp((*other)->path, *path) == 0;
+		if (repeated)
+			continue;
+		*source = (struct source){ .path = *path, .role = role, .fd = -1 };
+		cv_vec_push(arena, list, source);
+		CV_TRY(open_source(source, err));
+	}
+	return 0;
+}
+
+static unsigned job_count(const struct cv_options *options)
+{
+	cpu_set_t usable;
+
+	if (options->jobs)
+		return (unsigned)CV_MIN(options->jobs, MOST_JOBS);
+	return sched_getaffinity(0, sizeof(usable), &usable) == 0 ? (unsigned)CV_MIN(CPU_COUNT(&usable), MOST_JOBS) : 1;
+}
+
+static int walk_sources(struct cv_inventory *inventory, const struct cv_options *options,
+			const struct cv_load_request *request, const sources *list, struct cv_walk_input *inputs,
+			struct cv_error *err)
+{
+	const char *temp_directory = getenv("TMPDIR");
+	struct cv_walk_options walk = {
+		.limits = &options->limits,
+		.jobs = job_count(options),
+		.excludes = options->excludes,
+		.digests = request->digests,
+		.temp_directory = temp_directory && *temp_directory ? temp_directory : "/tmp",
+		.signatures = cv_component_signatures(),
+		.sink = request->sink,
+		.progress = cv_progress_begin() ? cv_progress_update : NULL,
+	};
+	size_t count = 0;
+
+	cv_vec_each(source, list) {
+		if ((*source)->is_report)
+			continue;
+		inputs[count++] = (struct cv_walk_input){
+			.path = (*source)->path,
+			.stream = (*source)->is_pipe ? &(*source)->file.stream : NULL,
+			.is_root = (*source)->role == CV_ROLE_SYSROOT,
+		};
+	}
+
+	int status = count ? cv_walk(&inventory->arena, inputs, count, &walk, err) : 0;
+
+	cv_progress_end();
+	return status;
+}
+
+static int add_artifact(struct cv_inventory *inventory, const struct cv_options *options, const struct source *source,
+			const struct cv_content *content, struct cv_error *err)
+{
+	struct cv_assemble_options assemble = { &options->limits, options->platform, options->image,
+						options->excludes };
+	CV_AUTO(alloc) char *real = source->is_pipe ? NULL : realpath(source->path, NULL);
+	struct cv_input *input = cv_arena_new(&inventory->arena, struct cv_input);
+	size_t first_file = inventory->files.count;
+
+	*input = (struct cv_input){
+		.path = cv_arena_string(&inventory->arena, source->path),
+		.role = source->role,
+		.disk_path = cv_arena_string(&inventory->arena, real),
+		.size = content->size,
+		.digests = content->digests,
+	};
+	cv_vec_push(&inventory->arena, &inventory->inputs, input);
+	CV_TRY(cv_assemble(inventory, input, content, &assemble, err));
+	cv_components_identify(inventory, first_file);
+	return 0;
+}
+
+static void warn_unread(const struct cv_inventory *inventory, struct cv_arena *arena)
+{
+	size_t count = 0;
+
+	cv_vec_each(unread, &inventory->unread) {
+		if (unread->matters && count++ < UNREAD_SHOWN)
+			fprintf(stderr, "cuvet: %s: %s\n", cv_text_printable(arena, unread->path),
+				cv_text_printable(arena, unread->reason));
+	}
+	if (count > UNREAD_SHOWN)
+		fprintf(stderr, "cuvet: and %zu more that could not be read\n", count - UNREAD_SHOWN);
+}
+
+int cv_load_inventory(struct cv_inventory *inventory, const struct cv_options *options,
+		      const struct cv_load_request *request, struct cv_error *err)
+{
+	CV_AUTO(sources) sources list = { 0 };
+	const char *sysroot = options->sysroot;
+
+	CV_TRY(add_sources(&list, options->arena, &request->paths, CV_ROLE_SUBJECT, err));
+	CV_TRY(add_sources(&list, options->arena, &options->with, CV_ROLE_WITH, err));
+	CV_TRY(add_sources(&list, options->arena, &(cv_strings){ &sysroot, sysroot != NULL, 0 }, CV_ROLE_SYSROOT, err));
+
+	struct cv_walk_input *walked = cv_arena_alloc(options->arena, list.count, sizeof(*walked));
+
+	CV_TRY(walk_sources(inventory, options, request, &list, walked, err));
+	cv_vec_each(source, &list) {
+		if (!(*source)->is_report)
+			CV_TRY(add_artifact(inventory, options, *source, walked++->content, err));
+		else if (cv_saved_read(inventory, &(*source)->file.stream, (*source)->role, &options->limits, err) < 0)
+			return cv_error_prefix(err, "%s", (*source)->path);
+	}
+	cv_inventory_sort(inventory);
+	warn_unread(inventory, options->arena);
+	return 0;
+}
+
+int cv_load_file(const struct cv_options *options, const char *path, struct cv_slice *out, struct cv_error *err)
+{
+	CV_AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	CV_AUTO(buffer) struct cv_buffer text = { 0 };
+	uint64_t most = CV_MIN(options->limits.value[CV_LIMIT_METADATA], CV_GIB) * FILE_TO_METADATA_RATIO;
+	struct cv_fd_stream file;
+
+	if (fd < 0)
+		return cv_error_errno(err, CV_EIO, "%s: cannot open", path);
+	cv_fd_stream_init(&file, fd, 0, CV_SIZE_UNKNOWN);
+	if (cv_stream_read_all(&file.stream, most, &text, err) < 0)
+		return cv_error_prefix(err, "%s", path);
+	if (text.size > most)
+		return cv_error_set(err, CV_ELIMIT, "%s: larger than %s, which is %d times --max-metadata", path,
+				    cv_text_size(options->arena, most), FILE_TO_METADATA_RATIO);
+	out->size = text.size;
+	out->data = (const uint8_t *)cv_buffer_finish(&text, options->arena);
+	return 0;
+}
+
+int cv_load_target(cv_targets *targets, const struct cv_options *options, const char *directory, const char *text,
+		   struct cv_error *err)
+{
+	const char *path = directory && text[0] != '/' ? cv_path_join(options->arena, directory, text) : text;
+	struct cv_slice content;
+	struct stat status;
+
+	if (!strchr(text, '/') && !cv_text_ends(text, ".json") && (stat(path, &status) != 0 || S_ISDIR(status.st_mode)))
+		return cv_targets_add_named(targets, options->arena, text, err);
+	CV_TRY(cv_load_file(options, path, &content, err));
+	return cv_target_file_read(targets, options->arena, path, content, err);
+}
+
+int cv_load_targets(cv_targets *targets, const struct cv_options *options, struct cv_error *err)
+{
+	cv_vec_each(text, &options->targets)
+		CV_TRY(cv_load_target(targets, options, NULL, *text, err));
+	return cv_targets_add_parts(targets, options->arena, &options->parts, err);
+}

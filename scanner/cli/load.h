@@ -1,0 +1,29 @@
+/* Turns what the command line names into what the rules take: inventories, targets and the text of small files. */
+#ifndef CV_CLI_LOAD_H
+#define CV_CLI_LOAD_H
+
+#include "formats/binary/binary.h"
+#include "scanner/cli/options.h"
+
+struct cv_load_request {
+	cv_strings paths;	   /* artifacts or saved reports; --with and --sysroot are added to them */
+	unsigned digests;	   /* CV_SHA* bits */
+	struct cv_code_sink *sink; /* may be NULL */
+};
+
+/** Fills the empty @inventory, sorted, and names on standard error what matters and could not be read. */
+CV_MUST_CHECK int cv_load_inventory(struct cv_inventory *inventory, const struct cv_options *options,
+				    const struct cv_load_request *request, struct cv_error *err);
+
+/** The whole of a policy, baseline, SBOM or target file, in the options' arena, with a NUL after it. */
+CV_MUST_CHECK int cv_load_file(const struct cv_options *options, const char *path, struct cv_slice *out,
+			       struct cv_error *err);
+
+/** Adds the target that @text names: a target file, from @directory when that is not NULL, or a built-in one. */
+CV_MUST_CHECK int cv_load_target(cv_targets *targets, const struct cv_options *options, const char *directory,
+				 const char *text, struct cv_error *err);
+
+/** Adds the targets of --target, --sm, --driver and --glibc. */
+CV_MUST_CHECK int cv_load_targets(cv_targets *targets, const struct cv_options *options, struct cv_error *err);
+
+#endif

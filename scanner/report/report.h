@@ -1,0 +1,48 @@
+/* What a command hands to the writers, and the table of writers: one row for each format. */
+#ifndef CV_REPORT_REPORT_H
+#define CV_REPORT_REPORT_H
+
+#include <stdio.h>
+#include <time.h>
+
+#include "rules/diff/diff.h"
+
+struct cv_report {
+	const struct cv_inventory *inventory; /* of a diff, the new side */
+	const struct cv_check_result *check;  /* set by check */
+	const struct cv_diff_result *diff;    /* set by diff */
+	bool verbose;			      /* fold nothing */
+	time_t created;			      /* SOURCE_DATE_EPOCH, or now */
+	const char *supplier;		      /* --supplier; or NULL */
+	const char *merge_path;		      /* --merge, and that file's content; or NULL */
+	struct cv_slice merge;
+};
+
+/** Where a writer writes. Whoever opened the file checks it for errors. */
+struct cv_output {
+	FILE *file;
+	struct cv_arena *arena; /* scratch that lasts until the report is written */
+	bool colour;
+	unsigned width; /* of the terminal; 0 when it is not one */
+};
+
+typedef int cv_write_report(struct cv_output *out, const struct cv_report *report, struct cv_error *err);
+
+enum cv_report_kind { CV_REPORT_SCAN, CV_REPORT_CHECK, CV_REPORT_DIFF, CV_REPORT_KINDS };
+
+struct cv_writer {
+	const char *format;
+	cv_write_report *write[CV_REPORT_KINDS]; /* NULL where the command has no such format */
+	bool is_sbom;				 /* needs the hashes of files, and takes --merge */
+};
+
+/** Ended by a row without a format. */
+extern const struct cv_writer cv_writers[];
+
+cv_write_report cv_text_write_scan, cv_text_write_check, cv_text_write_diff;
+cv_write_report cv_json_write_scan, cv_json_write_check, cv_json_write_diff;
+cv_write_report cv_markdown_write, cv_html_write;
+cv_write_report cv_spdx_write, cv_cyclonedx_write;
+cv_write_report cv_sarif_write, cv_junit_write;
+
+#endif

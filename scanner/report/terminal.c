@@ -1,0 +1,107 @@
+#include "scanner/report/terminal.h"
+
+#include <string.h>
+
+#include "formats/base/text.h"
+
+/* Less room than this is not worth wrapping or cutting for. */
+#define NARROWEST 24u
+#define UNREAD_SHOWN 10
+
+static const char *const style_codes[] = {
+	[CV_BOLD] = "1", [CV_DIM] = "2", [CV_RED] = "1;31", [CV_YELLOW] = "33", [CV_GREEN] = "32", [CV_CYAN] = "36",
+};
+
+void cv_terminal_print(struct cv_output *out, enum cv_style style, const char *format, ...)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	size_t before = strspn(format, "\n");
+	size_t end = strlen(format);
+	va_list args;
+
+	while (end > before && format[end - 1] == '\n')
+		end--;
+	va_start(args, format);
+	char *text = cv_arena_vprintf(&scratch, format, args) + before;
+	va_end(args);
+	text[strlen(text) - strlen(format + end)] = '\0';
+
+	fwrite(format, 1, before, out->file);
+	if (out->colour && style != CV_PLAIN)
+		fprintf(out->file, "\033[%sm%s\033[0m", style_codes[style], cv_text_printable(&scratch, text));
+	else
+		fputs(cv_text_printable(&scratch, text), out->file);
+	fputs(format + end, out->file);
+}
+
+void cv_terminal_wrap(struct cv_output *out, unsigned column, const char *text)
+{
+	size_t room = out->width > column + NARROWEST ? out->width - column : NARROWEST;
+
+	text = cv_text_printable(out->arena, text);
+	while (out->width && strlen(text) > room) {
+		const char *space = memrchr(text, ' ', room + 1) ?: strchr(text, ' ');
+
+		if (!space)
+			break;
+		fprintf(out->file, "%.*s\n%*s", (int)(space - text), text, (int)column, "");
+		text = space + 1;
+	}
+	fprintf(out->file, "%s\n", text);
+}
+
+static bool inside_character(char byte)
+{
+	return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+const char *cv_terminal_fit(struct cv_output *out, const char *path, unsigned reserved)
+{
+	size_t room = out->width > reserved + NARROWEST ? out->width - reserved : NARROWEST;
+
+	path = cv_text_printable(out->arena, path);
+	if (!out->width || strlen(path) <= room)
+		return path;
+
+	size_t head = room / 4;
+	const char *tail = path + strlen(path) - (room - head - strlen("..."));
+
+	while (head && inside_character(path[head]))
+		head--;
+	while (inside_character(*tail))
+		tail++;
+	return cv_arena_printf(out->arena, "%.*s...%s", (int)head, path, tail);
+}
+
+void cv_terminal_verdict(struct cv_output *out, enum cv_verdict verdict)
+{
+	static const char *const words[CV_VERDICTS] = { "PASS", "UNKNOWN", "FAIL" };
+	static const enum cv_style styles[CV_VERDICTS] = { CV_GREEN, CV_YELLOW, CV_RED };
+
+	cv_terminal_print(out, styles[verdict], "%s", words[verdict]);
+}
+
+static void list_unread(struct cv_output *out, const struct cv_inventory *inventory, bool matters, size_t most)
+{
+	size_t count = 0;
+
+	cv_vec_each(unread, &inventory->unread) {
+		if (unread->matters != matters || count++ >= most)
+			continue;
+		if (count == 1)
+			cv_terminal_print(out, matters ? CV_YELLOW : CV_DIM, "\n%s\n",
+					  matters ? "Could not be read, so this report is incomplete" :
+						    "Damaged as shipped, and loaded by nothing");
+		cv_terminal_print(out, CV_PLAIN, "  %s\n", cv_terminal_fit(out, unread->path, 2));
+		cv_terminal_print(out, CV_PLAIN, "    ");
+		cv_terminal_wrap(out, 4, unread->reason);
+	}
+	if (count > most)
+		cv_terminal_print(out, CV_DIM, "  and %zu more (--verbose lists them)\n", count - most);
+}
+
+void cv_terminal_unread(struct cv_output *out, const struct cv_inventory *inventory, bool verbose)
+{
+	list_unread(out, inventory, true, verbose ? SIZE_MAX : UNREAD_SHOWN);
+	list_unread(out, inventory, false, verbose ? SIZE_MAX : UNREAD_SHOWN / 3);
+}

@@ -1,0 +1,32 @@
+#!/bin/sh
+# The conventions that no linter knows: includes run one way, the lower layers stay quiet, and files stay small.
+set -u
+status=0
+
+forbid() {
+	message=$1
+	pattern=$2
+	shift 2
+	if grep -rnE --include='*.[ch]' "$pattern" "$@"; then
+		echo "^ $message" >&2
+		status=1
+	fi
+}
+
+forbid 'formats/ must not include rules/ or scanner/' '#include "(rules|scanner)/' formats
+forbid 'rules/ must not include scanner/' '#include "scanner/' rules
+forbid 'formats/base/ includes only itself' '#include "formats/(model|container|binary|package)/' formats/base
+forbid 'formats/model/ includes only itself and base' '#include "formats/(container|binary|package)/' formats/model
+forbid 'only the commands include the commands' '#include "scanner/cli/' scanner/walk scanner/report
+forbid 'includes are spelled from the top of the tree' '#include "\.\./' formats rules scanner tests
+forbid 'formats/ and rules/ never print, exit or read the environment' \
+	'\b(printf|fprintf|puts|fputs|perror|exit|_exit|getenv) *\(' formats rules
+forbid 'rules/ does no I/O' '\b(open|openat|fopen|read|pread|write|stat|opendir) *\(' rules
+forbid 'unbounded, unchecked or runs a program' \
+	'\b(strcpy|strcat|sprintf|atoi|atol|alloca|system|popen|fork|exec[lv]p?e?|dlopen) *\([^)]' formats rules scanner
+
+if find formats rules scanner tests -name '*.[ch]' -exec wc -l {} + | awk '$1 > 600 && $2 != "total"' | grep .; then
+	echo '^ over 600 lines: split it by job' >&2
+	status=1
+fi
+exit $status
