@@ -1,0 +1,17 @@
+/* What the JSON of "cuvet scan" says for its readers' sake. It all follows from the inventory, and is not read back. */
+#ifndef CV_REPORT_JSON_DERIVED_H
+#define CV_REPORT_JSON_DERIVED_H
+
+#include "formats/model/inventory.h"
+#include "scanner/report/json_stream.h"
+
+/** Writes "summary". */
+void cv_json_derived_summary(struct cv_json_stream *json, const struct cv_inventory *inventory);
+
+/** Adds "device_code" to the @record of @binary. */
+void cv_json_derived_device_code(cJSON *record, const struct cv_binary *binary);
+
+/** Adds the rest to the @record of @file: its layer's step, a NIF's application, coverage and floors. */
+void cv_json_derived_file(cJSON *record, const struct cv_inventory *inventory, const struct cv_file *file);
+
+#endif

@@ -1,0 +1,223 @@
+#include "scanner/report/saved/shapes.h"
+
+#include "formats/model/inventory.h"
+
+/* A row for a member of the struct that OWNER stands for at that point. */
+#define ROW(name, member, kind, when)                                                                    \
+	.key = (name), .type = CV_FIELD_##kind, .use = CV_FIELD_##when, .offset = offsetof(OWNER, member), \
+	.size = sizeof(__typeof__(((OWNER *)0)->member))
+#define NAMES(array) .names = (array), .name_count = CV_COUNT(array)
+#define SHAPE(rows) .fields = (rows), .count = CV_COUNT(rows), .size = sizeof(OWNER)
+
+#define OWNER struct cv_input
+static const struct cv_field input_fields[] = {
+	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("kind", kind, TEXT, REQUIRED) },
+	{ ROW("role", role, CHOICE, ALWAYS), NAMES(cv_role_names) },
+	{ ROW("size", size, NUMBER, ALWAYS) },
+	{ ROW("sha1", digests.sha1, TEXT, IF_SET) },
+	{ ROW("sha256", digests.sha256, TEXT, IF_SET) },
+};
+const struct cv_shape cv_shape_input = { SHAPE(input_fields) };
+#undef OWNER
+
+#define OWNER struct cv_layer
+static const struct cv_field layer_fields[] = {
+	{ ROW("digest", digest, TEXT, ALWAYS) },
+	{ ROW("diff_id", diff_id, TEXT, ALWAYS) },
+	{ ROW("size", size, NUMBER, ALWAYS) },
+	{ ROW("step", step, TEXT, ALWAYS) },
+};
+static const struct cv_shape layer = { SHAPE(layer_fields) };
+#undef OWNER
+
+#define OWNER struct cv_image
+static const struct cv_field image_fields[] = {
+	{ ROW("reference", reference, TEXT, ALWAYS) },
+	{ ROW("id", id, TEXT, ALWAYS) },
+	{ ROW("digest", digest, TEXT, ALWAYS) },
+	{ ROW("platform", platform, TEXT, ALWAYS) },
+	{ ROW("machine", machine, TEXT, ALWAYS) },
+	{ ROW("env", env, TEXTS, ALWAYS) },
+	{ ROW("entrypoint", entrypoint, TEXTS, ALWAYS) },
+	{ ROW("command", command, TEXTS, ALWAYS) },
+	{ ROW("working_directory", working_directory, TEXT, ALWAYS) },
+	{ ROW("layers", layers, LIST, REQUIRED), .shape = &layer },
+};
+static const struct cv_shape image = { SHAPE(image_fields) };
+#undef OWNER
+
+#define OWNER struct cv_cached_library
+static const struct cv_field cached_library_fields[] = {
+	{ ROW("soname", soname, TEXT, REQUIRED) },
+	{ ROW("path", path, TEXT, REQUIRED) },
+};
+static const struct cv_shape cached_library = { SHAPE(cached_library_fields) };
+#undef OWNER
+
+#define OWNER struct cv_system
+static const struct cv_field system_fields[] = {
+	{ ROW("os_id", os_id, TEXT, ALWAYS) },
+	{ ROW("os_version", os_version, TEXT, ALWAYS) },
+	{ ROW("os_name", os_name, TEXT, ALWAYS) },
+	{ ROW("ld_conf", ld_conf, TEXTS, ALWAYS) },
+	{ ROW("has_ld_cache", has_ld_cache, FLAG, ALWAYS) },
+	{ ROW("ld_cache", ld_cache, LIST, ALWAYS), .shape = &cached_library },
+};
+static const struct cv_shape root_system = { SHAPE(system_fields) };
+#undef OWNER
+
+#define OWNER struct cv_volume
+static const struct cv_field volume_fields[] = {
+	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("kind", kind, TEXT, REQUIRED) },
+	{ ROW("prefix", prefix, TEXT, REQUIRED) },
+	{ ROW("image", image, OBJECT, ALWAYS), .shape = &image },
+	{ ROW("system", system, OBJECT, ALWAYS), .shape = &root_system },
+};
+const struct cv_shape cv_shape_volume = { SHAPE(volume_fields) };
+#undef OWNER
+
+static const char *const node_type_names[] = { "file", "directory", "symlink", NULL, "special" };
+
+#define OWNER struct cv_node
+static const struct cv_field node_fields[] = {
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("type", type, CHOICE, IF_SET), NAMES(node_type_names) },
+	{ ROW("link", link, TEXT, IF_SET) },
+	{ ROW("size", size, NUMBER, IF_SET) },
+	{ ROW("unread", unread, FLAG, IF_SET) },
+	{ ROW("layer", layer, NUMBER, IF_SET) },
+};
+const struct cv_shape cv_shape_node = { SHAPE(node_fields) };
+#undef OWNER
+
+#define OWNER struct cv_removed
+static const struct cv_field removed_fields[] = {
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("added_by", added_by, NUMBER, REQUIRED) },
+	{ ROW("removed_by", removed_by, NUMBER, REQUIRED) },
+};
+const struct cv_shape cv_shape_removed = { SHAPE(removed_fields) };
+#undef OWNER
+
+#define OWNER struct cv_package
+static const struct cv_field package_fields[] = {
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("version", version, TEXT, ALWAYS) },
+	{ ROW("purl", purl, TEXT, ALWAYS) },
+	{ ROW("type", type, TEXT, REQUIRED) },
+	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("installed", installed, FLAG, ALWAYS) },
+	{ ROW("supplier", supplier, TEXT, ALWAYS) },
+	{ ROW("license", license, TEXT, ALWAYS) },
+	{ ROW("homepage", homepage, TEXT, ALWAYS) },
+	{ ROW("architecture", architecture, TEXT, ALWAYS) },
+	{ ROW("tags", tags, TEXTS, ALWAYS) },
+	{ ROW("requirements", requirements, TEXTS, ALWAYS) },
+	{ ROW("layer", layer, NUMBER, IF_SET) },
+};
+const struct cv_shape cv_shape_package = { SHAPE(package_fields) };
+#undef OWNER
+
+#define OWNER struct cv_file
+static const struct cv_field file_fields[] = {
+	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("size", size, NUMBER, ALWAYS) },
+	{ ROW("sha1", digests.sha1, TEXT, IF_SET) },
+	{ ROW("sha256", digests.sha256, TEXT, IF_SET) },
+	{ ROW("damaged", damaged, FLAG, IF_SET) },
+	{ ROW("layer", layer, NUMBER, IF_SET) },
+};
+const struct cv_shape cv_shape_file = { SHAPE(file_fields) };
+#undef OWNER
+
+#define OWNER struct cv_nif
+static const struct cv_field nif_fields[] = {
+	{ ROW("module", module, TEXT, ALWAYS) },
+	{ ROW("api", api, VERSION, ALWAYS) },
+	{ ROW("min_erts", min_erts, TEXT, ALWAYS) },
+};
+static const struct cv_shape nif = { SHAPE(nif_fields) };
+#undef OWNER
+
+#define OWNER struct cv_mark
+static const struct cv_field mark_fields[] = {
+	{ ROW("signature", signature, TEXT, REQUIRED) },
+	{ ROW("value", value, TEXT, IF_SET) },
+};
+static const struct cv_shape mark = { SHAPE(mark_fields) };
+#undef OWNER
+
+#define OWNER struct cv_binary
+static const struct cv_field binary_fields[] = {
+	{ ROW("format", format, TEXT, REQUIRED) },
+	{ ROW("type", host.type, CHOICE, REQUIRED), NAMES(cv_host_type_names) },
+	{ ROW("machine", host.machine, TEXT, ALWAYS) },
+	{ ROW("bits", host.bits, NUMBER, IF_SET) },
+	{ ROW("big_endian", host.big_endian, FLAG, IF_SET) },
+	{ ROW("soname", host.soname, TEXT, ALWAYS) },
+	{ ROW("interpreter", host.interpreter, TEXT, ALWAYS) },
+	{ ROW("build_id", host.build_id, TEXT, ALWAYS) },
+	{ ROW("rpath", host.rpath, TEXT, ALWAYS) },
+	{ ROW("runpath", host.runpath, TEXT, ALWAYS) },
+	{ ROW("bind_now", host.bind_now, FLAG, IF_SET) },
+	{ ROW("no_default_paths", host.no_default_paths, FLAG, IF_SET) },
+	{ ROW("has_symbol_versions", host.has_symbol_versions, FLAG, IF_SET) },
+	{ ROW("python_module", host.python_module, FLAG, IF_SET) },
+	{ ROW("nif", host.nif, OBJECT, ALWAYS), .shape = &nif },
+	{ ROW("compat_note", host.compat_note, TEXT, IF_SET) },
+	{ ROW("version_definitions", host.version_definitions, TEXTS, ALWAYS) },
+	{ ROW("may_load", host.may_load, TEXTS, ALWAYS) },
+	{ ROW("marks", host.marks, LIST, IF_SET), .shape = &mark },
+};
+const struct cv_shape cv_shape_binary = { SHAPE(binary_fields) };
+#undef OWNER
+
+#define OWNER struct cv_unit
+static const struct cv_field unit_fields[] = {
+	{ ROW("form", form, CHOICE, REQUIRED), NAMES(cv_unit_form_names) },
+	{ ROW("offset", offset, NUMBER, REQUIRED) },
+	{ ROW("size", size, NUMBER, REQUIRED) },
+	{ ROW("section", section, TEXT, ALWAYS) },
+	{ ROW("device_linked", device_linked, FLAG, IF_SET) },
+	{ ROW("toolkit", toolkit, VERSION, IF_SET) },
+	{ ROW("kernels_unknown", kernels_unknown, FLAG, IF_SET) },
+	{ ROW("kernels", kernels, TEXTS, REQUIRED) },
+};
+const struct cv_shape cv_shape_unit = { SHAPE(unit_fields) };
+#undef OWNER
+
+#define OWNER struct cv_entry
+static const struct cv_field entry_fields[] = {
+	{ ROW("kind", kind, CHOICE, REQUIRED), NAMES(cv_code_kind_names) },
+	{ ROW("raw_kind", raw_kind, NUMBER, IF_SET) },
+	{ ROW("isa", isa, VERSION, IF_SET) },
+	{ ROW("size", size, NUMBER, REQUIRED) },
+	{ ROW("compression", compression, CHOICE, IF_SET), NAMES(cv_compression_names) },
+	{ ROW("toolkit", toolkit, VERSION, IF_SET) },
+};
+const struct cv_shape cv_shape_entry = { SHAPE(entry_fields) };
+#undef OWNER
+
+#define OWNER struct cv_component
+static const struct cv_field component_fields[] = {
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("version", version, VERSION, ALWAYS) },
+	{ ROW("at_least", at_least, VERSION, IF_SET) },
+	{ ROW("cuda_major", cuda_major, NUMBER, IF_SET) },
+	{ ROW("linked_statically", linked_statically, FLAG, ALWAYS) },
+	{ ROW("evidence", evidence, TEXT, REQUIRED) },
+};
+const struct cv_shape cv_shape_component = { SHAPE(component_fields) };
+#undef OWNER
+
+#define OWNER struct cv_unread
+static const struct cv_field unread_fields[] = {
+	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("reason", reason, TEXT, REQUIRED) },
+	{ ROW("matters", matters, FLAG, REQUIRED) },
+};
+const struct cv_shape cv_shape_unread = { SHAPE(unread_fields) };
+#undef OWNER

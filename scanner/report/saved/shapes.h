@@ -1,0 +1,14 @@
+/*
+ * The fields that a saved report holds of each struct of the inventory. A new field is one row in shapes.c and
+ * one in docs/schema/scan.schema.json. Pointers between records are not here: they are stored as list positions.
+ */
+#ifndef CV_SAVED_SHAPES_H
+#define CV_SAVED_SHAPES_H
+
+#include "scanner/report/saved/record.h"
+
+/* Each is for the struct cv_<name>. */
+extern const struct cv_shape cv_shape_input, cv_shape_volume, cv_shape_node, cv_shape_removed, cv_shape_package,
+	cv_shape_file, cv_shape_binary, cv_shape_unit, cv_shape_entry, cv_shape_component, cv_shape_unread;
+
+#endif
