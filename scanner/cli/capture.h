@@ -1,0 +1,10 @@
+/* "cuvet targets --capture": describes this machine, or --sysroot, as a target file. It only reads files. */
+#ifndef CV_CLI_CAPTURE_H
+#define CV_CLI_CAPTURE_H
+
+#include "scanner/cli/options.h"
+
+/** Writes the target file to -o, or to standard output. Returns an exit code, or a CV_E* code. */
+int cv_capture_run(const struct cv_options *options, struct cv_error *err);
+
+#endif
