@@ -1,15 +1,57 @@
 #include "rules/check.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* not built yet */
-
 struct cv_finding *cv_check_report(struct cv_check *check, enum cv_severity severity, const struct cv_file *file,
 				   const char *format, ...)
 {
+	struct cv_finding *finding = cv_vec_add(check->arena, &check->result->findings);
+	va_list args;
+
+	va_start(args, format);
+	finding->message = cv_arena_vprintf(check->arena, format, args);
+	va_end(args);
+	finding->rule = check->rule->id;
+	finding->severity = severity;
+	finding->target = check->target->name;
+	if (!file)
+		return finding;
+	finding->file = file;
+	finding->path = file->path;
+	finding->chain = cv_loading_chain(check->loading, check->arena, file);
+	if (severity == CV_ERROR && !cv_loading_reaches(check->loading, file))
+		finding->severity = CV_WARNING;
+	return finding;
+}
+
+enum { RUN_FOR_ANY_TARGET = 1, RUN_FOR_THIS_TARGET = 2 };
+
+static int run_rules(struct cv_check check, const struct cv_target *target, unsigned which, struct cv_error *err)
+{
+	check.target = target;
+	CV_TRY(cv_loading_build(check.arena, check.inventory, target, &check.settings->load, &check.loading, err));
+	for (const struct cv_rule *const *rule = cv_rules; *rule; rule++) {
+		check.rule = *rule;
+		if (check.rule->run && (which & (check.rule->any_target ? RUN_FOR_ANY_TARGET : RUN_FOR_THIS_TARGET)))
+			check.rule->run(&check);
+	}
+	if (which & RUN_FOR_THIS_TARGET) {
+		cv_strings assumptions = cv_loading_assumptions(check.loading, check.arena);
+
+		cv_vec_each(assumption, &assumptions)
+			cv_vec_push(check.arena, &check.result->assumptions, *assumption);
+	}
 	return 0;
 }
 
 int cv_check_run(struct cv_check_result *result, struct cv_arena *arena, const struct cv_inventory *inventory,
 		 const struct cv_check_settings *settings, struct cv_error *err)
 {
+	static const struct cv_target no_target;
+	struct cv_check check = { .arena = arena, .inventory = inventory, .settings = settings, .result = result };
+
+	CV_TRY(run_rules(check, &no_target, RUN_FOR_ANY_TARGET | (result->targets.count ? 0 : RUN_FOR_THIS_TARGET),
+			 err));
+	cv_vec_each(target, &result->targets)
+		CV_TRY(run_rules(check, target, RUN_FOR_THIS_TARGET, err));
+	cv_strings_sort_unique(&result->assumptions);
 	return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "formats/base/error.h"
 #include "formats/model/inventory.h"
+#include "rules/data/facts.h"
 
 /** A family of libraries that the machine's platform ships: "cudart", "cublas", "cudnn", "tensorrt". */
 struct cv_target_family {
@@ -18,15 +19,22 @@ struct cv_target_library {
 	struct cv_host host; /* machine, bits, needs, version definitions and exports */
 };
 
+/** Which cubins a GPU takes. Only one that the tables lack needs to be told. */
+enum cv_cubin_rule { CV_CUBINS_BY_TABLE, CV_CUBINS_SAME_MAJOR, CV_CUBINS_EXACT, CV_CUBIN_RULES };
+
 struct cv_target {
 	const char *name;  /* in findings: "jetson-orin-nano:6.2", "h100:535", "sm_90" */
 	const char *title; /* "Jetson Orin Nano, JetPack 6.2" */
 
 	uint16_t sm;
-	const char *gpu_class;	  /* "jetson", "soc", "datacenter", "workstation" or "geforce" */
-	bool needs_ptx;		  /* "+PTX": PTX for this SM must be there too */
-	struct cv_version cuda;	  /* the driver's CUDA level, which is what gets compared */
-	struct cv_version driver; /* its number, for NVIDIA_REQUIRE_CUDA and compat packages alone */
+	const char *gpu_class; /* "jetson", "soc", "datacenter", "workstation" or "geforce" */
+	bool needs_ptx;	       /* "+PTX": PTX for this SM must be there too */
+	char ptx_suffix;       /* of that PTX: 0, 'a' or 'f' */
+	enum cv_cubin_rule cubin_rule;
+	struct cv_version cuda;	   /* the driver's CUDA level, which is what gets compared */
+	struct cv_version driver;  /* its number, for NVIDIA_REQUIRE_CUDA and compat packages alone */
+	bool cuda_at_least;	   /* the driver is newer than the tables, so its level may be higher */
+	struct cv_version ptx_isa; /* only of a level that the tables lack */
 
 	const char *machine;
 	struct cv_version glibc;
@@ -48,6 +56,33 @@ typedef CV_VEC(struct cv_target) cv_targets;
 /** Adds the built-in target that people mean by @text, such as "Orin Nano:jp6.2" or "rtx4090:550". */
 CV_MUST_CHECK int cv_targets_add_named(cv_targets *targets, struct cv_arena *arena, const char *text,
 				       struct cv_error *err);
+
+/** Adds @target, unless an equal one is there. A different one of the same name is refused. */
+CV_MUST_CHECK int cv_targets_add(cv_targets *targets, struct cv_arena *arena, const struct cv_target *target,
+				 struct cv_error *err);
+
+/** Fills the zeroed @target as cv_targets_add_named would. */
+CV_MUST_CHECK int cv_target_from_name(struct cv_target *target, struct cv_arena *arena, const char *text,
+				      struct cv_error *err);
+
+/** Sets the SM of @target, and names it after that. Refuses a number that no GPU has or is likely to get. */
+CV_MUST_CHECK int cv_target_set_sm(struct cv_target *target, struct cv_arena *arena, uint16_t sm, struct cv_error *err);
+
+/** A driver's number as NVIDIA writes it: "450.102.04". */
+const char *cv_target_driver_text(struct cv_arena *arena, struct cv_version driver);
+
+/** Sets the driver and the level of @target, whose SM is set, from a driver ("535.104") or a level ("12.2"). */
+CV_MUST_CHECK int cv_target_set_driver(struct cv_target *target, struct cv_arena *arena, const char *text,
+				       struct cv_error *err);
+
+/** Sets all that @jetpack decides: CPU, driver, C and C++ libraries, library families and mounts. */
+void cv_target_set_jetpack(struct cv_target *target, struct cv_arena *arena, const struct cv_jetpack *jetpack);
+
+/** Whether the target is a Jetson, whose drivers are numbered apart from all others. */
+bool cv_target_is_tegra(const struct cv_target *target);
+
+/** What it decides, in a line: "aarch64, sm_87, CUDA 12.6, cuDNN 9.3". */
+const char *cv_target_summary(const struct cv_target *target, struct cv_arena *arena);
 
 /** The values of --sm, --driver and --glibc; each may be NULL. */
 struct cv_target_parts {
