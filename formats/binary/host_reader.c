@@ -1,12 +1,79 @@
 #include "formats/binary/host_reader.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* not built yet */
+#include "formats/binary/host/elf.h"
+#include "formats/binary/host/may_load.h"
+#include "formats/binary/host/pe.h"
+#include "formats/binary/host/placement.h"
+
+#define MACHINE_OFFSET 18
+#define MACHINE_CUDA "\xbe\0"
+
+/* Real names add up to less than their file, even where one is the tail of another or has many versions. */
+#define NAME_BYTES_PER_FILE_BYTE 8
 
 bool cv_host_probe(struct cv_slice head)
 {
-	return 0;
+	if (cv_slice_has(head, 0, ELFMAG, SELFMAG))
+		return !cv_slice_has(head, MACHINE_OFFSET, MACHINE_CUDA, 2);
+	return cv_pe_probe(head);
+}
+
+/* Each step rests on the one before. */
+static int read_linking(struct cv_elf *elf, struct cv_error *err)
+{
+	CV_TRY(cv_elf_read_dynamic(elf, err));
+	CV_TRY(cv_elf_read_versions(elf, err));
+	CV_TRY(cv_elf_read_symbols(elf, err));
+	return cv_elf_read_nif(elf, err);
+}
+
+static int read_elf_wrappers(struct cv_elf *elf, struct cv_wrappers *wrappers, struct cv_error *err)
+{
+	CV_TRY(cv_wrappers_find(elf->file, wrappers, err));
+	CV_TRY(cv_elf_relocate(elf, &wrappers->plain, err));
+	return cv_elf_relocate(elf, &wrappers->linked, err);
+}
+
+static void read_elf(struct cv_host_file *file, struct cv_wrappers *wrappers)
+{
+	struct cv_elf elf = { .file = file };
+	struct cv_error err;
+	int status = cv_elf_read_header(&elf, &err);
+
+	cv_host_file_note(file, status, &err);
+	if (status < 0)
+		return;
+	cv_elf_read_layout(&elf);
+	cv_host_file_note(file, cv_elf_read_notes(&elf, &err), &err);
+	if (file->host->type == CV_HOST_LIBRARY || file->host->type == CV_HOST_PROGRAM) {
+		cv_host_file_note(file, cv_elf_read_interpreter(&elf, &err), &err);
+		cv_host_file_note(file, read_linking(&elf, &err), &err);
+	}
+	cv_host_file_note(file, read_elf_wrappers(&elf, wrappers, &err), &err);
 }
 
 void cv_host_read(const struct cv_binary_context *context, const struct cv_view *view, struct cv_content *content)
 {
+	struct cv_binary *binary = content->binary;
+	struct cv_host_file file = { .context = context, .view = view, .content = content, .host = &binary->host };
+	struct cv_wrappers wrappers = { 0 };
+	struct cv_error err;
+	char first = 0;
+
+	file.name_budget = NAME_BYTES_PER_FILE_BYTE * view->size;
+	binary->host = (struct cv_host){ .type = CV_HOST_OTHER, .machine = "unknown", .exports_known = true };
+	cv_host_file_note(&file, cv_view_read(view, 0, &first, 1, "the magic", &err), &err);
+	if (first == 'M') {
+		binary->format = "pe";
+		cv_pe_read(&file);
+		cv_host_file_note(&file, cv_wrappers_find(&file, &wrappers, &err), &err);
+	} else {
+		binary->format = "elf";
+		read_elf(&file, &wrappers);
+	}
+	cv_placement_assign(&file, &wrappers);
+	cv_host_file_note(&file, cv_placement_verify(&file, &err), &err);
+	if (binary->host.type != CV_HOST_OTHER)
+		cv_host_file_note(&file, cv_may_load_find(&file, &err), &err);
+	cv_arena_deinit(&file.scratch);
 }

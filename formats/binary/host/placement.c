@@ -1,0 +1,198 @@
+#include "formats/binary/host/placement.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "formats/binary/host/search.h"
+
+/* fatbinary_section.h in the CUDA toolkit. */
+#define WRAPPER_MAGIC "\xb1\x43\x62\x46"
+enum { WRAPPER_PLAIN = 1, WRAPPER_LINKED = 2 };
+
+struct finder {
+	struct cv_host_file *file;
+	struct cv_wrappers *wrappers;
+};
+
+static bool add_wrapper(void *state, const struct cv_hit *hit)
+{
+	const struct finder *finder = state;
+	struct cv_cursor in = cv_cursor_over(hit->bytes, hit->offset);
+	struct cv_error not_a_wrapper;
+	struct cv_pointer pointer;
+	uint32_t version;
+
+	if (cv_cursor_skip(&in, strlen(WRAPPER_MAGIC), "magic", &not_a_wrapper) < 0 ||
+	    cv_cursor_u32(&in, "version", &version, &not_a_wrapper) < 0)
+		return true;
+	pointer.address = hit->address + in.position;
+	if (cv_cursor_uint(&in, finder->file->host->bits / 8, "address", &pointer.target, &not_a_wrapper) < 0)
+		return true;
+	if (version == WRAPPER_PLAIN)
+		cv_vec_push(&finder->file->scratch, &finder->wrappers->plain, pointer);
+	else if (version == WRAPPER_LINKED)
+		cv_vec_push(&finder->file->scratch, &finder->wrappers->linked, pointer);
+	return true;
+}
+
+static int compare_pointers(const void *left, const void *right)
+{
+	const struct cv_pointer *a = left;
+	const struct cv_pointer *b = right;
+
+	return CV_COMPARE(a->address, b->address) ?: CV_COMPARE(a->target, b->target);
+}
+
+int cv_wrappers_find(struct cv_host_file *file, struct cv_wrappers *out, struct cv_error *err)
+{
+	struct cv_slice magic = { (const uint8_t *)WRAPPER_MAGIC, strlen(WRAPPER_MAGIC) };
+	struct finder finder = { file, out };
+	struct cv_search search = { &magic, 1, add_wrapper, &finder };
+	cv_regions regions = { 0 };
+
+	if (!file->content->binary->units.count)
+		return 0;
+	if (!file->sections.count)
+		regions = cv_host_file_regions(file, CV_REGION_VARIABLES | CV_REGION_CONSTANTS);
+	cv_vec_each(section, &file->sections) {
+		if (cv_text_equal(section->name, CV_SECTION_WRAPPERS))
+			cv_vec_push(&file->scratch, &regions, *section);
+	}
+
+	int status = cv_search_run(&search, file, &regions, err);
+
+	cv_vec_sort(&out->linked, compare_pointers);
+	/* Plain wrappers add nothing to what section headers say. */
+	if (file->sections.count)
+		out->plain.count = 0;
+	cv_vec_sort(&out->plain, compare_pointers);
+	return status;
+}
+
+static int compare_offset(const void *offset, const void *unit)
+{
+	return CV_COMPARE(*(const uint64_t *)offset, ((const struct cv_unit *)unit)->offset);
+}
+
+static struct cv_unit *unit_at(const struct cv_host_file *file, uint64_t address)
+{
+	const struct cv_binary *binary = file->content->binary;
+	struct cv_error nowhere;
+	struct cv_range range;
+
+	if (cv_host_file_locate(file, address, "a fatbin", &range, &nowhere) < 0)
+		return NULL;
+	return bsearch(&range.offset, binary->units.items, binary->units.count, sizeof(struct cv_unit), compare_offset);
+}
+
+static void name_sections(struct cv_host_file *file)
+{
+	const struct cv_binary *binary = file->content->binary;
+	size_t next = 0;
+
+	cv_vec_each(section, &file->sections) {
+		const char *name = NULL;
+
+		for (; next < binary->units.count; next++) {
+			struct cv_unit *unit = &binary->units.items[next];
+
+			if (unit->offset >= section->range.offset + section->range.size)
+				break;
+			if (unit->offset < section->range.offset)
+				continue;
+			name = name ?: cv_arena_string(file->context->arena, section->name);
+			unit->section = name;
+		}
+	}
+}
+
+void cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wrappers)
+{
+	/* Without section headers, what the runtime registers still shows which section a fatbin was linked into. */
+	cv_vec_each(pointer, &wrappers->plain) {
+		struct cv_unit *unit = unit_at(file, pointer->target);
+
+		if (unit)
+			unit->section = CV_SECTION_FATBIN;
+	}
+	cv_vec_each(pointer, &wrappers->linked) {
+		struct cv_unit *unit = unit_at(file, pointer->target);
+
+		if (unit) {
+			unit->section = CV_SECTION_FATBIN;
+			unit->device_linked = true;
+		}
+	}
+	name_sections(file);
+}
+
+/* Whether the search for device code has already said what is wrong in @gap. */
+static bool is_explained(const struct cv_content *content, struct cv_range gap)
+{
+	cv_vec_each(damage, &content->damage) {
+		const char *number = cv_text_after(damage->reason, "offset 0x");
+
+		if (number && strtoull(number, NULL, 16) - gap.offset < gap.size)
+			return true;
+	}
+	return false;
+}
+
+/* Linkers pad between fatbins with zeros. Returns 1 when @gap holds something else that has been reported. */
+static int verify_gap(struct cv_host_file *file, const struct cv_region *section, struct cv_range gap,
+		      struct cv_error *err)
+{
+	uint64_t end = gap.offset + gap.size;
+	uint8_t block[4096];
+
+	for (struct cv_range run = cv_view_next_run(file->view, gap); run.size;) {
+		size_t size = (size_t)CV_MIN(run.size, sizeof(block));
+
+		CV_TRY(cv_view_read(file->view, run.offset, block, size, section->name, err));
+		for (size_t i = 0; i < size; i++) {
+			if (!block[i])
+				continue;
+			if (is_explained(file->content, gap))
+				return 1;
+			return cv_error_set(err, file->cut && end == file->view->size ? CV_ETRUNCATED : CV_ECORRUPT,
+					    "offset 0x%" PRIx64 ": %s+0x%" PRIx64 ": expected a fatbin, found %" PRIu64
+					    " bytes that are not a whole one",
+					    run.offset + i, section->name, run.offset + i - section->range.offset,
+					    end - run.offset - i);
+		}
+		run = cv_view_next_run(file->view, (struct cv_range){ run.offset + size, end - run.offset - size });
+	}
+	return 0;
+}
+
+int cv_placement_verify(struct cv_host_file *file, struct cv_error *err)
+{
+	const struct cv_binary *binary = file->content->binary;
+	size_t next = 0;
+
+	cv_vec_each(section, &file->sections) {
+		uint64_t covered = section->range.offset;
+		uint64_t end = covered + section->range.size;
+
+		if (!cv_text_equal(section->name, CV_SECTION_FATBIN) &&
+		    !cv_text_equal(section->name, CV_SECTION_RELFATBIN))
+			continue;
+		while (covered < end) {
+			const struct cv_unit *unit = next < binary->units.count ? &binary->units.items[next] : NULL;
+			uint64_t stop = unit ? CV_MIN(unit->offset, end) : end;
+			int status = stop > covered ? verify_gap(file, section,
+								 (struct cv_range){ covered, stop - covered }, err) :
+						      0;
+
+			if (status)
+				return CV_MIN(status, 0);
+			if (!unit || stop == end)
+				break;
+			covered = CV_MAX(covered, unit->offset + unit->size);
+			next++;
+		}
+	}
+	return 0;
+}
