@@ -1,0 +1,221 @@
+/* What it needs from outside: when it is loaded, and later. */
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "rules/gpu/coverage.h"
+#include "rules/loader/catalog.h"
+#include "rules/loader/floor.h"
+#include "scanner/report/text_scan/page.h"
+
+#define LIBRARIES_SHOWN 12
+#define NODES_SHOWN 3
+#define MAY_LOAD_SHOWN 6
+
+struct library {
+	const char *soname;
+	cv_strings nodes;
+	cv_page_files users;
+};
+
+typedef CV_VEC(struct library *) libraries;
+
+static bool is_driver(const char *name)
+{
+	const struct cv_catalog_row *row = cv_catalog_find(name);
+
+	return cv_catalog_in_kit(row, "driver") || cv_catalog_in_kit(row, "tegra");
+}
+
+static bool is_nvidia(const char *name)
+{
+	const struct cv_catalog_row *row = cv_catalog_find(name);
+
+	return row && !cv_catalog_in_kit(row, "system");
+}
+
+/* The names that a library inside the artifact goes by. Whether the loader would find it is for check to say. */
+static struct cv_map names_inside(const struct cv_page *page)
+{
+	struct cv_map names = { 0 };
+
+	cv_vec_each(volume, &page->inventory->volumes) {
+		if ((*volume)->input->role != CV_ROLE_SUBJECT)
+			continue;
+		cv_vec_each(node, &(*volume)->nodes) {
+			if ((*node)->file || (*node)->type == CV_NODE_SYMLINK)
+				cv_map_put(&names, page->arena, cv_path_base((*node)->name), *node);
+		}
+	}
+	return names;
+}
+
+/* A driver library in an artifact is a stub or a mistake, so it still has to come from the machine. */
+static bool is_outside(const struct cv_map *inside, const char *name)
+{
+	return !cv_map_get(inside, name) || is_driver(name);
+}
+
+static int compare_libraries(const void *left, const void *right)
+{
+	return strcmp((*(const struct library *const *)left)->soname, (*(const struct library *const *)right)->soname);
+}
+
+static libraries gather_libraries(const struct cv_page *page)
+{
+	struct cv_map by_soname = { 0 };
+	libraries list = { 0 };
+
+	cv_vec_each(file, &page->files) {
+		cv_vec_each(need, &(*file)->binary->host.needs) {
+			struct library *library = cv_map_get(&by_soname, need->soname);
+
+			if (!library) {
+				library = cv_arena_new(page->arena, struct library);
+				library->soname = need->soname;
+				cv_map_put(&by_soname, page->arena, need->soname, library);
+				cv_vec_push(page->arena, &list, library);
+			}
+			cv_vec_push(page->arena, &library->users, *file);
+			cv_vec_each(version, &need->versions)
+				cv_vec_push(page->arena, &library->nodes, version->name);
+		}
+	}
+	cv_vec_sort(&list, compare_libraries);
+	return list;
+}
+
+/* The length of "GLIBC_" in "GLIBC_2.17". */
+static size_t series_length(const char *node)
+{
+	size_t length = strlen(node);
+
+	while (length && strchr("0123456789.", node[length - 1]))
+		length--;
+	return length;
+}
+
+static int compare_nodes(const void *left, const void *right)
+{
+	const char *a = *(const char *const *)left;
+	const char *b = *(const char *const *)right;
+
+	return strverscmp(a, b);
+}
+
+/* Its version nodes in order; unless all are wanted, only the last of each series, which implies the others. */
+static cv_strings nodes_to_show(const struct cv_page *page, struct library *library)
+{
+	cv_strings shown = { 0 };
+
+	cv_strings_sort_unique(&library->nodes);
+	cv_vec_sort(&library->nodes, compare_nodes);
+	for (size_t i = 0; i < library->nodes.count; i++) {
+		const char *node = library->nodes.items[i];
+		const char *next = i + 1 < library->nodes.count ? library->nodes.items[i + 1] : "";
+		size_t series = series_length(node);
+		bool implied = series == series_length(next) && strncmp(node, next, series) == 0;
+
+		if (page->verbose || (!implied && strcmp(node, library->soname) != 0))
+			cv_vec_push(page->arena, &shown, node);
+	}
+	return shown;
+}
+
+static const char *library_text(const struct cv_page *page, struct library *library)
+{
+	cv_strings nodes = nodes_to_show(page, library);
+
+	if (!nodes.count)
+		return library->soname;
+	return cv_arena_printf(page->arena, "%s (%s)", library->soname,
+			       cv_text_list(page->arena, &nodes, cv_page_most(page, NODES_SHOWN)));
+}
+
+static void print_libraries(const struct cv_page *page, const libraries *all, const struct cv_map *inside,
+			    const char *label)
+{
+	cv_strings texts = { 0 };
+
+	cv_vec_each(item, all) {
+		const char *soname = (*item)->soname;
+		const char *group = !is_outside(inside, soname) ? "inside" : is_nvidia(soname) ? "NVIDIA" : "other";
+
+		if (strcmp(group, label) != 0)
+			continue;
+		if (page->verbose)
+			cv_page_row(page, CV_PLAIN, label, "%s, for %s", library_text(page, *item),
+				    cv_page_count(page, (*item)->users.count, "file"));
+		else
+			cv_vec_push(page->arena, &texts, library_text(page, *item));
+	}
+	if (texts.count)
+		cv_page_row(page, CV_PLAIN, label, "%s", cv_text_list(page->arena, &texts, LIBRARIES_SHOWN));
+}
+
+static void print_floor(const struct cv_page *page, const struct cv_floor *floor)
+{
+	const char *cause = floor->symbol ? cv_arena_printf(page->arena, ", for %s", floor->symbol) : "";
+	bool name_file = floor->file && page->files.count > 1;
+
+	cv_terminal_print(page->out, CV_PLAIN, "  ");
+	cv_terminal_wrap(page->out, 2,
+			 cv_arena_printf(page->arena, "%s %s or later%s%s%s", floor->title,
+					 cv_version_text(page->arena, floor->version), cause, name_file ? " in " : "",
+					 name_file ? cv_page_name(page, floor->file) : ""));
+}
+
+void cv_page_requirements(const struct cv_page *page)
+{
+	cv_floors floors = cv_floors_of_inventory(page->arena, page->inventory);
+	struct cv_map inside = names_inside(page);
+	libraries all = gather_libraries(page);
+	size_t outside = 0;
+
+	if (floors.count)
+		cv_page_heading(page, "Requires", NULL);
+	cv_vec_each(floor, &floors)
+		print_floor(page, floor);
+	if (!all.count)
+		return;
+	cv_vec_each(item, &all)
+		outside += is_outside(&inside, (*item)->soname);
+	cv_page_heading(page, "Libraries",
+			cv_arena_printf(page->arena, "%zu needed from outside, %zu inside", outside,
+					all.count - outside));
+	print_libraries(page, &all, &inside, "NVIDIA");
+	print_libraries(page, &all, &inside, "other");
+	if (page->verbose)
+		print_libraries(page, &all, &inside, "inside");
+}
+
+void cv_page_run_time(const struct cv_page *page)
+{
+	struct cv_map inside = names_inside(page);
+	cv_page_files compiling = { 0 };
+	cv_strings compilers = { 0 };
+	cv_strings names = { 0 };
+
+	cv_vec_each(file, &page->files) {
+		const char *compiler = cv_coverage_runtime_compiler(*file);
+
+		if (compiler) {
+			cv_vec_push(page->arena, &compilers, compiler);
+			cv_vec_push(page->arena, &compiling, *file);
+		}
+		cv_vec_each(name, &(*file)->binary->host.may_load) {
+			if (page->verbose || is_outside(&inside, *name))
+				cv_vec_push(page->arena, &names, *name);
+		}
+	}
+	cv_strings_sort_unique(&compilers);
+	cv_strings_sort_unique(&names);
+	if (names.count || compilers.count)
+		cv_page_heading(page, "At run time", NULL);
+	if (names.count)
+		cv_page_row(page, CV_PLAIN, "may load", "%s",
+			    cv_text_list(page->arena, &names, cv_page_most(page, MAY_LOAD_SHOWN)));
+	if (compilers.count)
+		cv_page_row(page, CV_PLAIN, "may compile", "kernels that no scan can judge, with %s, in %s",
+			    cv_strings_join(page->arena, &compilers, ", "), cv_page_names(page, &compiling, 2));
+}
