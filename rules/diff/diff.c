@@ -1,7 +1,132 @@
 #include "rules/diff/diff.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* not built yet */
+#include <string.h>
 
-void cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena)
+#include "formats/base/text.h"
+#include "formats/model/tally.h"
+#include "rules/diff/comparison.h"
+
+/* A rebuild moves sizes a little, through the paths and hashes in names. It takes both of these to be news. */
+#define LEAST_SIZE_CHANGE 4096
+#define LEAST_SIZE_CHANGE_PERCENT 1
+
+static const char *const kind_names[CV_CHANGE_KINDS] = {
+	[CV_CHANGE_MACHINE] = "machine-changed",
+	[CV_CHANGE_GPU_CODE_REMOVED] = "gpu-code-removed",
+	[CV_CHANGE_GPU_LOST] = "gpu-lost",
+	[CV_CHANGE_PTX_LOST] = "ptx-lost",
+	[CV_CHANGE_DRIVER_RAISED] = "driver-raised",
+	[CV_CHANGE_FLOOR_RAISED] = "floor-raised",
+	[CV_CHANGE_LIBRARY_ADDED] = "library-added",
+	[CV_CHANGE_NOW_JIT] = "now-jit",
+	[CV_CHANGE_GPU_GAINED] = "gpu-gained",
+	[CV_CHANGE_NOW_NATIVE] = "now-native",
+	[CV_CHANGE_DRIVER_LOWERED] = "driver-lowered",
+	[CV_CHANGE_FLOOR_LOWERED] = "floor-lowered",
+	[CV_CHANGE_LIBRARY_DROPPED] = "library-dropped",
+	[CV_CHANGE_GPU_CODE_ADDED] = "gpu-code-added",
+	[CV_CHANGE_GPU_CODE_MOVED] = "gpu-code-moved",
+	[CV_CHANGE_COMPONENT] = "component",
+};
+
+struct cv_change *cv_comparison_add(struct cv_comparison *comparison, enum cv_change_kind kind,
+				    const struct cv_file *file, const char *format, ...)
 {
+	struct cv_change *change = cv_vec_add(comparison->arena, &comparison->result->changes);
+	va_list args;
+
+	va_start(args, format);
+	change->message = cv_arena_vprintf(comparison->arena, format, args);
+	va_end(args);
+	change->kind = kind_names[kind];
+	change->path = file ? file->path : NULL;
+	return change;
+}
+
+static size_t rank_of(const struct cv_change *change)
+{
+	size_t rank = 0;
+
+	while (kind_names[rank] != change->kind)
+		rank++;
+	return rank;
+}
+
+static int compare_changes(const void *left, const void *right)
+{
+	const struct cv_change *a = left;
+	const struct cv_change *b = right;
+	int order = CV_COMPARE(b->regression, a->regression) ?: CV_COMPARE(b->undecided, a->undecided);
+
+	order = order ?: CV_COMPARE(rank_of(a), rank_of(b)) ?: CV_COMPARE(a->kernels.count > 0, b->kernels.count > 0);
+	return order ?: strverscmp(a->message, b->message) ?: cv_text_compare(a->path, b->path);
+}
+
+static bool is_news(const struct cv_size_change *size)
+{
+	uint64_t step = CV_MAX(size->before, size->after) - CV_MIN(size->before, size->after);
+
+	return !size->before != !size->after ||
+	       (step >= LEAST_SIZE_CHANGE && step >= size->before / 100 * LEAST_SIZE_CHANGE_PERCENT);
+}
+
+static void compare_sizes(struct cv_diff_result *result, struct cv_arena *arena)
+{
+	cv_tally before = cv_tally_of_inventory(arena, result->before, CV_TALLY_KERNELS_ONLY);
+	cv_tally after = cv_tally_of_inventory(arena, result->after, CV_TALLY_KERNELS_ONLY);
+	bool news = false;
+
+	for (size_t i = 0, j = 0; i < before.count || j < after.count;) {
+		int order = CV_COMPARE(i == before.count, j == after.count);
+
+		order = order ?: CV_COMPARE(before.items[i].kind, after.items[j].kind);
+		order = order ?: cv_arch_compare(before.items[i].arch, after.items[j].arch);
+
+		const struct cv_tally_row *row = order <= 0 ? &before.items[i] : &after.items[j];
+		struct cv_size_change *size = cv_vec_add(arena, &result->sizes);
+
+		size->arch = cv_arch_name(arena, row->arch, row->kind);
+		size->before = order <= 0 ? before.items[i++].size : 0;
+		size->after = order >= 0 ? after.items[j++].size : 0;
+		news |= is_news(size);
+	}
+	if (!news)
+		result->sizes.count = 0;
+}
+
+static enum cv_verdict verdict_of(const struct cv_comparison *comparison)
+{
+	enum cv_verdict verdict = comparison->before_complete && comparison->after_complete ? CV_PASS : CV_UNKNOWN;
+
+	cv_vec_each(change, &comparison->result->changes) {
+		if (change->regression)
+			return CV_FAIL;
+		if (change->undecided)
+			verdict = CV_UNKNOWN;
+	}
+	return verdict;
+}
+
+int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const struct cv_limits *limits,
+		struct cv_error *err)
+{
+	struct cv_comparison comparison = {
+		.arena = arena,
+		.limits = limits,
+		.result = result,
+		.before_complete = cv_inventory_complete(result->before),
+		.after_complete = cv_inventory_complete(result->after),
+	};
+
+	CV_TRY(cv_columns_init(&comparison.columns, arena, &result->targets, err));
+	cv_compare_files(&comparison);
+	cv_compare_gpus(&comparison);
+	cv_compare_drivers(&comparison);
+	cv_compare_floors(&comparison);
+	CV_TRY(cv_compare_libraries(&comparison, err));
+	cv_compare_components(&comparison);
+	cv_vec_sort(&result->changes, compare_changes);
+	compare_sizes(result, arena);
+	result->verdict = verdict_of(&comparison);
+	return 0;
 }

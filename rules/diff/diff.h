@@ -2,13 +2,20 @@
 #ifndef CV_DIFF_DIFF_H
 #define CV_DIFF_DIFF_H
 
+#include "formats/base/limits.h"
 #include "rules/finding.h"
 
 struct cv_change {
 	const char *kind;
 	bool regression;
-	const char *path; /* in the new build, unless only the old has it; NULL for the build as a whole */
-	const char *message;
+	bool undecided;	     /* it may be one, but the files do not settle that */
+	const char *path;    /* in the new build, unless only the old has it; NULL for the build as a whole */
+	const char *message; /* without the path, so that equal changes of several files can be shown once */
+	const char *subject; /* the library or component that it is about; or NULL */
+	const char *before;  /* the subject's version, or the SONAME, on each side; either may be NULL */
+	const char *after;
+	const char *symbol; /* that raised a floor; or NULL */
+	cv_strings gpus;    /* "sm_80", or "future" for those that only PTX can serve */
 	cv_strings kernels; /* demangled, where only some are affected */
 };
 
@@ -23,12 +30,13 @@ struct cv_diff_result {
 	enum cv_verdict verdict;
 	const struct cv_inventory *before;
 	const struct cv_inventory *after;
-	cv_targets targets;		  /* with any, only what touches one is a regression */
-	CV_VEC(struct cv_change) changes; /* what matters most first */
-	CV_VEC(struct cv_size_change) sizes;
+	cv_targets targets;		     /* with any, only what touches one is a regression */
+	CV_VEC(struct cv_change) changes;    /* what matters most first */
+	CV_VEC(struct cv_size_change) sizes; /* of every architecture, or of none when all stayed about the same */
 };
 
-/** Fills @result, whose inventories and targets are set, in @arena. */
-void cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena);
+/** Fills @result, whose inventories and targets are set, in @arena. Fails when there are too many targets. */
+CV_MUST_CHECK int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const struct cv_limits *limits,
+			      struct cv_error *err);
 
 #endif

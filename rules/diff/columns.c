@@ -1,0 +1,123 @@
+#include "rules/diff/columns.h"
+
+#include "formats/base/buffer.h"
+
+#define MOST_COLUMNS 64
+
+static int compare_columns(const void *left, const void *right)
+{
+	const struct cv_column *a = left;
+	const struct cv_column *b = right;
+
+	return CV_COMPARE(a->gpu.sm, b->gpu.sm) ?: cv_version_compare(a->gpu.cuda, b->gpu.cuda);
+}
+
+static bool is_targeted(const cv_targets *targets, struct cv_gpu gpu, bool any_driver)
+{
+	cv_vec_each(target, targets) {
+		if (target->sm == gpu.sm && (any_driver || cv_version_compare(target->cuda, gpu.cuda) == 0))
+			return true;
+	}
+	return false;
+}
+
+static void add_column(struct cv_columns *columns, struct cv_arena *arena, const cv_generations *generations,
+		       struct cv_gpu gpu)
+{
+	struct cv_column column = { gpu, gpu.sm == CV_SM_FUTURE ? "future" : cv_arena_printf(arena, "sm_%u", gpu.sm),
+				    NULL };
+
+	cv_vec_each(other, &columns->list) {
+		if (compare_columns(other, &column) == 0)
+			return;
+	}
+	cv_vec_each(generation, generations) {
+		if (generation->sm == gpu.sm)
+			column.generation = generation;
+	}
+	cv_vec_push(arena, &columns->list, column);
+}
+
+int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv_targets *targets, struct cv_error *err)
+{
+	cv_generations generations = cv_coverage_generations(arena);
+
+	*columns = (struct cv_columns){ 0 };
+	cv_vec_each(target, targets) {
+		if (target->sm)
+			add_column(columns, arena, &generations, (struct cv_gpu){ target->sm, target->cuda });
+	}
+	cv_vec_each(generation, &generations) {
+		struct cv_gpu gpu = { .sm = generation->sm };
+
+		if (!is_targeted(targets, gpu, true))
+			add_column(columns, arena, &generations, gpu);
+	}
+	add_column(columns, arena, &generations, (struct cv_gpu){ .sm = CV_SM_FUTURE });
+	if (columns->list.count > MOST_COLUMNS)
+		return cv_error_set(err, CV_EUSAGE,
+				    "one diff compares up to %d pairs of GPU and driver, and these targets make it %zu",
+				    MOST_COLUMNS, columns->list.count);
+	cv_vec_sort(&columns->list, compare_columns);
+	for (size_t i = 0; i < columns->list.count; i++)
+		columns->targeted |= (cv_gpu_set)is_targeted(targets, columns->list.items[i].gpu, false) << i;
+	return 0;
+}
+
+struct cv_reach cv_columns_reach_of_unit(const struct cv_columns *columns, const struct cv_binary *binary,
+					 const struct cv_unit *unit)
+{
+	cv_gpu_set sets[CV_COVERS] = { 0 };
+
+	for (size_t i = 0; i < columns->list.count; i++)
+		sets[cv_coverage_of_unit(binary, unit, columns->list.items[i].gpu)] |= (cv_gpu_set)1 << i;
+	return (struct cv_reach){ sets[CV_COVER_NATIVE] | sets[CV_COVER_JIT], sets[CV_COVER_NATIVE],
+				  sets[CV_COVER_UNKNOWN] };
+}
+
+void cv_columns_cover_file(const struct cv_columns *columns, const struct cv_file *file, cv_gpu_set by_cover[CV_COVERS])
+{
+	for (size_t i = 0; i < columns->list.count; i++)
+		by_cover[cv_coverage_of_file(file, columns->list.items[i].gpu)] |= (cv_gpu_set)1 << i;
+}
+
+cv_strings cv_columns_names(const struct cv_columns *columns, struct cv_arena *arena, cv_gpu_set set)
+{
+	cv_strings names = { 0 };
+
+	for (size_t i = 0; i < columns->list.count; i++) {
+		if ((set >> i & 1) && !cv_strings_contain(&names, columns->list.items[i].name))
+			cv_vec_push(arena, &names, columns->list.items[i].name);
+	}
+	return names;
+}
+
+const char *cv_columns_describe(const struct cv_columns *columns, struct cv_arena *arena, cv_gpu_set set)
+{
+	const struct cv_generation *last = NULL;
+	struct cv_buffer text = { 0 };
+	cv_strings families = { 0 };
+	bool future = false;
+	size_t count = 0;
+
+	for (size_t i = 0; i < columns->list.count; i++) {
+		const struct cv_column *column = &columns->list.items[i];
+
+		future |= (set >> i & 1) && column->gpu.sm == CV_SM_FUTURE;
+		if (!(set >> i & 1) || column->gpu.sm == CV_SM_FUTURE)
+			continue;
+		cv_buffer_printf(&text, "%s%s", count++ ? " " : "", column->name);
+		if (cv_version_known(column->gpu.cuda))
+			cv_buffer_printf(&text, " at CUDA %s", cv_version_text(arena, column->gpu.cuda));
+		last = column->generation;
+		if (last && !cv_strings_contain(&families, last->family))
+			cv_vec_push(arena, &families, last->family);
+	}
+	if (count == 1 && last)
+		cv_buffer_printf(&text, " (%s)", last->examples);
+	else if (families.count)
+		cv_buffer_printf(&text, " (%s)", cv_strings_join(arena, &families, ", "));
+	if (future)
+		cv_buffer_puts(&text, count ? " and future GPUs" : "future GPUs");
+	return cv_buffer_finish(&text, arena);
+}

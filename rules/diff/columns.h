@@ -1,0 +1,48 @@
+/* The GPUs that two builds are compared on. A set of them is one word, so that a unit's coverage is three. */
+#ifndef CV_DIFF_COLUMNS_H
+#define CV_DIFF_COLUMNS_H
+
+#include "rules/gpu/coverage.h"
+#include "rules/target/target.h"
+
+/* Above any real SM, so that only PTX without a suffix serves it. */
+#define CV_SM_FUTURE 990
+
+/** Bit N stands for column N. */
+typedef uint64_t cv_gpu_set;
+
+struct cv_column {
+	struct cv_gpu gpu;
+	const char *name;			/* "sm_80", "future" */
+	const struct cv_generation *generation; /* NULL for one that is not sold */
+};
+
+/** Every SM that GPUs are sold with or a target has, oldest first, and last the GPUs that are still to come. */
+struct cv_columns {
+	CV_VEC(struct cv_column) list;
+	cv_gpu_set targeted;
+};
+
+/** What code does on each GPU. */
+struct cv_reach {
+	cv_gpu_set runs;
+	cv_gpu_set native;  /* among those */
+	cv_gpu_set unknown; /* among the others */
+};
+
+/** Fails when @targets have more different GPUs than a set has room for. */
+CV_MUST_CHECK int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv_targets *targets,
+				  struct cv_error *err);
+
+struct cv_reach cv_columns_reach_of_unit(const struct cv_columns *columns, const struct cv_binary *binary,
+					 const struct cv_unit *unit);
+
+/** The GPUs on which the coverage of @file is each value. */
+void cv_columns_cover_file(const struct cv_columns *columns, const struct cv_file *file, cv_gpu_set by_cover[CV_COVERS]);
+
+cv_strings cv_columns_names(const struct cv_columns *columns, struct cv_arena *arena, cv_gpu_set set);
+
+/** For a sentence: "sm_80 (A100, A30)", "sm_100 120 (Blackwell) and future GPUs". */
+const char *cv_columns_describe(const struct cv_columns *columns, struct cv_arena *arena, cv_gpu_set set);
+
+#endif

@@ -1,0 +1,63 @@
+/* What the parts of a diff share while it runs. */
+#ifndef CV_DIFF_COMPARISON_H
+#define CV_DIFF_COMPARISON_H
+
+#include "rules/diff/columns.h"
+#include "rules/diff/diff.h"
+
+/** In the order of the report, within regressions and within the rest. */
+enum cv_change_kind {
+	CV_CHANGE_MACHINE,
+	CV_CHANGE_GPU_CODE_REMOVED,
+	CV_CHANGE_GPU_LOST,
+	CV_CHANGE_PTX_LOST,
+	CV_CHANGE_DRIVER_RAISED,
+	CV_CHANGE_FLOOR_RAISED,
+	CV_CHANGE_LIBRARY_ADDED,
+	CV_CHANGE_NOW_JIT,
+	CV_CHANGE_GPU_GAINED,
+	CV_CHANGE_NOW_NATIVE,
+	CV_CHANGE_DRIVER_LOWERED,
+	CV_CHANGE_FLOOR_LOWERED,
+	CV_CHANGE_LIBRARY_DROPPED,
+	CV_CHANGE_GPU_CODE_ADDED,
+	CV_CHANGE_GPU_CODE_MOVED,
+	CV_CHANGE_COMPONENT,
+	CV_CHANGE_KINDS,
+};
+
+/** A file on each side; one is NULL for a file that was added or removed. */
+struct cv_file_pair {
+	const struct cv_file *before;
+	const struct cv_file *after;
+	bool is_choice; /* added or removed beside its like, as libdemo_cuda130.so beside libdemo_cuda128.so */
+};
+
+struct cv_comparison {
+	struct cv_arena *arena;
+	const struct cv_limits *limits;
+	struct cv_diff_result *result;
+	struct cv_columns columns;
+	CV_VEC(struct cv_file_pair) pairs; /* only those of which both sides were read whole */
+	bool before_complete;
+	bool after_complete;
+};
+
+/** Adds a change, which is no regression, and returns it to be filled in before the next is added. */
+struct cv_change *cv_comparison_add(struct cv_comparison *comparison, enum cv_change_kind kind,
+				    const struct cv_file *file, const char *format, ...) CV_PRINTF(4, 5);
+
+static inline bool cv_comparison_has_targets(const struct cv_comparison *comparison)
+{
+	return comparison->result->targets.count > 0;
+}
+
+/* The steps of a diff, each in the file of its name. */
+void cv_compare_files(struct cv_comparison *comparison);
+void cv_compare_gpus(struct cv_comparison *comparison);
+void cv_compare_drivers(struct cv_comparison *comparison);
+void cv_compare_floors(struct cv_comparison *comparison);
+CV_MUST_CHECK int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err);
+void cv_compare_components(struct cv_comparison *comparison);
+
+#endif

@@ -1,0 +1,66 @@
+/* The versions of NVIDIA's software that each build holds. */
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "rules/component.h"
+#include "rules/diff/comparison.h"
+
+/** The versions of the component called @name, as "12.4, 12.8"; NULL when @inventory has none of it. */
+static const char *versions_of(struct cv_arena *arena, const struct cv_inventory *inventory, const char *name)
+{
+	cv_strings versions = { 0 };
+	bool present = false;
+
+	cv_vec_each(component, &inventory->components) {
+		if (strcmp(component->name, name) != 0)
+			continue;
+		present = true;
+		if (cv_version_known(component->version))
+			cv_vec_push(arena, &versions, cv_version_text(arena, component->version));
+	}
+	cv_strings_sort_unique(&versions);
+	if (!versions.count)
+		return present ? "unknown" : NULL;
+	return cv_strings_join(arena, &versions, ", ");
+}
+
+static const char *sentence(struct cv_arena *arena, const char *name, const char *before, const char *after)
+{
+	const struct cv_component_info *info = cv_component_info(name);
+	const char *title = info ? info->title : name;
+	const char *only = before ?: after;
+
+	if (before && after)
+		return cv_arena_printf(arena, "%s went from %s to %s", title, before, after);
+	if (!cv_text_equal(only, "unknown"))
+		title = cv_arena_printf(arena, "%s %s", title, only);
+	return cv_arena_printf(arena, "%s was %s", title, before ? "removed" : "added");
+}
+
+void cv_compare_components(struct cv_comparison *comparison)
+{
+	const struct cv_diff_result *result = comparison->result;
+	struct cv_arena *arena = comparison->arena;
+	cv_strings names = { 0 };
+
+	cv_vec_each(component, &result->before->components)
+		cv_vec_push(arena, &names, component->name);
+	cv_vec_each(component, &result->after->components)
+		cv_vec_push(arena, &names, component->name);
+	cv_strings_sort_unique(&names);
+	cv_vec_each(name, &names) {
+		const char *before = versions_of(arena, result->before, *name);
+		const char *after = versions_of(arena, result->after, *name);
+
+		if (cv_text_equal(before, after) || (!before && !comparison->before_complete) ||
+		    (!after && !comparison->after_complete))
+			continue;
+
+		struct cv_change *change = cv_comparison_add(comparison, CV_CHANGE_COMPONENT, NULL, "%s",
+							     sentence(arena, *name, before, after));
+
+		change->subject = *name;
+		change->before = before;
+		change->after = after;
+	}
+}

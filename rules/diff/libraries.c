@@ -1,0 +1,145 @@
+/* The libraries that each build needs from outside itself. */
+#include "formats/base/path.h"
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+#include "rules/check.h"
+#include "rules/diff/comparison.h"
+#include "rules/diff/pairing.h"
+
+/* Every system with glibc has these, and which of them a linker names depends on its age. So does every Windows. */
+CV_PATTERN(given_pattern, "(?i)^(?:lib(?:c|m|dl|rt|pthread|util|anl|resolv|gcc_s)\\.so\\.\\d|ld-linux|ld64\\.so|"
+			  "api-ms-win-|kernel32\\.dll)");
+
+struct outside {
+	struct cv_map shipped; /* the names that its own files answer to */
+	struct cv_map needed;  /* SONAME to the first file that needs it from outside */
+	struct cv_map by_stem; /* to one of those SONAMEs */
+	cv_strings sonames;
+};
+
+static bool comes_from_outside(const struct outside *outside, const struct cv_need *need)
+{
+	return !cv_map_get(&outside->shipped, cv_path_base(need->soname)) &&
+	       !cv_pattern_test(&given_pattern, need->soname);
+}
+
+static struct outside outside_of(struct cv_arena *arena, const struct cv_inventory *inventory)
+{
+	struct outside outside = { 0 };
+
+	cv_vec_each(file, &inventory->files) {
+		cv_map_put(&outside.shipped, arena, cv_path_base((*file)->path), *file);
+		cv_map_put(&outside.shipped, arena, (*file)->binary->host.soname ?: "", *file);
+	}
+	cv_vec_each(volume, &inventory->volumes) {
+		cv_vec_each(node, &(*volume)->nodes) {
+			if ((*node)->type != CV_NODE_SYMLINK)
+				continue;
+
+			const struct cv_node *end = cv_volume_resolve(*volume, (*node)->name,
+								      cv_limit_rows[CV_LIMIT_LINK_HOPS].initial);
+
+			if (end && end->file)
+				cv_map_put(&outside.shipped, arena, cv_path_base((*node)->name), end->file);
+		}
+	}
+	cv_vec_each(file, &inventory->files) {
+		cv_vec_each(need, &(*file)->binary->host.needs) {
+			if (!comes_from_outside(&outside, need) || cv_map_get(&outside.needed, need->soname))
+				continue;
+			cv_map_put(&outside.needed, arena, need->soname, *file);
+			cv_map_put(&outside.by_stem, arena, cv_pairing_stem(arena, need->soname), need->soname);
+			cv_vec_push(arena, &outside.sonames, need->soname);
+		}
+	}
+	return outside;
+}
+
+/** Marks as regressions the added libraries that a check of the new build finds missing on a target. */
+static int judge_on_targets(struct cv_comparison *comparison, size_t first_added, struct cv_error *err)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_diff_result *result = comparison->result;
+	struct cv_check_result check = { .targets = result->targets };
+	struct cv_check_settings settings = { .load = { .limits = comparison->limits } };
+	struct cv_map missing = { 0 };
+
+	CV_TRY(cv_check_run(&check, &scratch, result->after, &settings, err));
+	cv_vec_each(finding, &check.findings) {
+		if (finding->subject && cv_text_equal(finding->rule, "missing-library"))
+			cv_map_put(&missing, &scratch, finding->subject, finding);
+	}
+	for (size_t i = first_added; i < result->changes.count; i++) {
+		struct cv_change *change = &result->changes.items[i];
+		bool touches = cv_map_get(&missing, change->after) != NULL;
+
+		change->regression &= touches;
+		change->undecided &= touches;
+	}
+	return 0;
+}
+
+static void report_added(struct cv_comparison *comparison, const struct outside *before, const struct outside *after,
+			 const struct cv_file_pair *pair, const char *soname)
+{
+	const char *stem = cv_pairing_stem(comparison->arena, soname);
+	const char *replaced = cv_map_get(&before->by_stem, stem);
+	const char *note = "";
+
+	if (replaced && cv_map_get(&after->needed, replaced))
+		replaced = NULL;
+	if (replaced)
+		note = cv_arena_printf(comparison->arena, " instead of %s", replaced);
+	else if (cv_map_get(&before->shipped, soname))
+		note = ", which the build no longer ships";
+
+	struct cv_change *change =
+		cv_comparison_add(comparison, CV_CHANGE_LIBRARY_ADDED, pair->after, "needs %s%s", soname, note);
+
+	change->subject = stem;
+	change->before = replaced;
+	change->after = soname;
+	change->regression = comparison->after_complete && (pair->before || comparison->before_complete);
+	change->undecided = !change->regression;
+}
+
+static void report_dropped(struct cv_comparison *comparison, const struct outside *before, const struct outside *after)
+{
+	cv_vec_each(soname, &before->sonames) {
+		const char *stem = cv_pairing_stem(comparison->arena, *soname);
+		const char *heir = cv_map_get(&after->by_stem, stem);
+
+		if (cv_map_get(&after->needed, *soname) || (heir && !cv_map_get(&before->needed, heir)))
+			continue;
+
+		struct cv_change *change = cv_comparison_add(comparison, CV_CHANGE_LIBRARY_DROPPED, NULL,
+							     "no longer needs %s from outside", *soname);
+
+		change->subject = stem;
+		change->before = *soname;
+	}
+}
+
+int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct outside before = outside_of(&scratch, comparison->result->before);
+	struct outside after = outside_of(&scratch, comparison->result->after);
+
+	if (comparison->after_complete && comparison->before_complete)
+		report_dropped(comparison, &before, &after);
+
+	size_t first_added = comparison->result->changes.count;
+
+	cv_vec_each(pair, &comparison->pairs) {
+		if (!pair->after || pair->is_choice)
+			continue;
+		cv_vec_each(need, &pair->after->binary->host.needs) {
+			if (cv_map_get(&after.needed, need->soname) && !cv_map_get(&before.needed, need->soname))
+				report_added(comparison, &before, &after, pair, need->soname);
+		}
+	}
+	if (cv_comparison_has_targets(comparison) && comparison->result->changes.count > first_added)
+		return judge_on_targets(comparison, first_added, err);
+	return 0;
+}
