@@ -1,14 +1,230 @@
 #include "formats/binary/binary.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* not built yet */
+#include <elf.h>
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "formats/binary/bare_code.h"
+#include "formats/binary/cubin.h"
+#include "formats/binary/fatbin.h"
+#include "formats/binary/host_reader.h"
+#include "formats/binary/record.h"
+#include "formats/binary/search.h"
+
+#define MOST_SEGMENTS 64
+
+typedef int code_reader(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
+
+static code_reader *const readers[CV_MAGICS] = {
+	[CV_MAGIC_FATBIN] = cv_fatbin_read,
+	[CV_MAGIC_CUBIN] = cv_bare_cubin_read,
+	[CV_MAGIC_ZSTD] = cv_bare_frame_read,
+	[CV_MAGIC_PTX] = cv_bare_ptx_read,
+};
 
 bool cv_binary_probe(struct cv_slice head)
 {
-	return 0;
+	CV_AUTO(tape) struct cv_tape tape;
+
+	cv_tape_init_view(&tape, &(struct cv_view){ .size = head.size, .memory = head.data, .fd = -1 });
+	return cv_host_probe(head) || cv_fatbin_probe(head) || cv_cubin_probe(head) ||
+	       cv_bare_ptx_is_file((struct cv_span){ &tape, 0, head.size });
+}
+
+static enum cv_setting setting_of(struct cv_slice head)
+{
+	/* A .pyc file has a number, CR LF and then a word of two flags (PEP 552). */
+	if (cv_slice_has(head, 2, "\r\n", 2) && head.size >= 16 && cv_record_number(head, 4, 4) <= 3)
+		return CV_IN_BYTECODE;
+	for (size_t i = 0; i < head.size; i++) {
+		if (head.data[i] < '\t' || (head.data[i] > '\r' && head.data[i] < '\x1a'))
+			return CV_IN_DATA;
+	}
+	return CV_IN_TEXT;
+}
+
+/* Finds the tables that the start of an ELF file points to. Every CPU that hosts a GPU is of this one kind. */
+static void find_host_tables(struct cv_finder *finder, struct cv_slice head)
+{
+	if (!cv_magic_starts(CV_MAGIC_CUBIN, head))
+		return;
+
+	uint64_t segments = CV_FIELD(head, Elf64_Ehdr, e_phoff);
+	uint64_t count = CV_MIN(CV_FIELD(head, Elf64_Ehdr, e_phnum), MOST_SEGMENTS);
+	struct cv_range sections = { CV_FIELD(head, Elf64_Ehdr, e_shoff),
+				     CV_FIELD(head, Elf64_Ehdr, e_shnum) * sizeof(Elf64_Shdr) };
+
+	if (sections.size)
+		cv_vec_push(&finder->scratch, &finder->tables, sections);
+	for (; count && segments < head.size; count--, segments += sizeof(Elf64_Phdr)) {
+		struct cv_slice segment = { head.data + segments, head.size - (size_t)segments };
+		struct cv_range range = { CV_FIELD(segment, Elf64_Phdr, p_offset),
+					  CV_FIELD(segment, Elf64_Phdr, p_filesz) };
+
+		if (CV_FIELD(segment, Elf64_Phdr, p_type) == PT_DYNAMIC && range.size)
+			cv_vec_push(&finder->scratch, &finder->tables, range);
+	}
+}
+
+/* Tries every magic from @at to the end of the file. One that starts no code is not damage. */
+static void search(struct cv_finder *finder, uint64_t at)
+{
+	while (!finder->failure.code) {
+		enum cv_magic magic;
+		struct cv_error ignored;
+		uint64_t size;
+
+		cv_tape_release(&finder->tape, at - CV_MIN(at, CV_BARE_LOOK_BACK));
+
+		struct cv_slice block = cv_tape_slice(&finder->tape, at, CV_MAGIC_LONGEST);
+
+		if (block.size < CV_MAGIC_LONGEST)
+			return;
+
+		size_t found = cv_search_magic(block, &magic);
+
+		if (found == block.size) {
+			at += block.size - (CV_MAGIC_LONGEST - 1);
+			continue;
+		}
+		at += found;
+		finder->kernels.count = 0;
+		at += readers[magic](finder, at, &size, &ignored) == 0 ? size : 1;
+	}
+}
+
+/* The next offset that is not padding; false at the end of the file. */
+static bool skip_padding(struct cv_tape *tape, uint64_t *at)
+{
+	for (struct cv_slice rest; (rest = cv_tape_slice(tape, *at, 1)).size; cv_tape_release(tape, *at)) {
+		for (size_t i = 0; i < rest.size; i++, ++*at) {
+			if (rest.data[i] && rest.data[i] != '\n' && rest.data[i] != '\r')
+				return true;
+		}
+	}
+	return false;
+}
+
+/* A file that starts with a fatbin holds nothing but fatbins. Returns where that stops being so. */
+static uint64_t read_fatbin_file(struct cv_finder *finder)
+{
+	struct cv_error err;
+	uint64_t at = 0;
+
+	for (uint64_t size; !finder->failure.code && skip_padding(&finder->tape, &at); at += size) {
+		if (cv_fatbin_read(finder, at, &size, &err) < 0) {
+			cv_finder_add_damage(finder, &err);
+			return at + 1;
+		}
+	}
+	return at;
+}
+
+static uint64_t read_cubin_file(struct cv_finder *finder)
+{
+	struct cv_error err;
+	uint64_t size;
+
+	if (cv_bare_cubin_read(finder, 0, &size, &err) == 0)
+		return size;
+	cv_finder_add_damage(finder, &err);
+	return 1;
+}
+
+/* Reads all device code, and returns the format that the file has by it; NULL when it only contains some. */
+static const char *find_code(struct cv_finder *finder, struct cv_slice head)
+{
+	if (cv_fatbin_probe(head)) {
+		search(finder, read_fatbin_file(finder));
+		return "fatbin";
+	}
+	if (cv_cubin_probe(head)) {
+		search(finder, read_cubin_file(finder));
+		return "cubin";
+	}
+
+	uint64_t size = cv_bare_ptx_read_file(finder);
+
+	finder->setting = size ? CV_IN_DATA : setting_of(head);
+	search(finder, size);
+	return size ? "ptx" : NULL;
+}
+
+/* The search goes on inside a broken fatbin, and takes its entries for bare cubins and its LZ4 for PTX. */
+static void drop_debris(struct cv_binary *binary)
+{
+	size_t kept = 0;
+
+	cv_vec_each(unit, &binary->units) {
+		bool among_fatbins = cv_text_equal(binary->format, "fatbin") ||
+				     cv_text_equal(unit->section, CV_SECTION_FATBIN) ||
+				     cv_text_equal(unit->section, CV_SECTION_RELFATBIN);
+
+		if (unit->form == CV_FORM_FATBIN || !among_fatbins)
+			binary->units.items[kept++] = *unit;
+	}
+	binary->units.count = kept;
+}
+
+static void keep_results(struct cv_finder *finder, const char *format)
+{
+	struct cv_binary *binary = cv_arena_new(finder->context->arena, struct cv_binary);
+
+	binary->format = format ?: "data";
+	binary->units.items = finder->units.items;
+	binary->units.count = finder->units.count;
+	cv_vec_move(finder->context->arena, &binary->units);
+	finder->content->binary = binary;
+}
+
+static void read_host(struct cv_finder *finder)
+{
+	struct cv_tape *tape = &finder->tape;
+	size_t damage_count = finder->content->damage.count;
+
+	/* After a limit on device code, what the file needs is still worth knowing. */
+	cv_tape_skip_rest(tape);
+
+	const struct cv_view *view = cv_tape_finish(tape);
+
+	if (tape->failure.code == CV_EOUTPUT)
+		return;
+	cv_host_read(finder->context, view, finder->content);
+	/* All that is wrong with a file that was not read to its end follows from that. */
+	if (tape->failure.code || finder->failure.code)
+		finder->content->damage.count = damage_count;
 }
 
 int cv_binary_scan(const struct cv_binary_context *context, struct cv_stream *in, struct cv_content *content,
 		   struct cv_error *err)
 {
-	return 0;
+	CV_AUTO(finder) struct cv_finder finder;
+	uint8_t bytes[CV_STREAM_HEAD];
+
+	cv_finder_init(&finder, context, in, content);
+
+	/* A copy, because what the tape lends moves. */
+	struct cv_slice start = cv_span_slice((struct cv_span){ &finder.tape, 0, sizeof(bytes) }, 0, sizeof(bytes));
+	struct cv_slice head = { start.size ? memcpy(bytes, start.data, start.size) : bytes, start.size };
+	bool has_host = cv_host_probe(head);
+
+	finder.tape.keep_released = has_host;
+	if (has_host)
+		find_host_tables(&finder, head);
+
+	const char *format = find_code(&finder, head);
+
+	if (has_host || format || finder.units.count)
+		keep_results(&finder, format);
+	if (has_host && finder.failure.code != CV_EOUTPUT)
+		read_host(&finder);
+	if (content->binary && content->damage.count)
+		drop_debris(content->binary);
+
+	const struct cv_error *failure =
+		finder.failure.code && finder.tape.failure.code != CV_EOUTPUT ? &finder.failure : &finder.tape.failure;
+
+	if (failure->code)
+		*err = *failure;
+	return failure->code;
 }

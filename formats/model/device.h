@@ -57,10 +57,11 @@ struct cv_unit {
 	uint64_t size;
 	const char *section;  /* NULL outside any; CV_SECTION_FATBIN also for its short name in PE files */
 	bool device_linked;   /* the result of a device link, which the driver can redo from CV_SECTION_RELFATBIN */
+	bool relocatable;     /* input to such a link; known during the scan alone, for files without section names */
 	bool kernels_unknown; /* no payload could be read, as with LTO-IR alone: it may have kernels */
 	struct cv_version toolkit;	 /* major.minor, from any cubin that was read */
 	CV_VEC(struct cv_entry) entries; /* in file order, which the driver's choice depends on */
-	cv_strings kernels;		 /* mangled and sorted; from the smallest entry that has any */
+	cv_strings kernels;		 /* mangled and sorted; from the smallest cubin, or else PTX, that has any */
 };
 
 static inline bool cv_unit_has_kernels(const struct cv_unit *unit)

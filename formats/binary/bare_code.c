@@ -1,0 +1,170 @@
+#include "formats/binary/bare_code.h"
+
+#include <elf.h>
+#include <inttypes.h>
+
+#include "formats/binary/cubin.h"
+#include "formats/binary/ptx.h"
+#include "formats/binary/sink.h"
+
+/* RFC 8878, section 3.1.1, with the magic. */
+#define LONGEST_FRAME_HEADER 18
+
+static int not_code(uint64_t offset, struct cv_error *err)
+{
+	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected device code", offset);
+}
+
+static int add_unit(struct cv_finder *finder, struct cv_entry entry, struct cv_payload payload, struct cv_error *err)
+{
+	struct cv_range range = { payload.offset, payload.size };
+	struct cv_unit unit = {
+		.form = entry.kind == CV_CODE_PTX ? CV_FORM_PTX : CV_FORM_CUBIN,
+		.offset = range.offset,
+		.size = range.size,
+		.toolkit = entry.toolkit,
+		.entries = { &entry, 1, 1 },
+	};
+	/* Text without a kernel may be anything, even a symbol's name. */
+	bool certain = entry.kind != CV_CODE_PTX || finder->kernels.count;
+
+	entry.size = range.size;
+	entry.compression = payload.compression;
+	if (cv_finder_overlaps_table(finder, range))
+		return not_code(range.offset, err);
+	CV_TRY(cv_finder_count(finder, range.offset, err));
+	CV_TRY(cv_sink_offer(finder, &unit, &entry, payload, err));
+	cv_finder_add_unit(finder, &unit);
+	if (certain)
+		cv_tape_add_hole(&finder->tape, range);
+	return 0;
+}
+
+static struct cv_payload stored(uint64_t offset, uint64_t size)
+{
+	return (struct cv_payload){ CV_COMPRESSION_NONE, offset, size, size };
+}
+
+static struct cv_entry entry_of(const struct cv_cubin *cubin)
+{
+	return (struct cv_entry){ .kind = CV_CODE_SASS, .arch = cubin->arch, .toolkit = cubin->toolkit };
+}
+
+int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err)
+{
+	struct cv_cubin cubin;
+
+	if (!cv_cubin_probe(cv_tape_slice(&finder->tape, offset, sizeof(Elf64_Ehdr))))
+		return not_code(offset, err);
+	CV_TRY(cv_cubin_read(finder, (struct cv_span){ &finder->tape, offset, CV_SIZE_UNKNOWN }, &cubin, err));
+	*size = cubin.size;
+	return add_unit(finder, entry_of(&cubin), stored(offset, cubin.size), err);
+}
+
+/* Fills in the sizes of the frame at @payload's offset, if it holds a cubin. */
+static int read_frame(struct cv_finder *finder, struct cv_payload *payload, struct cv_cubin *cubin,
+		      struct cv_error *err)
+{
+	CV_AUTO(payload_reader) struct cv_payload_reader reader;
+
+	cv_payload_reader_init(&reader, finder, *payload);
+	if (!cv_cubin_probe(cv_span_slice(reader.span, 0, sizeof(Elf64_Ehdr)))) {
+		/* False frames can overlap, and so have the same bytes decoded again and again. */
+		CV_TRY(cv_finder_charge(finder, reader.plain.consumed, err));
+		return not_code(payload->offset, err);
+	}
+
+	int status = cv_cubin_read(finder, reader.span, cubin, err);
+
+	if (status == 0)
+		cv_payload_reader_drain(&reader);
+	if (cv_payload_reader_result(&reader, status, err) < 0) {
+		/* A frame that decodes to a cubin's header is no accident. */
+		cv_error_format_prefix(err, "offset 0x%" PRIx64 ": cubin in a zstd frame", payload->offset);
+		cv_finder_add_damage(finder, err);
+		CV_TRY(cv_finder_count(finder, payload->offset, err));
+		return not_code(payload->offset, err);
+	}
+	payload->size = reader.plain.consumed;
+	payload->plain_size = reader.plain.produced;
+	return 0;
+}
+
+int cv_bare_frame_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err)
+{
+	struct cv_slice header = cv_tape_slice(&finder->tape, offset, LONGEST_FRAME_HEADER);
+	unsigned long long declared = ZSTD_getFrameContentSize(header.data, header.size);
+	struct cv_payload payload = { CV_COMPRESSION_ZSTD, offset, CV_SIZE_UNKNOWN,
+				      declared == ZSTD_CONTENTSIZE_UNKNOWN ? CV_SIZE_UNKNOWN : declared };
+	struct cv_cubin cubin;
+
+	if (declared == ZSTD_CONTENTSIZE_ERROR || declared < sizeof(Elf64_Ehdr))
+		return not_code(offset, err);
+	CV_TRY(read_frame(finder, &payload, &cubin, err));
+	*size = payload.size;
+	return add_unit(finder, entry_of(&cubin), payload, err);
+}
+
+/* Where the PTX string whose header is at @offset starts. */
+static uint64_t start_of_string(struct cv_finder *finder, uint64_t offset)
+{
+	const struct cv_unit *last = finder->units.count ? &finder->units.items[finder->units.count - 1] : NULL;
+	uint64_t from = CV_MAX(offset - CV_MIN(offset, CV_BARE_LOOK_BACK), last ? last->offset + last->size : 0);
+	struct cv_span before = { &finder->tape, from, offset - from };
+	struct cv_slice text = cv_span_slice(before, 0, (size_t)before.size);
+
+	return offset - cv_ptx_banner(text);
+}
+
+int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err)
+{
+	struct cv_entry entry;
+
+	if (!cv_ptx_header(cv_tape_slice(&finder->tape, offset, CV_PTX_LONGEST_HEADER), &entry)) {
+		/* The commonest false magic by far, so it gets no message. */
+		*size = 1;
+		return 0;
+	}
+
+	struct cv_ptx_module module = cv_ptx_read(finder, (struct cv_span){ &finder->tape, offset, CV_SIZE_UNKNOWN });
+	uint64_t start = start_of_string(finder, offset);
+
+	*size = CV_MAX(module.size, 1);
+	/* Source code and prose quote PTX that nothing loads. Text that goes on as data is neither. */
+	if (finder->setting == CV_IN_BYTECODE || (finder->setting == CV_IN_TEXT && !module.before_bytes))
+		return 0;
+	return add_unit(finder, entry, stored(start, offset + *size - start), err);
+}
+
+static bool file_header(struct cv_span span, struct cv_entry *entry)
+{
+	return cv_ptx_header(cv_span_slice(span, cv_ptx_prologue(span), CV_PTX_LONGEST_HEADER), entry);
+}
+
+bool cv_bare_ptx_is_file(struct cv_span span)
+{
+	struct cv_entry entry;
+
+	return file_header(span, &entry);
+}
+
+uint64_t cv_bare_ptx_read_file(struct cv_finder *finder)
+{
+	struct cv_span file = { &finder->tape, 0, CV_SIZE_UNKNOWN };
+	struct cv_entry entry;
+	struct cv_error err;
+
+	if (!file_header(file, &entry))
+		return 0;
+
+	struct cv_ptx_module module = cv_ptx_read(finder, file);
+
+	if (module.cut) {
+		cv_error_format(&err, CV_ETRUNCATED,
+				"offset 0x%" PRIx64 ": expected the closing brace of a PTX function", module.size);
+		cv_finder_add_damage(finder, &err);
+	}
+	if (add_unit(finder, entry, stored(0, module.size), &err) < 0)
+		cv_finder_add_damage(finder, &err);
+	return module.size;
+}

@@ -1,0 +1,281 @@
+/*
+ * NVIDIA documents none of this. The fixtures show each layout: cuda12.4-s90a.cubin has ABI 7, the sm_100 entries
+ * of cuda12.9.fatbin have the first form of ABI 8, and cuda13.2-s90a.cubin has the second.
+ *
+ * libelf is not used because it wants all of a file at hand, and a cubin is mostly code that is never looked at.
+ */
+#include "formats/binary/cubin.h"
+
+#include <elf.h>
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/binary/record.h"
+#include "formats/binary/search.h"
+
+#define ABI_WITH_NOTES 8
+#define ABI7_SPECIFIC 0x800 /* in e_flags: an "a" target; it meant something else before sm_90 */
+#define ABI8_SPECIFIC 0x8
+#define FIRST_SPECIFIC_SM 90
+
+#define SHT_CUDA_COMPAT 0x70000086
+#define COMPAT_SPECIFIC 9
+#define COMPAT_FORMAT_SIZED 4
+#define NOTE_CUDA_INFO 1000
+#define NOTE_TOOLKIT_INFO 2000
+#define NOTE_DESCRIPTOR 24 /* after the header and the owner, "NVIDIA Corp" */
+#define STO_CUDA_ENTRY 0x10
+
+#define LONGEST_NOTE 1024
+#define MOST_NOTES 8
+#define SYMBOLS_AT_ONCE 2048
+
+/* Names may share their ends, but a few bytes must not stand for gigabytes of names. */
+#define MOST_NAME_REUSE 4
+
+struct section {
+	uint32_t type;
+	uint32_t link;
+	uint64_t offset;
+	uint64_t size;
+};
+
+struct reader {
+	struct cv_finder *finder;
+	struct cv_span span;
+	struct cv_cubin *cubin;
+	uint8_t abi;
+	uint32_t flags;
+	uint64_t section_table;
+	uint64_t section_count;
+	struct cv_cursor sections;
+};
+
+bool cv_cubin_probe(struct cv_slice head)
+{
+	return cv_magic_starts(CV_MAGIC_CUBIN, head) && CV_FIELD(head, Elf64_Ehdr, e_machine) == EM_CUDA;
+}
+
+static struct cv_version toolkit_of(uint64_t number)
+{
+	/* 118 is 11.8. Tools other than NVIDIA's write 1, the version of ELF. */
+	return number >= 10 && number <= UINT16_MAX ? cv_version_of((uint32_t)number / 10, (uint32_t)number % 10) :
+						      (struct cv_version){ 0 };
+}
+
+/* Notes that the cubin includes these bytes, which must be there. */
+static int include(struct reader *reader, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
+{
+	uint64_t end = offset + CV_MIN(size, UINT64_MAX - offset);
+
+	if (end <= reader->cubin->size)
+		return 0;
+	if (end <= reader->span.size &&
+	    cv_limits_check(reader->finder->context->limits, CV_LIMIT_PAYLOAD, end, "the size of a cubin", err) < 0)
+		return cv_error_prefix(err, "offset 0x%" PRIx64, reader->span.offset);
+	CV_TRY(cv_span_need(reader->span, offset, size, what, err));
+	reader->cubin->size = end;
+	return 0;
+}
+
+static int load_table(struct reader *reader, uint64_t offset, uint64_t size, const char *what, struct cv_buffer *table,
+		      struct cv_cursor *out, struct cv_error *err)
+{
+	CV_TRY(include(reader, offset, size, what, err));
+	if (cv_limits_check(reader->finder->context->limits, CV_LIMIT_METADATA, size, what, err) < 0)
+		return cv_error_prefix(err, "offset 0x%" PRIx64, reader->span.offset + offset);
+	/* Charged, because any number of false cubins can point at one table. */
+	CV_TRY(cv_finder_charge(reader->finder, size, err));
+	return cv_tape_copy(reader->span.tape, reader->span.offset + offset, (size_t)size, what,
+			    cv_buffer_reserve(table, (size_t)size), out, err);
+}
+
+static int read_record(struct reader *reader, uint64_t offset, size_t size, const char *what, uint8_t *buffer,
+		       struct cv_cursor *out, struct cv_error *err)
+{
+	CV_TRY(include(reader, offset, size, what, err));
+	return cv_tape_copy(reader->span.tape, reader->span.offset + offset, size, what, buffer, out, err);
+}
+
+static int read_header(struct reader *reader, struct cv_error *err)
+{
+	uint8_t bytes[sizeof(Elf64_Ehdr)];
+	struct cv_cursor in;
+
+	CV_TRY(read_record(reader, 0, sizeof(bytes), "a cubin's ELF header", bytes, &in, err));
+	if (!cv_cubin_probe(in.bytes) || CV_FIELD(in.bytes, Elf64_Ehdr, e_shentsize) != sizeof(Elf64_Shdr) ||
+	    !CV_FIELD(in.bytes, Elf64_Ehdr, e_shoff))
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected a cubin's ELF header",
+				    reader->span.offset);
+	reader->cubin->relocatable = CV_FIELD(in.bytes, Elf64_Ehdr, e_type) == ET_REL;
+	reader->abi = bytes[EI_ABIVERSION];
+	reader->flags = (uint32_t)CV_FIELD(in.bytes, Elf64_Ehdr, e_flags);
+	reader->section_table = CV_FIELD(in.bytes, Elf64_Ehdr, e_shoff);
+	reader->section_count = CV_FIELD(in.bytes, Elf64_Ehdr, e_shnum);
+	if (reader->abi >= ABI_WITH_NOTES) {
+		reader->cubin->arch.sm = (uint8_t)(reader->flags >> 8);
+	} else {
+		reader->cubin->arch.sm = (uint8_t)reader->flags;
+		reader->cubin->toolkit = toolkit_of(CV_FIELD(in.bytes, Elf64_Ehdr, e_version));
+	}
+	if (reader->cubin->arch.sm >= FIRST_SPECIFIC_SM &&
+	    reader->flags & (reader->abi >= ABI_WITH_NOTES ? ABI8_SPECIFIC : ABI7_SPECIFIC))
+		reader->cubin->arch.suffix = 'a';
+
+	uint64_t segments = CV_FIELD(in.bytes, Elf64_Ehdr, e_phnum) * CV_FIELD(in.bytes, Elf64_Ehdr, e_phentsize);
+
+	return segments ? include(reader, CV_FIELD(in.bytes, Elf64_Ehdr, e_phoff), segments,
+				  "a cubin's program headers", err) :
+			  0;
+}
+
+static int load_sections(struct reader *reader, struct cv_error *err)
+{
+	const char *what = "a cubin's section table";
+
+	/* A count that the header has no room for is in the first section. */
+	if (!reader->section_count) {
+		uint8_t bytes[sizeof(Elf64_Shdr)];
+		struct cv_cursor first;
+
+		CV_TRY(read_record(reader, reader->section_table, sizeof(bytes), what, bytes, &first, err));
+		reader->section_count = CV_MIN(CV_FIELD(first.bytes, Elf64_Shdr, sh_size), UINT32_MAX);
+	}
+	return load_table(reader, reader->section_table, reader->section_count * sizeof(Elf64_Shdr), what,
+			  &reader->finder->workspace->tables.sections, &reader->sections, err);
+}
+
+static int section_at(const struct reader *reader, uint64_t index, struct section *out, struct cv_error *err)
+{
+	struct cv_cursor in;
+
+	CV_TRY(cv_cursor_at(&reader->sections, index * sizeof(Elf64_Shdr), sizeof(Elf64_Shdr),
+			    "a cubin's section header", &in, err));
+	*out = (struct section){
+		.type = (uint32_t)CV_FIELD(in.bytes, Elf64_Shdr, sh_type),
+		.link = (uint32_t)CV_FIELD(in.bytes, Elf64_Shdr, sh_link),
+		.offset = CV_FIELD(in.bytes, Elf64_Shdr, sh_offset),
+		.size = CV_FIELD(in.bytes, Elf64_Shdr, sh_size),
+	};
+	return 0;
+}
+
+static bool is_kernel(struct cv_slice symbol)
+{
+	return ELF64_ST_TYPE(CV_FIELD(symbol, Elf64_Sym, st_info)) == STT_FUNC &&
+	       CV_FIELD(symbol, Elf64_Sym, st_other) & STO_CUDA_ENTRY &&
+	       CV_FIELD(symbol, Elf64_Sym, st_shndx) != SHN_UNDEF;
+}
+
+static int add_kernels(struct reader *reader, struct cv_cursor symbols, const struct cv_cursor *names,
+		       uint64_t *name_bytes, struct cv_error *err)
+{
+	for (size_t at = 0; at + sizeof(Elf64_Sym) <= symbols.bytes.size; at += sizeof(Elf64_Sym)) {
+		struct cv_slice symbol = { symbols.bytes.data + at, sizeof(Elf64_Sym) };
+		const char *name;
+
+		if (!is_kernel(symbol))
+			continue;
+		CV_TRY(cv_cursor_string_at(names, CV_FIELD(symbol, Elf64_Sym, st_name), "a kernel's name", &name, err));
+		*name_bytes += strlen(name);
+		if (*name_bytes > MOST_NAME_REUSE * (uint64_t)names->bytes.size)
+			return cv_error_set(err, CV_ECORRUPT,
+					    "offset 0x%" PRIx64 ": expected each kernel to have its own name",
+					    symbols.file_offset + at);
+		cv_finder_add_kernel(reader->finder, name, strlen(name));
+	}
+	return 0;
+}
+
+static int read_kernels(struct reader *reader, struct section table, struct cv_error *err)
+{
+	const char *what = "a cubin's symbol table";
+	uint8_t bytes[SYMBOLS_AT_ONCE * sizeof(Elf64_Sym)];
+	uint64_t name_bytes = 0;
+	struct section strings;
+	struct cv_cursor names;
+	struct cv_cursor symbols;
+
+	CV_TRY(section_at(reader, table.link, &strings, err));
+	CV_TRY(load_table(reader, strings.offset, strings.size, "a cubin's string table",
+			  &reader->finder->workspace->tables.names, &names, err));
+	CV_TRY(include(reader, table.offset, table.size, what, err));
+	CV_TRY(cv_finder_charge(reader->finder, table.size, err));
+	for (uint64_t done = 0; done < table.size; done += sizeof(bytes)) {
+		CV_TRY(read_record(reader, table.offset + done, (size_t)CV_MIN(sizeof(bytes), table.size - done), what,
+				   bytes, &symbols, err));
+		CV_TRY(add_kernels(reader, symbols, &names, &name_bytes, err));
+	}
+	return 0;
+}
+
+static void read_note(struct cv_cubin *cubin, struct cv_slice note)
+{
+	static const char release[] = ", release ";
+	uint64_t type = CV_FIELD(note, Elf64_Nhdr, n_type);
+	const char *text = memmem(note.data, note.size, release, strlen(release));
+
+	/* Version 2 of this note is the first to have the toolkit, after the virtual SM. */
+	if (type == NOTE_CUDA_INFO && cv_record_number(note, NOTE_DESCRIPTOR, 2) >= 2)
+		cubin->toolkit = toolkit_of(cv_record_number(note, NOTE_DESCRIPTOR + 4, 2));
+	if (type == NOTE_TOOLKIT_INFO && text && !cv_version_known(cubin->toolkit)) {
+		text += strlen(release);
+		cubin->toolkit = cv_version_cut(cv_version_scan(&text), 2);
+	}
+}
+
+/* Records of a format, an attribute and a value, which in one format is the length of more data. */
+static void read_compat(struct cv_cubin *cubin, struct cv_slice records)
+{
+	for (size_t at = 0; at + 4 <= records.size; at += 4) {
+		size_t value = (size_t)cv_record_number(records, at + 2, 2);
+
+		if (records.data[at] == COMPAT_FORMAT_SIZED)
+			at += value;
+		else if (records.data[at + 1] == COMPAT_SPECIFIC && (value & 0xff) == 1)
+			cubin->arch.suffix = 'a';
+	}
+}
+
+static int read_attributes(struct reader *reader, struct section section, struct cv_error *err)
+{
+	uint8_t bytes[LONGEST_NOTE + 1];
+	struct cv_cursor in;
+
+	CV_TRY(read_record(reader, section.offset, (size_t)CV_MIN(section.size, LONGEST_NOTE), "a cubin's note", bytes,
+			   &in, err));
+	bytes[in.bytes.size] = '\0';
+	if (section.type == SHT_NOTE)
+		read_note(reader->cubin, in.bytes);
+	else
+		read_compat(reader->cubin, in.bytes);
+	return 0;
+}
+
+int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin *out, struct cv_error *err)
+{
+	struct reader reader = { .finder = finder, .span = span, .cubin = out };
+	struct section symbols = { 0 };
+	unsigned notes = 0;
+
+	*out = (struct cv_cubin){ 0 };
+	CV_TRY(read_header(&reader, err));
+	CV_TRY(load_sections(&reader, err));
+	for (uint64_t i = 0; i < reader.section_count; i++) {
+		struct section section;
+
+		CV_TRY(section_at(&reader, i, &section, err));
+		if (section.type == SHT_SYMTAB)
+			symbols = section;
+		if (section.type == SHT_PROGBITS && section.size)
+			CV_TRY(include(&reader, section.offset, section.size, "a cubin's section", err));
+		if ((section.type == SHT_NOTE || section.type == SHT_CUDA_COMPAT) && reader.abi >= ABI_WITH_NOTES &&
+		    notes++ < MOST_NOTES)
+			CV_TRY(read_attributes(&reader, section, err));
+	}
+	if (!symbols.type)
+		return cv_error_set(err, CV_ECORRUPT,
+				    "offset 0x%" PRIx64 ": expected a symbol table among a cubin's sections",
+				    span.offset + reader.section_table);
+	return read_kernels(&reader, symbols, err);
+}

@@ -1,0 +1,20 @@
+/* Fatbins: the containers in which nvcc stores one source file's code for several GPUs. */
+#ifndef CV_BINARY_FATBIN_H
+#define CV_BINARY_FATBIN_H
+
+#include "formats/binary/finder.h"
+
+/** Whether @head, the first bytes of a file, is the start of a fatbin, be it cut or corrupt. */
+bool cv_fatbin_probe(struct cv_slice head);
+
+/**
+ * Adds the fatbin at @offset to @finder and gives its @size. Fails, and adds nothing, unless its entries fill it
+ * exactly. A payload that cannot be read is damage, and does not fail it.
+ */
+CV_MUST_CHECK int cv_fatbin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
+
+/** Fails, and says why, unless a whole fatbin starts at @offset of @view and ends by @end. */
+CV_MUST_CHECK int cv_fatbin_explain(const struct cv_view *view, const struct cv_limits *limits, uint64_t offset,
+				    uint64_t end, struct cv_error *err);
+
+#endif

@@ -1,0 +1,46 @@
+/* The bytes of one cubin or PTX module, decompressed only as far as they are read. */
+#ifndef CV_BINARY_PAYLOAD_H
+#define CV_BINARY_PAYLOAD_H
+
+#include "formats/binary/finder.h"
+
+/** Where in the file a payload lies. A bare zstd frame may leave both sizes as CV_SIZE_UNKNOWN. */
+struct cv_payload {
+	enum cv_compression compression;
+	uint64_t offset;
+	uint64_t size;
+	uint64_t plain_size;
+};
+
+/** A finder has the memory for one of these at a time. Do not move it. */
+struct cv_payload_stream {
+	struct cv_stream stream;
+	struct cv_finder *finder;
+	struct cv_payload payload;
+	uint64_t consumed; /* of the bytes in the file */
+	uint64_t produced;
+	bool complete;
+	struct cv_lz4_block lz4;
+};
+
+/** A stream of the plain bytes, which fails at its end unless they are as many as declared. */
+void cv_payload_stream_init(struct cv_payload_stream *plain, struct cv_finder *finder, struct cv_payload payload);
+
+/** Random access to a payload. Do not move it. */
+struct cv_payload_reader {
+	struct cv_span span;
+	struct cv_payload_stream plain;
+	struct cv_tape tape; /* over @plain; unused for a stored payload, which is read in place */
+};
+
+void cv_payload_reader_init(struct cv_payload_reader *reader, struct cv_finder *finder, struct cv_payload payload);
+void cv_payload_reader_deinit(struct cv_payload_reader *reader);
+#define cv_payload_reader_cleanup cv_payload_reader_deinit
+
+/** Decompresses the rest, which proves the payload whole. */
+void cv_payload_reader_drain(struct cv_payload_reader *reader);
+
+/** The failure of the decompression if there was one, which is then the cause of any other; or else @status. */
+CV_MUST_CHECK int cv_payload_reader_result(struct cv_payload_reader *reader, int status, struct cv_error *err);
+
+#endif

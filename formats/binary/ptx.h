@@ -1,0 +1,31 @@
+/* PTX text: its header, its kernels, and where a module ends when nothing marks that. */
+#ifndef CV_BINARY_PTX_H
+#define CV_BINARY_PTX_H
+
+#include "formats/binary/finder.h"
+
+/** A header with more comments inside it than this is not recognised. */
+#define CV_PTX_LONGEST_HEADER (4 * CV_KIB)
+
+struct cv_ptx_module {
+	uint64_t size;
+	bool cut;	   /* it ends inside a function */
+	bool before_bytes; /* what follows it is not text: it is a string among data */
+};
+
+/** Whether @text starts with ".version" and ".target", which then give @out's ISA and architecture. */
+bool cv_ptx_header(struct cv_slice text, struct cv_entry *out);
+
+/** How many bytes of byte order mark, white space and comments @span starts with. */
+uint64_t cv_ptx_prologue(struct cv_span span);
+
+/** How many bytes at the end of @text are the "//" comments that a compiler puts before a header. */
+size_t cv_ptx_banner(struct cv_slice text);
+
+/**
+ * Reads the module at the start of @span, and adds its kernels to @finder. A span of unknown size ends with the
+ * last statement before anything that is not PTX, or before the next module.
+ */
+struct cv_ptx_module cv_ptx_read(struct cv_finder *finder, struct cv_span span);
+
+#endif

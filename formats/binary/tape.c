@@ -1,0 +1,323 @@
+#include "formats/binary/tape.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "formats/base/alloc.h"
+
+/* Small enough that a block is still in the CPU's cache when it is searched and spooled. */
+#define BLOCK_SIZE (128 * CV_KIB)
+
+/* A file that may be wanted whole stays in the window while it takes no more than this share of it. */
+#define KEPT_SHARE 4
+
+void cv_tape_memory_init(struct cv_tape_memory *memory, size_t window_capacity)
+{
+	/* Pages that are never touched cost nothing. */
+	*memory = (struct cv_tape_memory){ .window = cv_alloc_resize(NULL, window_capacity, 1),
+					   .window_capacity = window_capacity };
+}
+
+void cv_tape_memory_deinit(struct cv_tape_memory *memory)
+{
+	free(memory->window);
+	cv_buffer_deinit(&memory->recalled);
+}
+
+void cv_tape_init(struct cv_tape *tape, struct cv_stream *in, struct cv_tape_memory *memory, const char *temp_directory)
+{
+	*tape = (struct cv_tape){
+		.in = in, .memory = memory, .temp_directory = temp_directory, .seen.fd = -1, .window = memory->window
+	};
+	cv_buffer_resize(&memory->recalled, 0);
+	if (in->fd >= 0) {
+		tape->in = NULL;
+		tape->seen = (struct cv_view){ .size = in->size, .fd = in->fd, .fd_offset = in->fd_offset };
+		tape->window_offset = in->size;
+	}
+}
+
+void cv_tape_init_view(struct cv_tape *tape, const struct cv_view *view)
+{
+	*tape = (struct cv_tape){ .seen = *view,
+				  .window = view->memory,
+				  .window_offset = view->memory ? 0 : view->size };
+}
+
+void cv_tape_deinit(struct cv_tape *tape)
+{
+	if (tape->owns_fd)
+		close(tape->seen.fd);
+	cv_arena_deinit(&tape->arena);
+}
+
+static void fail(struct cv_tape *tape, const struct cv_error *err)
+{
+	if (!tape->failure.code || err->code == CV_EOUTPUT)
+		tape->failure = *err;
+	tape->in = NULL;
+}
+
+static int open_spool(struct cv_tape *tape, struct cv_error *err)
+{
+	tape->seen.fd = open(tape->temp_directory, O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
+	if (tape->seen.fd < 0) {
+		/* Not every file system has files without a name. */
+		char *path = cv_arena_printf(&tape->arena, "%s/cuvet-XXXXXX", tape->temp_directory);
+
+		tape->seen.fd = mkostemp(path, O_CLOEXEC);
+		if (tape->seen.fd < 0)
+			return cv_error_errno(err, CV_EOUTPUT, "%s: cannot make a temporary file",
+					      tape->temp_directory);
+		unlink(path);
+	}
+	tape->owns_fd = true;
+	return 0;
+}
+
+/* Copies the window's bytes between two offsets to the same offsets of the spool. */
+static int spool(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
+{
+	if (from < to && !tape->owns_fd)
+		CV_TRY(open_spool(tape, err));
+	while (from < to) {
+		ssize_t written = pwrite(tape->seen.fd, tape->window + (from - tape->window_offset),
+					 (size_t)(to - from), (off_t)from);
+
+		if (written < 0 && errno != EINTR)
+			return cv_error_errno(err, CV_EOUTPUT, "%s: cannot write a temporary file",
+					      tape->temp_directory);
+		from += (uint64_t)CV_MAX(written, 0);
+	}
+	return 0;
+}
+
+static int spool_around_holes(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
+{
+	for (; tape->first_live_hole < tape->seen.holes.count; tape->first_live_hole++) {
+		struct cv_range hole = tape->seen.holes.items[tape->first_live_hole];
+
+		CV_TRY(spool(tape, from, CV_MIN(hole.offset, to), err));
+		from = CV_MAX(from, hole.offset + hole.size);
+		if (from > to)
+			break;
+	}
+	return spool(tape, from, to, err);
+}
+
+/* Moves the start of the window to @offset. */
+static void evict(struct cv_tape *tape, uint64_t offset)
+{
+	uint64_t from = tape->keep_released ? tape->window_offset : CV_MAX(tape->window_offset, tape->released);
+	struct cv_error err;
+
+	if (spool_around_holes(tape, from, offset, &err) < 0) {
+		fail(tape, &err);
+		return;
+	}
+	memmove(tape->memory->window, tape->window + (offset - tape->window_offset),
+		(size_t)(tape->seen.size - offset));
+	tape->window_offset = offset;
+}
+
+static bool may_stay_whole(const struct cv_tape *tape)
+{
+	uint64_t most = tape->memory->window_capacity / KEPT_SHARE;
+
+	return tape->keep_released && tape->seen.size <= most &&
+	       (tape->in->size <= most || tape->in->size == CV_SIZE_UNKNOWN);
+}
+
+/* Each eviction drops at least as much as it moves, which keeps the moving linear. */
+static void make_room(struct cv_tape *tape)
+{
+	uint64_t held = tape->seen.size - tape->window_offset;
+	uint64_t released = CV_MIN(CV_MAX(tape->released, tape->window_offset), tape->seen.size);
+
+	if (released > tape->window_offset && tape->seen.size - released <= held / 2 && !may_stay_whole(tape))
+		evict(tape, released);
+	else if (held == tape->memory->window_capacity)
+		evict(tape, tape->seen.size - CV_MIN(held / 2, BLOCK_SIZE));
+}
+
+static void reach(struct cv_tape *tape, uint64_t end)
+{
+	while (tape->in && tape->seen.size < end) {
+		make_room(tape);
+		if (!tape->in)
+			return;
+
+		size_t held = (size_t)(tape->seen.size - tape->window_offset);
+		size_t wanted =
+			(size_t)CV_MIN(CV_MAX(end - tape->seen.size, BLOCK_SIZE), tape->memory->window_capacity - held);
+		struct cv_error err;
+		size_t size;
+
+		if (cv_stream_read(tape->in, tape->memory->window + held, wanted, &size, &err) < 0)
+			fail(tape, &err);
+		else if (size < wanted)
+			tape->in = NULL;
+		tape->seen.size += size;
+	}
+}
+
+static uint64_t end_of(uint64_t offset, uint64_t size)
+{
+	return offset + CV_MIN(size, UINT64_MAX - offset);
+}
+
+static int too_short(uint64_t offset, uint64_t size, uint64_t left, const char *what, struct cv_error *err)
+{
+	return cv_error_set(err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": %s needs %" PRIu64 " bytes, %" PRIu64 " remain",
+			    offset, what, size, left);
+}
+
+int cv_tape_need(struct cv_tape *tape, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
+{
+	reach(tape, end_of(offset, size));
+	if (end_of(offset, size) <= tape->seen.size)
+		return 0;
+	return too_short(offset, size, tape->seen.size - CV_MIN(offset, tape->seen.size), what, err);
+}
+
+/* Copies bytes that have arrived, from the file, the window or both. */
+static int gather(struct cv_tape *tape, uint64_t offset, size_t size, uint8_t *buffer, struct cv_error *err)
+{
+	size_t older = offset < tape->window_offset ? (size_t)CV_MIN(size, tape->window_offset - offset) : 0;
+
+	for (size_t done = 0; done < older;) {
+		ssize_t got = pread(tape->seen.fd, buffer + done, older - done,
+				    (off_t)(tape->seen.fd_offset + offset + done));
+
+		if (got < 0 && errno != EINTR)
+			return cv_error_errno(err, CV_EIO, "offset 0x%" PRIx64 ": cannot read", offset + done);
+		if (got == 0)
+			return cv_error_set(err, CV_ETRUNCATED,
+					    "offset 0x%" PRIx64 ": the file ends before its %" PRIu64 " bytes",
+					    offset + done, tape->seen.size);
+		done += (size_t)CV_MAX(got, 0);
+	}
+	if (older < size)
+		memcpy(buffer + older, tape->window + (offset + older - tape->window_offset), size - older);
+	return 0;
+}
+
+/* What was last read back, from @offset on; nothing unless that is @least bytes or more. */
+static struct cv_slice recalled_from(const struct cv_tape *tape, uint64_t offset, size_t least)
+{
+	if (!tape->memory || offset < tape->recalled_offset)
+		return (struct cv_slice){ 0 };
+
+	const struct cv_buffer *recalled = &tape->memory->recalled;
+	uint64_t skipped = offset - tape->recalled_offset;
+
+	if (skipped >= recalled->size || least > recalled->size - skipped)
+		return (struct cv_slice){ 0 };
+	return (struct cv_slice){ (const uint8_t *)recalled->data + skipped, recalled->size - (size_t)skipped };
+}
+
+int cv_tape_copy(struct cv_tape *tape, uint64_t offset, size_t size, const char *what, void *buffer,
+		 struct cv_cursor *out, struct cv_error *err)
+{
+	CV_TRY(cv_tape_need(tape, offset, size, what, err));
+
+	struct cv_slice recalled = recalled_from(tape, offset, size);
+
+	*out = cv_cursor_over((struct cv_slice){ buffer, size }, offset);
+	if (recalled.size) {
+		memcpy(buffer, recalled.data, size);
+		return 0;
+	}
+
+	int status = gather(tape, offset, size, buffer, err);
+
+	if (status < 0)
+		fail(tape, err);
+	return status;
+}
+
+static struct cv_slice recall(struct cv_tape *tape, uint64_t offset, size_t least)
+{
+	struct cv_buffer *recalled = &tape->memory->recalled;
+	size_t size = (size_t)CV_MIN(CV_MAX(least, BLOCK_SIZE), tape->seen.size - offset);
+	struct cv_slice known = recalled_from(tape, offset, CV_MIN(least, size));
+	struct cv_error err;
+
+	if (known.size)
+		return known;
+	cv_buffer_resize(recalled, 0);
+	if (gather(tape, offset, size, (uint8_t *)cv_buffer_reserve(recalled, size), &err) < 0) {
+		fail(tape, &err);
+		return (struct cv_slice){ 0 };
+	}
+	cv_buffer_resize(recalled, size);
+	tape->recalled_offset = offset;
+	return (struct cv_slice){ (const uint8_t *)recalled->data, size };
+}
+
+struct cv_slice cv_tape_slice(struct cv_tape *tape, uint64_t offset, size_t least)
+{
+	reach(tape, end_of(offset, least));
+	if (offset >= tape->seen.size)
+		return (struct cv_slice){ 0 };
+	if (offset < tape->window_offset)
+		return recall(tape, offset, least);
+	return (struct cv_slice){ tape->window + (offset - tape->window_offset), (size_t)(tape->seen.size - offset) };
+}
+
+void cv_tape_add_hole(struct cv_tape *tape, struct cv_range range)
+{
+	struct cv_range *last = tape->seen.holes.count ? &tape->seen.holes.items[tape->seen.holes.count - 1] : NULL;
+
+	cv_tape_release(tape, range.offset + range.size);
+	if (!tape->keep_released)
+		return;
+	if (last && last->offset + last->size == range.offset) {
+		last->size += range.size;
+		tape->first_live_hole = CV_MIN(tape->first_live_hole, tape->seen.holes.count - 1);
+	} else {
+		cv_vec_push(&tape->arena, &tape->seen.holes, range);
+	}
+}
+
+void cv_tape_skip_rest(struct cv_tape *tape)
+{
+	while (tape->in) {
+		cv_tape_release(tape, tape->seen.size);
+		reach(tape, tape->seen.size + 1);
+	}
+}
+
+const struct cv_view *cv_tape_finish(struct cv_tape *tape)
+{
+	if (tape->window_offset == 0)
+		tape->seen.memory = tape->window;
+	else if (tape->seen.size <= tape->memory->recalled.size)
+		tape->seen.memory = recalled_from(tape, 0, (size_t)tape->seen.size).data;
+	else
+		evict(tape, tape->seen.size);
+	return &tape->seen;
+}
+
+int cv_span_need(struct cv_span span, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
+{
+	if (offset > span.size || size > span.size - offset)
+		return too_short(end_of(span.offset, offset), size, span.size - CV_MIN(offset, span.size), what, err);
+	return cv_tape_need(span.tape, end_of(span.offset, offset), size, what, err);
+}
+
+struct cv_slice cv_span_slice(struct cv_span span, uint64_t offset, size_t least)
+{
+	if (offset >= span.size)
+		return (struct cv_slice){ 0 };
+
+	uint64_t left = span.size - offset;
+	struct cv_slice slice = cv_tape_slice(span.tape, span.offset + offset, (size_t)CV_MIN(least, left));
+
+	slice.size = (size_t)CV_MIN(slice.size, left);
+	return slice;
+}

@@ -1,0 +1,93 @@
+/*
+ * A stream that can be read at any offset, in bounded memory. The newest bytes are in a window; older ones are in
+ * the stream's own file, or else in an unlinked spool, which takes only what its reader has not let go of.
+ *
+ * A failure of the stream or the spool ends the tape where it happened, and is kept in @failure: a parser sees a
+ * short file, and its caller asks afterwards why.
+ */
+#ifndef CV_BINARY_TAPE_H
+#define CV_BINARY_TAPE_H
+
+#include "formats/base/stream.h"
+#include "formats/binary/view.h"
+
+/** The memory of a tape, which outlives it so that the next file allocates nothing. */
+struct cv_tape_memory {
+	uint8_t *window;
+	size_t window_capacity;
+	struct cv_buffer recalled; /* bytes that were read back from a file */
+};
+
+struct cv_tape {
+	struct cv_stream *in; /* NULL once nothing more will come */
+	struct cv_tape_memory *memory;
+	const char *temp_directory;
+
+	struct cv_view seen; /* all that has arrived; its fd holds what lies before the window */
+	bool owns_fd;
+	const uint8_t *window;
+	uint64_t window_offset; /* the window ends at seen.size */
+	uint64_t recalled_offset;
+
+	bool keep_released; /* spool released bytes too, all but the holes */
+	uint64_t released;
+	size_t first_live_hole; /* those before it have left the window */
+	struct cv_arena arena;
+
+	struct cv_error failure; /* its code is 0 while there is none */
+};
+
+void cv_tape_memory_init(struct cv_tape_memory *memory, size_t window_capacity);
+void cv_tape_memory_deinit(struct cv_tape_memory *memory);
+
+/** A tape over @in, which is not consumed at all when it has an fd. */
+void cv_tape_init(struct cv_tape *tape, struct cv_stream *in, struct cv_tape_memory *memory,
+		  const char *temp_directory);
+
+/** A tape over the bytes of @view, for cv_tape_copy alone. */
+void cv_tape_init_view(struct cv_tape *tape, const struct cv_view *view);
+
+void cv_tape_deinit(struct cv_tape *tape);
+#define cv_tape_cleanup cv_tape_deinit
+
+/** Reads on until @size bytes from @offset have arrived. CV_ETRUNCATED, naming @what, when there are fewer. */
+CV_MUST_CHECK int cv_tape_need(struct cv_tape *tape, uint64_t offset, uint64_t size, const char *what,
+			       struct cv_error *err);
+
+/** Copies those bytes to @buffer, and sets @out over the copy. */
+CV_MUST_CHECK int cv_tape_copy(struct cv_tape *tape, uint64_t offset, size_t size, const char *what, void *buffer,
+			       struct cv_cursor *out, struct cv_error *err);
+
+/** @least or more bytes from @offset, and fewer only at the end. They are valid until the tape is next used. */
+struct cv_slice cv_tape_slice(struct cv_tape *tape, uint64_t offset, size_t least);
+
+/** Promises that nothing before @offset will be read again, except through cv_tape_finish. */
+static inline void cv_tape_release(struct cv_tape *tape, uint64_t offset)
+{
+	tape->released = CV_MAX(tape->released, offset);
+}
+
+/** Releases @range, which follows every earlier hole, and keeps it out of the spool and the view. */
+void cv_tape_add_hole(struct cv_tape *tape, struct cv_range range);
+
+/** Releases everything, and reads to the end. */
+void cv_tape_skip_rest(struct cv_tape *tape);
+
+/** The whole of a tape with keep_released that was read to its end. It lasts as long as the tape. */
+const struct cv_view *cv_tape_finish(struct cv_tape *tape);
+
+/** A stretch of a tape that holds one piece of device code. Offsets in messages are the tape's. */
+struct cv_span {
+	struct cv_tape *tape;
+	uint64_t offset;
+	uint64_t size; /* CV_SIZE_UNKNOWN when only the content can tell */
+};
+
+/** Like cv_tape_need, @offset bytes into @span, and not past its end. */
+CV_MUST_CHECK int cv_span_need(struct cv_span span, uint64_t offset, uint64_t size, const char *what,
+			       struct cv_error *err);
+
+/** Like cv_tape_slice, @offset bytes into @span, and not past its end. */
+struct cv_slice cv_span_slice(struct cv_span span, uint64_t offset, size_t least);
+
+#endif
