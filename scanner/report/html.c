@@ -1,8 +1,212 @@
-#include "scanner/report/report.h"
+/* One page that needs nothing else. All content is in the markup; the script only filters it. */
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "scanner/release.h"
+#include "scanner/report/outline.h"
+
+/* A list that is longer than this starts folded. */
+#define OPEN_UP_TO 12
+
+static const unsigned char style[] = {
+#include "scanner/report/html/page.css.inc"
+};
+
+static const unsigned char script[] = {
+#include "scanner/report/html/page.js.inc"
+};
+
+struct page {
+	FILE *file;
+	struct cv_arena *arena;
+	const struct cv_report *report;
+	struct cv_outline outline;
+};
+
+static void put_text(const struct page *page, const char *text)
+{
+	for (text = cv_text_printable(page->arena, text); *text; text++) {
+		if (strchr("<>&\"'", *text))
+			fprintf(page->file, "&#%d;", *text);
+		else
+			fputc(*text, page->file);
+	}
+}
+
+/* Writes the markup in @pattern, with each "$" replaced by the next argument as text. NULL is no text. */
+static void put(const struct page *page, const char *pattern, ...)
+{
+	va_list args;
+
+	va_start(args, pattern);
+	for (; *pattern; pattern++) {
+		if (*pattern == '$')
+			put_text(page, va_arg(args, const char *) ?: "");
+		else
+			fputc(*pattern, page->file);
+	}
+	va_end(args);
+}
+
+static void put_head(const struct page *page)
+{
+	put(page,
+	    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+	    "<meta http-equiv=\"Content-Security-Policy\" "
+	    "content=\"default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:\">\n"
+	    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+	    "<link rel=\"icon\" href=\"data:,\">\n<title>cuvet: $</title>\n<style>\n",
+	    page->outline.subject);
+	fwrite(style, 1, sizeof(style), page->file);
+	put(page, "</style>\n</head>\n<body>\n<header>\n<h1>$</h1>\n<p class=\"headline\">", page->outline.subject);
+	if (page->outline.verdict)
+		put(page, "<strong id=\"verdict\" class=\"tag $\">$</strong> ", page->outline.verdict,
+		    page->outline.verdict);
+	put(page, "$</p>\n", page->outline.headline);
+	cv_vec_each(target, &page->outline.targets)
+		put(page, "<p class=\"target\"><span class=\"tag $\">$</span> $</p>\n", target->value, target->value,
+		    target->label);
+	put(page, "</header>\n");
+}
+
+static void put_facts(const struct page *page, const cv_outline_facts *facts)
+{
+	put(page, "<dl>");
+	cv_vec_each(fact, facts)
+		put(page, "<dt>$</dt><dd>$</dd>", fact->label, fact->value);
+	put(page, "</dl>\n");
+}
+
+static void open_folded(const struct page *page, const char *title, size_t count)
+{
+	put(page, "<details$><summary>$ <small>$</small></summary>\n", count <= OPEN_UP_TO ? " open" : "", title,
+	    cv_arena_printf(page->arena, "%zu", count));
+}
+
+static void put_section(const struct page *page, const char *title, const cv_outline_facts *facts)
+{
+	if (!facts->count)
+		return;
+	open_folded(page, title, facts->count);
+	put_facts(page, facts);
+	put(page, "</details>\n");
+}
+
+static void put_items(const struct page *page)
+{
+	if (!page->outline.items.count)
+		return;
+	put(page, "<section id=\"items\" data-filters=\"weight kind target\">\n<h2>$</h2>\n<div class=\"scroll\">\n",
+	    page->outline.items_title);
+	cv_vec_each(item, &page->outline.items) {
+		put(page, "<article data-row data-weight=\"$\" data-kind=\"$\" data-target=\"$\">", item->weight,
+		    item->kind, item->target);
+		put(page, "<h3><span class=\"tag $\">$</span> $ <code>$</code> <small>$</small></h3><p>$</p>",
+		    item->weight, item->weight, item->kind, item->path, item->target, item->message);
+		put_facts(page, &item->facts);
+		put(page, "</article>\n");
+	}
+	put(page, "</div>\n</section>\n");
+}
+
+static void put_cell(const struct page *page, enum cv_cover cover)
+{
+	/* A sign as well as a colour, for those who do not tell the colours apart. */
+	static const char *const signs[CV_COVERS] = { "", "?", "×", "◐", "J", "●" };
+
+	put(page, "<td class=\"$\" title=\"$\">$</td>", cv_cover_names[cover], cv_cover_names[cover], signs[cover]);
+}
+
+static void put_legend(const struct page *page)
+{
+	static const char *const meanings[CV_COVERS] = {
+		[CV_COVER_UNKNOWN] = "cannot be told",
+		[CV_COVER_NONE] = "no code",
+		[CV_COVER_PARTIAL] = "some kernels have no code",
+		[CV_COVER_JIT] = "compiled from PTX by the driver",
+		[CV_COVER_NATIVE] = "native code",
+	};
+
+	put(page, "<table class=\"legend\"><tr>");
+	for (enum cv_cover cover = CV_COVER_NATIVE; cover > CV_COVER_NOT_JUDGED; cover--) {
+		put_cell(page, cover);
+		put(page, "<th>$</th>", meanings[cover]);
+	}
+	put(page, "</tr></table>\n");
+}
+
+static void put_map(const struct page *page)
+{
+	const cv_generations *generations = &page->outline.generations;
+
+	if (!page->outline.files.count)
+		return;
+	put(page, "<section id=\"map\" data-filters=\"\">\n<h2>Files by GPU</h2>\n<div class=\"scroll\"><table>\n"
+		  "<thead><tr><th scope=\"col\">SM</th>");
+	cv_vec_each(generation, generations)
+		put(page, "<th scope=\"col\" title=\"$\"><small>$</small>$</th>", generation->examples,
+		    generation->tegra ? "Jetson" : generation->family,
+		    cv_arena_printf(page->arena, "%u", generation->sm));
+	put(page, "</tr></thead>\n<tbody>\n<tr class=\"whole\"><th scope=\"row\">As a whole</th>");
+	for (size_t i = 0; i < generations->count; i++)
+		put_cell(page, page->outline.covers[i]);
+	put(page, "</tr>\n");
+	cv_vec_each(file, &page->outline.files) {
+		put(page, "<tr data-row><th scope=\"row\"><code>$</code></th>",
+		    cv_outline_short_path(page->report, (*file)->path));
+		cv_vec_each(generation, generations)
+			put_cell(page, cv_coverage_of_file(*file, (struct cv_gpu){ .sm = generation->sm }));
+		put(page, "</tr>\n");
+	}
+	put(page, "</tbody>\n</table></div>\n");
+	put_legend(page);
+	put(page, "</section>\n");
+}
+
+static void put_sizes(const struct page *page)
+{
+	uint64_t largest = 1;
+
+	if (!page->outline.sizes.count)
+		return;
+	cv_vec_each(size, &page->outline.sizes)
+		largest = CV_MAX(largest, size->size);
+	put(page, "<section id=\"sizes\">\n<h2>Size by architecture</h2>\n<table>\n");
+	cv_vec_each(size, &page->outline.sizes)
+		put(page,
+		    "<tr><th scope=\"row\"><code>$</code></th><td>$</td><td class=\"bar\"><div style=\"width:$%\"></div></td>"
+		    "<td><small>$</small></td></tr>\n",
+		    size->arch, cv_text_size(page->arena, size->size),
+		    cv_arena_printf(page->arena, "%.1f", 100 * (double)size->size / (double)largest), size->remark);
+	put(page, "</table>\n</section>\n");
+}
+
+static void put_assumptions(const struct page *page)
+{
+	if (!page->outline.assumptions.count)
+		return;
+	open_folded(page, "Assumed", page->outline.assumptions.count);
+	put(page, "<ul>\n");
+	cv_vec_each(assumption, &page->outline.assumptions)
+		put(page, "<li>$</li>\n", *assumption);
+	put(page, "</ul>\n</details>\n");
+}
 
 int cv_html_write(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
-	(void)out;
-	(void)report;
-	return cv_error_set(err, CV_EUNSUPPORTED, "not built yet");
+	struct page page = { out->file, out->arena, report, cv_outline_of(out->arena, report) };
+
+	(void)err;
+	put_head(&page);
+	put_section(&page, "Not read", &page.outline.unread);
+	put_items(&page);
+	put_map(&page);
+	put_sizes(&page);
+	put_section(&page, "Requires", &page.outline.requirements);
+	put_section(&page, "NVIDIA components", &page.outline.components);
+	put_assumptions(&page);
+	put(&page, "<footer>cuvet " CV_RELEASE ", tables of " CV_TABLES_DATE "</footer>\n<script>\n");
+	fwrite(script, 1, sizeof(script), page.file);
+	put(&page, "</script>\n</body>\n</html>\n");
+	return 0;
 }

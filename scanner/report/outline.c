@@ -1,0 +1,261 @@
+#include "scanner/report/outline.h"
+
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "formats/model/tally.h"
+#include "rules/component.h"
+#include "rules/loader/floor.h"
+
+#define INPUTS_NAMED 3
+#define KERNELS_NAMED 12
+
+struct builder {
+	struct cv_arena *arena;
+	const struct cv_report *report;
+	struct cv_outline outline;
+};
+
+const char *cv_outline_short_path(const struct cv_report *report, const char *path)
+{
+	const char *rest = NULL;
+	size_t subjects = 0;
+
+	cv_vec_each(input, &report->inventory->inputs) {
+		if ((*input)->role == CV_ROLE_SUBJECT && subjects++ == 0)
+			rest = cv_text_after(path, (*input)->path);
+	}
+	return subjects == 1 ? cv_text_after(rest, "!/") ?: cv_text_after(rest, "/") ?: path : path;
+}
+
+static void add_fact(struct builder *builder, cv_outline_facts *facts, const char *label, const char *value)
+{
+	if (value && *value)
+		cv_vec_push(builder->arena, facts, ((struct cv_outline_fact){ label, value }));
+}
+
+static const char *name_inputs(struct cv_arena *arena, const struct cv_inventory *inventory)
+{
+	cv_strings names = { 0 };
+
+	cv_vec_each(input, &inventory->inputs) {
+		if ((*input)->role == CV_ROLE_SUBJECT)
+			cv_vec_push(arena, &names, (*input)->path);
+	}
+	return cv_text_list(arena, &names, INPUTS_NAMED);
+}
+
+static const char *name_kernels(const struct builder *builder, const cv_strings *kernels)
+{
+	return cv_text_list(builder->arena, kernels, builder->report->verbose ? SIZE_MAX : KERNELS_NAMED);
+}
+
+static void add_finding(struct builder *builder, const struct cv_finding *finding)
+{
+	struct cv_outline_item item = {
+		.weight = finding->waived    ? "waived" :
+			  finding->undecided ? "unknown" :
+					       cv_severity_names[finding->severity],
+		.kind = finding->rule,
+		.target = finding->target,
+		.path = cv_outline_short_path(builder->report, finding->path),
+		.message = finding->message,
+	};
+	cv_strings chain = { 0 };
+
+	cv_vec_each(path, &finding->chain)
+		cv_vec_push(builder->arena, &chain, cv_outline_short_path(builder->report, *path));
+	add_fact(builder, &item.facts, "predicts", finding->predicts);
+	add_fact(builder, &item.facts, "fix", finding->fix);
+	add_fact(builder, &item.facts, "loaded by", cv_strings_join(builder->arena, &chain, ", then "));
+	add_fact(builder, &item.facts, "kernels", name_kernels(builder, &finding->kernels));
+	cv_vec_each(detail, &finding->details)
+		add_fact(builder, &item.facts, "detail", *detail);
+	add_fact(builder, &item.facts, "waived", finding->waived);
+	cv_vec_push(builder->arena, &builder->outline.items, item);
+}
+
+/* Worst first over all targets, and counted for the headline: "2 errors, 1 note". */
+static void order_items(struct builder *builder, const char *nothing)
+{
+	static const struct {
+		const char *weight;
+		const char *noun;
+	} order[] = {
+		{ "error", "error" },		{ "regression", "regression" },	 { "unknown", "undecided finding" },
+		{ "warning", "warning" },	{ "change", "harmless change" }, { "note", "note" },
+		{ "waived", "waived finding" },
+	};
+	__typeof__(builder->outline.items) ordered = { 0 };
+	cv_strings counts = { 0 };
+
+	for (size_t i = 0; i < CV_COUNT(order); i++) {
+		size_t before = ordered.count;
+
+		cv_vec_each(item, &builder->outline.items) {
+			if (strcmp(item->weight, order[i].weight) == 0)
+				cv_vec_push(builder->arena, &ordered, *item);
+		}
+
+		size_t count = ordered.count - before;
+
+		if (count)
+			cv_vec_push(builder->arena, &counts,
+				    cv_arena_printf(builder->arena, "%zu %s%s", count, order[i].noun,
+						    cv_text_plural(count)));
+	}
+	builder->outline.items = ordered;
+	builder->outline.headline = counts.count ? cv_strings_join(builder->arena, &counts, ", ") : nothing;
+}
+
+static void add_check(struct builder *builder, const struct cv_check_result *check)
+{
+	builder->outline.verdict = cv_verdict_names[check->verdict];
+	builder->outline.items_title = "Findings";
+	builder->outline.assumptions = check->assumptions;
+	cv_vec_each(target, &check->targets) {
+		enum cv_verdict verdict = cv_check_result_verdict(check, builder->report->inventory, target->name);
+
+		add_fact(builder, &builder->outline.targets, target->title ?: target->name, cv_verdict_names[verdict]);
+	}
+	cv_vec_each(finding, &check->findings)
+		add_finding(builder, finding);
+	order_items(builder, "No findings");
+}
+
+static void add_unread(struct builder *builder, const struct cv_inventory *inventory)
+{
+	cv_vec_each(unread, &inventory->unread)
+		add_fact(builder, &builder->outline.unread, unread->path,
+			 cv_arena_printf(builder->arena, "%s%s", unread->reason,
+					 unread->matters ? "" : " (nothing loads it)"));
+}
+
+static void add_diff(struct builder *builder, const struct cv_diff_result *diff)
+{
+	struct cv_arena *arena = builder->arena;
+
+	builder->outline.subject =
+		cv_arena_printf(arena, "%s to %s", name_inputs(arena, diff->before), name_inputs(arena, diff->after));
+	builder->outline.verdict = cv_verdict_names[diff->verdict];
+	builder->outline.items_title = "Changes";
+	cv_vec_each(change, &diff->changes) {
+		struct cv_outline_item item = {
+			.weight = change->regression ? "regression" : "change",
+			.kind = change->kind,
+			.path = cv_outline_short_path(builder->report, change->path),
+			.message = change->message,
+		};
+
+		add_fact(builder, &item.facts, "kernels", name_kernels(builder, &change->kernels));
+		cv_vec_push(arena, &builder->outline.items, item);
+	}
+	order_items(builder, "No changes");
+	cv_vec_each(size, &diff->sizes) {
+		const char *was =
+			size->before ? cv_arena_printf(arena, "was %s", cv_text_size(arena, size->before)) : "new";
+
+		cv_vec_push(arena, &builder->outline.sizes, ((struct cv_outline_size){ size->arch, size->after, was }));
+	}
+	add_unread(builder, diff->before);
+}
+
+static void add_sizes(struct builder *builder)
+{
+	struct cv_arena *arena = builder->arena;
+	cv_tally tally = cv_tally_of_inventory(arena, builder->report->inventory, CV_TALLY_KERNELS_ONLY);
+	double total = 0;
+
+	cv_vec_each(row, &tally)
+		total += (double)row->size;
+	cv_vec_each(row, &tally) {
+		const char *isa = cv_version_text(arena, row->isa);
+
+		*cv_vec_add(arena, &builder->outline.sizes) = (struct cv_outline_size){
+			.arch = row->kind == CV_CODE_UNKNOWN ? "unknown" : cv_arch_name(arena, row->arch, row->kind),
+			.size = row->size,
+			.remark = cv_arena_printf(arena, "%.0f%%%s%s", 100 * (double)row->size / CV_MAX(total, 1),
+						  isa ? ", PTX ISA " : "", isa ?: ""),
+		};
+	}
+}
+
+static void add_coverage(struct builder *builder)
+{
+	const struct cv_inventory *inventory = builder->report->inventory;
+	struct cv_outline *outline = &builder->outline;
+
+	cv_vec_each(file, &inventory->files) {
+		CV_AUTO(arena) struct cv_arena scratch = { 0 };
+
+		if (cv_file_is_subject(*file) && cv_coverage_units(&scratch, (*file)->binary).count)
+			cv_vec_push(builder->arena, &outline->files, *file);
+	}
+	if (outline->files.count)
+		outline->generations = cv_coverage_generations(builder->arena);
+	outline->covers = cv_arena_alloc(builder->arena, outline->generations.count, sizeof(*outline->covers));
+	for (size_t i = 0; i < outline->generations.count; i++)
+		outline->covers[i] =
+			cv_coverage_of_inventory(inventory, (struct cv_gpu){ .sm = outline->generations.items[i].sm });
+}
+
+static void add_requirements(struct builder *builder)
+{
+	struct cv_arena *arena = builder->arena;
+	const struct cv_inventory *inventory = builder->report->inventory;
+	struct cv_driver_floor driver = cv_coverage_driver_floor(arena, inventory, NULL, 0);
+	cv_floors floors = cv_floors_of_inventory(arena, inventory);
+
+	if (cv_version_known(driver.cuda))
+		add_fact(builder, &builder->outline.requirements, "driver",
+			 cv_arena_printf(arena, "for CUDA %s or later: %s", cv_version_text(arena, driver.cuda),
+					 driver.reason));
+	cv_vec_each(floor, &floors)
+		add_fact(builder, &builder->outline.requirements, floor->title,
+			 cv_arena_printf(arena, "%s or later%s%s", cv_version_text(arena, floor->version),
+					 floor->symbol ? ", for " : "", floor->symbol ?: ""));
+}
+
+static void add_components(struct builder *builder)
+{
+	cv_vec_each(component, &builder->report->inventory->components) {
+		const struct cv_component_info *info = cv_component_info(component->name);
+		const char *version = cv_version_text(builder->arena, component->version);
+
+		if (cv_file_is_subject(component->file))
+			add_fact(builder, &builder->outline.components,
+				 cv_arena_printf(builder->arena, "%s%s%s%s", info ? info->title : component->name,
+						 version ? " " : "", version ?: "",
+						 component->linked_statically ? ", static" : ""),
+				 cv_outline_short_path(builder->report, component->file->path));
+	}
+}
+
+static void add_scan(struct builder *builder)
+{
+	const struct cv_inventory *inventory = builder->report->inventory;
+
+	builder->outline.verdict = cv_inventory_complete(inventory) ? NULL : cv_verdict_names[CV_UNKNOWN];
+	builder->outline.headline =
+		cv_arena_printf(builder->arena, "%zu binar%s, %zu with GPU kernels", inventory->files.count,
+				inventory->files.count == 1 ? "y" : "ies", builder->outline.files.count);
+}
+
+struct cv_outline cv_outline_of(struct cv_arena *arena, const struct cv_report *report)
+{
+	struct builder builder = { arena, report, { .subject = name_inputs(arena, report->inventory) } };
+
+	add_coverage(&builder);
+	if (report->check)
+		add_check(&builder, report->check);
+	else if (report->diff)
+		add_diff(&builder, report->diff);
+	else
+		add_scan(&builder);
+	if (!report->diff)
+		add_sizes(&builder);
+	add_requirements(&builder);
+	add_components(&builder);
+	add_unread(&builder, report->inventory);
+	return builder.outline;
+}

@@ -1,0 +1,55 @@
+/* What the Markdown and HTML reports of scan, check and diff all say, before either gives it its markup. */
+#ifndef CV_REPORT_OUTLINE_H
+#define CV_REPORT_OUTLINE_H
+
+#include "rules/gpu/coverage.h"
+#include "scanner/report/report.h"
+
+/** The bytes of device code for one architecture. */
+struct cv_outline_size {
+	const char *arch;
+	uint64_t size;
+	const char *remark; /* "12%", or what it was before a diff */
+};
+
+/** A label and its value, such as a library and the release that is needed of it. */
+struct cv_outline_fact {
+	const char *label;
+	const char *value;
+};
+
+typedef CV_VEC(struct cv_outline_fact) cv_outline_facts;
+
+/** A finding, or a change between two builds. */
+struct cv_outline_item {
+	const char *weight; /* "error", "warning", "note", "unknown" or "waived"; "regression" or "change" */
+	const char *kind;   /* the rule, or the kind of change */
+	const char *target; /* these two may be NULL */
+	const char *path;
+	const char *message;
+	cv_outline_facts facts;
+};
+
+struct cv_outline {
+	const char *subject; /* the inputs */
+	const char *verdict; /* NULL for a complete scan, which has none */
+	const char *headline;
+	const char *items_title;
+	cv_outline_facts targets; /* each title with its verdict */
+	CV_VEC(struct cv_outline_item) items;
+	cv_generations generations;
+	enum cv_cover *covers;		      /* of the whole, for each generation */
+	CV_VEC(const struct cv_file *) files; /* those that are judged for the GPU */
+	CV_VEC(struct cv_outline_size) sizes;
+	cv_outline_facts requirements;
+	cv_outline_facts components;
+	cv_outline_facts unread;
+	cv_strings assumptions;
+};
+
+struct cv_outline cv_outline_of(struct cv_arena *arena, const struct cv_report *report);
+
+/** @path without the name of the input, when there is only one. */
+const char *cv_outline_short_path(const struct cv_report *report, const char *path);
+
+#endif
