@@ -19,7 +19,7 @@ CV_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(filter yes,$(ISAL)),-D
 CV_WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wvla
 CV_CFLAGS   := -std=gnu11 -pthread $(CV_WARNINGS) $(WERROR) $(SANITIZE)
 
-SOURCES := $(sort $(shell find formats rules scanner -name '*.c' ! -path 'scanner/packaging/*'))
+SOURCES := $(sort $(shell find formats rules scanner -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN    := $(BUILD)/obj/scanner/cli/main.o
 PARTS   := $(filter-out $(MAIN),$(OBJECTS))
@@ -64,6 +64,6 @@ demo:
 clean:
 	rm -rf $(BUILD)
 
-include tests/tests.mk
+include tests/tests.mk scanner/packaging/packaging.mk
 
 -include $(OBJECTS:.o=.d)

@@ -31,6 +31,7 @@ test libcmocka-dev library cmocka
 test python3-pytest module pytest
 test python3-pytest-xdist module xdist
 test python3-jsonschema module jsonschema
+test python3-markdown-it module markdown_it
 test gcc-aarch64-linux-gnu program aarch64-linux-gnu-gcc
 test libc6-dev-arm64-cross compiler aarch64-linux-gnu-gcc
 test gcc-x86-64-linux-gnu program x86_64-linux-gnu-gcc
@@ -48,6 +49,17 @@ lint clang-tidy program clang-tidy
 lint flake8 module flake8
 lint mypy module mypy
 lint shellcheck program shellcheck
+dist cmake program cmake
+dist nasm program nasm
+dist autoconf program autoreconf
+dist automake program automake
+dist libtool program libtoolize
+dist dpkg-dev program dpkg-source
+dist qemu-user program qemu-aarch64
+conformance chromium program chromium
+conformance zsh program zsh
+conformance fish program fish
+conformance parallel program parallel
 fuzz clang program clang
 fuzz libclang-rt-dev compiler_rt -
 conformance python3-venv module ensurepip
