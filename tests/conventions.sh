@@ -24,6 +24,8 @@ forbid 'formats/ and rules/ never print, exit or read the environment' \
 forbid 'rules/ does no I/O' '\b(open|openat|fopen|read|pread|write|stat|opendir) *\(' rules
 forbid 'unbounded, unchecked or runs a program' \
 	'\b(strcpy|strcat|sprintf|atoi|atol|alloca|system|popen|fork|exec[lv]p?e?|dlopen) *\([^)]' formats rules scanner
+forbid 'not in the cJSON 1.7.10 of Ubuntu 20.04' \
+	'cJSON_(ParseWithLength|GetNumberValue|SetValuestring|SetBoolValue)' formats rules scanner
 
 if find formats rules scanner tests -name '*.[ch]' -exec wc -l {} + | awk '$1 > 600 && $2 != "total"' | grep .; then
 	echo '^ over 600 lines: split it by job' >&2

@@ -2,7 +2,7 @@
 #ifndef CV_BASE_JSON_H
 #define CV_BASE_JSON_H
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 
 #include "formats/base/cursor.h"
 #include "formats/base/vec.h"

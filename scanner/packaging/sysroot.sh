@@ -64,7 +64,7 @@ build_libzip() {
 build_cjson() {
 	"$triplet-gcc" -O2 -c cjson-*/cJSON.c
 	"$triplet-ar" rcs "$lib/libcjson.a" cJSON.o
-	cp cjson-*/cJSON.h "$top/usr/include"
+	install -D -t "$top/usr/include/cjson" cjson-*/cJSON.h
 }
 
 build_isal() (
