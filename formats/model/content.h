@@ -30,6 +30,9 @@ struct cv_damage {
 	const char *reason; /* the offset and what was expected, without the path */
 };
 
+/** In the reason of a tar that is whole but for its end, which a layer whose digest holds may lack. */
+#define CV_TAR_END "the two empty blocks that end a tar"
+
 struct cv_member {
 	const char *name; /* as cv_path_normalize leaves it */
 	enum cv_node_type type;
@@ -40,7 +43,7 @@ struct cv_member {
 /** The bytes of one file, or one directory on disk. */
 struct cv_content {
 	const char *container;		 /* "directory", "zip", "tar", "ar" or "rpm"; NULL when it has no members */
-	const char *compression;	 /* the outermost of "gzip", "zstd", "xz" and "bzip2"; or NULL */
+	const char *compression;	 /* the outermost of "gzip", "zstd", "xz", "bzip2" and "lz4"; or NULL */
 	uint64_t size;			 /* as stored, so before that compression is undone */
 	struct cv_digests digests;	 /* of the stored bytes, where asked for */
 	struct cv_digests plain_digests; /* of the bytes without the compression, where asked for */

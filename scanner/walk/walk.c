@@ -1,9 +1,63 @@
 #include "scanner/walk/walk.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* not built yet */
+#include "formats/base/alloc.h"
+#include "scanner/walk/visit.h"
+
+static bool is_known(const struct cv_content *content)
+{
+	return content->container || content->binary || content->damage.count;
+}
+
+static void walk_input(void *context, size_t index, struct cv_worker *worker)
+{
+	struct cv_journey *journey = (struct cv_journey *)context + index;
+	struct cv_walk_input *input = journey->input;
+	struct cv_visit visit = {
+		.journey = journey,
+		.worker = worker,
+		.budget = &journey->budget,
+		.content = cv_arena_new(&worker->arena, struct cv_content),
+		.path = input->path,
+		.weight = 1,
+	};
+	struct cv_error err;
+
+	input->content = visit.content;
+	if (input->stream)
+		cv_visit_stream(&visit, input->stream);
+	else
+		cv_visit_disk(&visit);
+	cv_visit_settle(&visit);
+	if (!is_known(visit.content)) {
+		cv_error_format(&err, CV_EUSAGE,
+				"%s of no known kind: expected an archive, a package, an image, a binary or GPU code",
+				visit.content->size ? "is" : "is empty, and so");
+		cv_visit_fail(&visit, &err);
+	}
+}
 
 int cv_walk(struct cv_arena *arena, struct cv_walk_input *inputs, size_t count, const struct cv_walk_options *options,
 	    struct cv_error *err)
 {
+	CV_AUTO(alloc) struct cv_journey *journeys = cv_alloc(count, sizeof(*journeys));
+	struct cv_batch batch = { .run = walk_input, .context = journeys, .count = count };
+	struct cv_meter meter = { .report = options->progress };
+	struct cv_pool pool;
+
+	for (size_t i = 0; i < count; i++) {
+		journeys[i].options = options;
+		journeys[i].input = &inputs[i];
+		journeys[i].meter = &meter;
+		cv_budget_init(&journeys[i].budget, NULL, options->limits, 0);
+	}
+	cv_pool_init(&pool, options->jobs);
+	cv_pool_run(&pool.workers[0], &batch);
+	cv_pool_deinit(&pool, arena);
+	for (size_t i = 0; i < count; i++) {
+		if (journeys[i].failed) {
+			*err = journeys[i].failure;
+			return CV_MIN(err->code, -1);
+		}
+	}
 	return 0;
 }

@@ -1,0 +1,48 @@
+/*
+ * One kind of archive: how to recognise it, and how to list its entries to a visitor. A reader neither recurses nor
+ * starts threads. A new one is a file here and a row in archive.c.
+ */
+#ifndef CV_ARCHIVE_ARCHIVE_H
+#define CV_ARCHIVE_ARCHIVE_H
+
+#include "formats/container/archive/extent.h"
+#include "formats/model/content.h"
+
+/** Borrowed for the length of the visit. A file has exactly one of @data, @extent and @problem. */
+struct cv_archive_entry {
+	const char *name; /* as stored */
+	enum cv_node_type type;
+	const char *link;
+	struct cv_stream *data;		/* its bytes, which go by now */
+	const struct cv_extent *extent; /* where its bytes can be read later, from any thread */
+	const struct cv_error *problem; /* why they cannot be had */
+};
+
+/** A failure of a callback ends the reading. */
+struct cv_archive_visitor {
+	struct cv_expansion expansion;
+	int (*entry)(struct cv_archive_visitor *visitor, const struct cv_archive_entry *entry, struct cv_error *err);
+	/** Damage that the reader can get past. */
+	int (*damage)(struct cv_archive_visitor *visitor, struct cv_error *damage);
+	/** Metadata that is part of the archive itself. */
+	int (*header)(struct cv_archive_visitor *visitor, struct cv_slice header, struct cv_error *err);
+};
+
+struct cv_archive_format {
+	const char *name;
+	bool (*probe)(struct cv_slice head);
+	bool needs_file; /* the stream must have a descriptor */
+
+	/** Visits the entries in stored order, and fails with whatever damage it cannot get past. */
+	int (*read)(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err);
+};
+
+extern const struct cv_archive_format cv_archive_tar, cv_archive_zip, cv_archive_ar, cv_archive_rpm;
+
+/** The format that @head starts, or NULL. */
+const struct cv_archive_format *cv_archive_probe(struct cv_slice head);
+
+/** CV_EUNSUPPORTED when @head starts a container that could hide a binary and that no reader opens. */
+CV_MUST_CHECK int cv_archive_check_closed(struct cv_slice head, struct cv_error *err);
+
+#endif

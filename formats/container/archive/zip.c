@@ -1,0 +1,208 @@
+/* zip and zip64: wheels, jars and conda packages. libzip reads the directory; members are unpacked as extents. */
+#include <archive.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "formats/base/alloc.h"
+#include "formats/base/text.h"
+#include "formats/container/archive/sequence.h"
+#include "formats/container/archive/zip_source.h"
+
+/* APPNOTE.TXT 4.3.7, 4.3.16 and 4.4.5. */
+#define LOCAL_HEADER "PK\3\4"
+#define EMPTY_ZIP "PK\5\6\0\0\0\0"
+#define NO_ZIP SIZE_MAX
+
+static const struct {
+	uint16_t number;
+	const struct cv_codec *codec;
+} methods[] = {
+	{ 0, NULL }, { 8, &cv_codec_deflate }, { 12, &cv_codec_bzip2 }, { 93, &cv_codec_zstd }, { 95, &cv_codec_xz },
+};
+
+struct member {
+	struct cv_extent extent;
+	struct cv_damage problem; /* of code 0 when it can be read */
+};
+
+struct reader {
+	struct cv_zip_source source;
+	struct cv_archive_visitor *visitor;
+	struct cv_arena scratch;
+	struct member *members;
+	size_t count;
+};
+
+static void cv_reader_cleanup(struct reader *reader)
+{
+	cv_zip_source_close(&reader->source);
+	cv_arena_deinit(&reader->scratch);
+}
+
+/* A zip may follow the first line of a Python application, or the magic of a Java module. */
+static size_t zip_start(struct cv_slice head)
+{
+	const uint8_t *line_end = cv_slice_has(head, 0, "#!", 2) ? memchr(head.data, '\n', head.size) : NULL;
+	size_t start = line_end ? (size_t)(line_end + 1 - head.data) : cv_slice_has(head, 0, "JM\1\0", 4) ? 4 : 0;
+
+	return cv_slice_has(head, start, LOCAL_HEADER, 4) || cv_slice_has(head, start, EMPTY_ZIP, 8) ? start : NO_ZIP;
+}
+
+static bool probe(struct cv_slice head)
+{
+	return zip_start(head) != NO_ZIP;
+}
+
+static int find_extent(struct cv_zip_source *source, size_t index, struct cv_extent *extent, struct cv_error *err)
+{
+	size_t method = 0;
+	zip_stat_t stat;
+
+	if (zip_stat_index(source->zip, index, 0, &stat) != 0)
+		cv_alloc_fail();
+	*extent = (struct cv_extent){ .size = stat.size, .crc = stat.crc, .has_crc = true };
+	if (stat.encryption_method != ZIP_EM_NONE)
+		return cv_error_set(err, CV_EUNSUPPORTED, "offset 0x0: cannot read an encrypted zip member");
+	if (!stat.comp_size)
+		return 0;
+	while (method < CV_COUNT(methods) && methods[method].number != stat.comp_method)
+		method++;
+	if (method == CV_COUNT(methods))
+		return cv_error_set(err, CV_EUNSUPPORTED,
+				    "offset 0x0: expected a stored, deflate, bzip2, zstd or xz member, found zip method %u",
+				    stat.comp_method);
+	CV_TRY(cv_zip_source_locate(source, index, &extent->offset, err));
+	extent->codec = methods[method].codec;
+	extent->stored_size = CV_MIN(stat.comp_size, source->file->size - extent->offset);
+	return 0;
+}
+
+static void set_problem(struct reader *reader, struct member *member, const struct cv_error *err)
+{
+	member->problem = (struct cv_damage){ err->code, cv_arena_string(&reader->scratch, err->message) };
+}
+
+static int compare_places(const void *left, const void *right)
+{
+	const struct member *a = *(struct member *const *)left;
+	const struct member *b = *(struct member *const *)right;
+
+	return a->extent.offset != b->extent.offset ? CV_COMPARE(a->extent.offset, b->extent.offset) : CV_COMPARE(a, b);
+}
+
+/* Members that share their bytes are how a zip bomb does without nesting. Only the first of them is read. */
+static void refuse_overlaps(struct reader *reader)
+{
+	CV_VEC(struct member *) placed = { 0 };
+	uint64_t end = 0;
+	struct cv_error err;
+
+	for (size_t i = 0; i < reader->count; i++) {
+		if (reader->members[i].extent.stored_size)
+			cv_vec_push(&reader->scratch, &placed, &reader->members[i]);
+	}
+	cv_vec_sort(&placed, compare_places);
+	cv_vec_each(member, &placed) {
+		const struct cv_extent *extent = &(*member)->extent;
+
+		if (extent->offset >= end) {
+			end = extent->offset + extent->stored_size;
+			continue;
+		}
+		cv_error_format(&err, CV_ECORRUPT,
+				"offset 0x%" PRIx64 " of the zip: expected data of its own, but it overlaps a member that"
+				" ends at 0x%" PRIx64,
+				extent->offset, end);
+		set_problem(reader, *member, &err);
+	}
+}
+
+static bool is_link(zip_t *zip, size_t index)
+{
+	uint32_t attributes;
+	uint8_t system;
+
+	return zip_file_get_external_attributes(zip, index, 0, &system, &attributes) == 0 && system == ZIP_OPSYS_UNIX &&
+	       S_ISLNK(attributes >> 16);
+}
+
+/* False when the member is too long or too damaged to be a link's text; it is then read as the file that it is. */
+static bool read_link(struct reader *reader, const struct cv_extent *extent, struct cv_buffer *text)
+{
+	CV_AUTO(extent_stream) struct cv_extent_stream member;
+	struct cv_error err;
+
+	cv_extent_stream_init(&member, reader->source.file, extent, &reader->visitor->expansion);
+	return extent->size <= reader->visitor->expansion.limits->value[CV_LIMIT_NAME] &&
+	       cv_stream_read_all(&member.stream, extent->size, text, &err) == 0 &&
+	       strlen(cv_buffer_text(text)) == text->size;
+}
+
+static int visit(struct reader *reader, size_t index, struct cv_error *err)
+{
+	const struct member *member = &reader->members[index];
+	struct cv_archive_entry entry = { .name = zip_get_name(reader->source.zip, index, 0), .type = CV_NODE_FILE };
+	CV_AUTO(buffer) struct cv_buffer link = { 0 };
+	struct cv_error problem;
+
+	if (!entry.name)
+		cv_alloc_fail();
+	if (cv_text_ends(entry.name, "/") && !member->extent.size) {
+		entry.type = CV_NODE_DIRECTORY;
+	} else if (member->problem.code) {
+		cv_error_format(&problem, member->problem.code, "%s", member->problem.reason);
+		entry.problem = &problem;
+	} else if (is_link(reader->source.zip, index) && read_link(reader, &member->extent, &link)) {
+		entry.type = CV_NODE_SYMLINK;
+		entry.link = cv_buffer_text(&link);
+	} else {
+		entry.extent = &member->extent;
+	}
+	return reader->visitor->entry(reader->visitor, &entry, err);
+}
+
+/* Without a central directory, the members before the damage can still be found by their local headers. */
+static int salvage(struct cv_stream *in, size_t start, struct cv_archive_visitor *visitor, struct cv_error *err)
+{
+	static const struct cv_sequence_format format = { "zip", archive_read_support_format_zip_streamable, false, NULL,
+							  NULL };
+	struct cv_fd_stream file;
+	struct cv_error stop;
+
+	cv_fd_stream_init(&file, in->fd, in->fd_offset + start, in->size - start);
+	if (cv_sequence_read(&format, &file.stream, visitor, &stop) < 0 && stop.code == CV_EOUTPUT)
+		*err = stop;
+	return CV_MIN(err->code, -1);
+}
+
+static int read_zip(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err)
+{
+	CV_AUTO(reader) struct reader reader = { .visitor = visitor };
+	const struct cv_limits *limits = visitor->expansion.limits;
+	struct cv_slice head;
+
+	CV_TRY(cv_stream_peek(in, &head, err));
+
+	size_t start = zip_start(head) == NO_ZIP ? 0 : zip_start(head);
+	int status = cv_zip_source_open(&reader.source, in, 0, limits, err);
+
+	/* Offsets count from the file's start when the zip was written in place, and from its own when it was appended. */
+	if (status < 0 && start)
+		status = cv_zip_source_open(&reader.source, in, start, limits, err);
+	if (status < 0)
+		return status == CV_ELIMIT ? status : salvage(in, start, visitor, err);
+
+	reader.count = (size_t)zip_get_num_entries(reader.source.zip, 0);
+	reader.members = cv_arena_alloc(&reader.scratch, reader.count, sizeof(*reader.members));
+	for (size_t i = 0; i < reader.count; i++) {
+		if (find_extent(&reader.source, i, &reader.members[i].extent, err) < 0)
+			set_problem(&reader, &reader.members[i], err);
+	}
+	refuse_overlaps(&reader);
+	for (size_t i = 0; i < reader.count; i++)
+		CV_TRY(visit(&reader, i, err));
+	return 0;
+}
+
+const struct cv_archive_format cv_archive_zip = { "zip", probe, true, read_zip };

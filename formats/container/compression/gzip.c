@@ -1,0 +1,141 @@
+/* gzip (RFC 1952) and the bare deflate of zip members: through ISA-L where it is installed, else through zlib. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/base/alloc.h"
+#include "formats/container/compression/codec.h"
+
+#define BAD_HEADER "expected a gzip header"
+#define BAD_CHECKSUM "the data does not match the CRC-32 and length in the gzip trailer"
+#define BAD_DATA "expected valid deflate data"
+
+#ifdef CV_HAVE_ISAL
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+
+struct inflater {
+	struct inflate_state state;
+	struct isal_gzip_header header;
+	bool in_header;
+};
+
+static void *create(bool has_wrapper)
+{
+	struct inflater *inflater = cv_alloc_resize(NULL, 1, sizeof(*inflater));
+
+	isal_inflate_init(&inflater->state);
+	inflater->state.crc_flag = has_wrapper ? ISAL_GZIP_NO_HDR_VER : ISAL_DEFLATE;
+	/* In its ISAL_GZIP mode, ISA-L forgets a header that spans two buffers. */
+	inflater->header = (struct isal_gzip_header){ 0 };
+	inflater->in_header = has_wrapper;
+	return inflater;
+}
+
+static void destroy(void *state)
+{
+	free(state);
+}
+
+static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error *err)
+{
+	struct inflater *inflater = opaque;
+	struct inflate_state *state = &inflater->state;
+	int status = ISAL_DECOMP_OK;
+
+	state->next_in = buffers->in;
+	state->avail_in = (uint32_t)buffers->in_left;
+	state->next_out = buffers->out;
+	state->avail_out = (uint32_t)buffers->out_left;
+	if (inflater->in_header) {
+		status = isal_read_gzip_header(state, &inflater->header);
+		inflater->in_header = status != ISAL_DECOMP_OK;
+	}
+	if (!inflater->in_header)
+		status = isal_inflate(state);
+	cv_codec_advance(buffers, buffers->in_left - state->avail_in, buffers->out_left - state->avail_out);
+	if (status < 0 && inflater->in_header)
+		return cv_error_set(err, CV_ECORRUPT, BAD_HEADER);
+	if (status < 0)
+		return cv_error_set(err, CV_ECORRUPT, "%s", status == ISAL_INCORRECT_CHECKSUM ? BAD_CHECKSUM : BAD_DATA);
+	return state->block_state == ISAL_BLOCK_FINISH ? CV_FRAME_END : 0;
+}
+
+uint32_t cv_codec_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+	return crc32_gzip_refl(crc, bytes, size);
+}
+
+#else
+#include <zlib.h>
+
+/* Added to the window bits, as zlib.h says under inflateInit2. */
+#define ZLIB_GZIP_WRAPPER 16
+
+static void *create(bool has_wrapper)
+{
+	z_stream *state = cv_alloc(1, sizeof(*state));
+
+	if (inflateInit2(state, has_wrapper ? MAX_WBITS + ZLIB_GZIP_WRAPPER : -MAX_WBITS) != Z_OK)
+		cv_alloc_fail();
+	return state;
+}
+
+static void destroy(void *state)
+{
+	inflateEnd(state);
+	free(state);
+}
+
+static const char *explain(const char *message)
+{
+	if (message && strstr(message, "header"))
+		return BAD_HEADER;
+	return message && strstr(message, "check") ? BAD_CHECKSUM : BAD_DATA;
+}
+
+static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error *err)
+{
+	z_stream *state = opaque;
+
+	state->next_in = buffers->in;
+	state->avail_in = (uInt)buffers->in_left;
+	state->next_out = buffers->out;
+	state->avail_out = (uInt)buffers->out_left;
+
+	int status = inflate(state, Z_NO_FLUSH);
+
+	cv_codec_advance(buffers, buffers->in_left - state->avail_in, buffers->out_left - state->avail_out);
+	if (status == Z_MEM_ERROR)
+		cv_alloc_fail();
+	if (status == Z_OK || status == Z_BUF_ERROR)
+		return 0;
+	return status == Z_STREAM_END ? CV_FRAME_END : cv_error_set(err, CV_ECORRUPT, "%s", explain(state->msg));
+}
+
+uint32_t cv_codec_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
+{
+	return (uint32_t)crc32_z(crc, bytes, size);
+}
+#endif
+
+static bool probe(struct cv_slice head)
+{
+	const uint8_t reserved_flags = 0xe0;
+
+	return cv_slice_has(head, 0, "\x1f\x8b\x08", 3) && (head.size == 3 || !(head.data[3] & reserved_flags));
+}
+
+static void *create_gzip(const struct cv_limits *limits)
+{
+	(void)limits;
+	return create(true);
+}
+
+static void *create_deflate(const struct cv_limits *limits)
+{
+	(void)limits;
+	return create(false);
+}
+
+const struct cv_codec cv_codec_gzip = { "gzip", probe, create_gzip, destroy, step };
+const struct cv_codec cv_codec_deflate = { "deflate", NULL, create_deflate, destroy, step };

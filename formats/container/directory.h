@@ -1,0 +1,41 @@
+/*
+ * Lists a directory on disk, at all levels, without opening a file. A link that leads out of it is listed as what it
+ * leads to; one that stays inside, dangles or closes a loop remains a link. In a root, links are never followed.
+ */
+#ifndef CV_CONTAINER_DIRECTORY_H
+#define CV_CONTAINER_DIRECTORY_H
+
+#include "formats/base/limits.h"
+#include "formats/model/content.h"
+
+struct cv_directory_entry {
+	const char *name; /* from the top */
+	enum cv_node_type type;
+	const char *link; /* as in struct cv_member; of the names of one file, the first is the file */
+	const char *disk_path;
+	bool excluded;
+	uint64_t size;
+	uint64_t device;
+	uint64_t inode;
+};
+
+struct cv_directory_options {
+	const struct cv_limits *limits;
+	bool is_root; /* also true of any directory with etc/os-release, and of an OCI layout */
+	bool (*excludes)(void *context, const char *name);
+	void *context;
+};
+
+struct cv_directory {
+	struct cv_arena arena;
+	CV_VEC(struct cv_directory_entry) entries; /* by name */
+	CV_VEC(struct cv_damage) damage;
+};
+
+/** Fills the zeroed @directory. Fails when @path itself cannot be listed, or past the limit of members. */
+CV_MUST_CHECK int cv_directory_list(struct cv_directory *directory, const char *path,
+				    const struct cv_directory_options *options, struct cv_error *err);
+void cv_directory_deinit(struct cv_directory *directory);
+#define cv_directory_cleanup cv_directory_deinit
+
+#endif

@@ -1,0 +1,126 @@
+#include "scanner/walk/relay.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "formats/base/alloc.h"
+
+#define BLOCK_SIZE (256 * CV_KIB)
+
+/* Most streams end sooner than this, and are not worth a copy or a thread. */
+#define DIRECT_SIZE CV_MIB
+
+/* Reads the next block of the source. Called with the lock held, which it gives up meanwhile. */
+static void read_block(struct cv_relay *relay)
+{
+	struct cv_relay_block *block = &relay->blocks[(relay->first + relay->filled) % CV_RELAY_BLOCKS];
+
+	relay->reading = true;
+	pthread_mutex_unlock(&relay->lock);
+	if (!block->bytes)
+		block->bytes = cv_alloc_resize(NULL, BLOCK_SIZE, 1);
+	relay->error.code = cv_stream_read(relay->source, block->bytes, BLOCK_SIZE, &block->size, &relay->error);
+	pthread_mutex_lock(&relay->lock);
+	relay->reading = false;
+	relay->ended = relay->error.code || block->size < BLOCK_SIZE;
+	relay->filled += block->size != 0;
+	pthread_cond_broadcast(&relay->changed);
+}
+
+/* Leaves when the ring is full or a real job waits, so that a thread is never tied to a slow consumer. */
+static void help(void *context, size_t index, struct cv_worker *worker)
+{
+	struct cv_relay *relay = context;
+
+	(void)index;
+	pthread_mutex_lock(&relay->lock);
+	relay->helped = true;
+	while (relay->reading)
+		pthread_cond_wait(&relay->changed, &relay->lock);
+	while (!relay->ended && !relay->closing && relay->filled < CV_RELAY_BLOCKS && !cv_pool_is_busy(worker->pool))
+		read_block(relay);
+	relay->helped = false;
+	relay->offered = false;
+	pthread_cond_broadcast(&relay->changed);
+	pthread_mutex_unlock(&relay->lock);
+}
+
+/* The first block that is not used up; NULL at the end. */
+static const struct cv_relay_block *next_block(struct cv_relay *relay)
+{
+	pthread_mutex_lock(&relay->lock);
+	if (relay->filled && relay->used == relay->blocks[relay->first].size) {
+		relay->used = 0;
+		relay->filled--;
+		/* Without help, one block serves again and again, and stays in the cache. */
+		if (relay->filled || relay->reading)
+			relay->first = (relay->first + 1) % CV_RELAY_BLOCKS;
+	}
+	if (!relay->offered && !relay->ended && relay->filled <= CV_RELAY_BLOCKS / 2) {
+		relay->offered = true;
+		cv_pool_offer(relay->pool, &relay->help);
+	}
+	while (!relay->filled && !relay->ended) {
+		if (relay->helped)
+			pthread_cond_wait(&relay->changed, &relay->lock);
+		else
+			read_block(relay);
+	}
+
+	const struct cv_relay_block *block = relay->filled ? &relay->blocks[relay->first] : NULL;
+
+	pthread_mutex_unlock(&relay->lock);
+	return block;
+}
+
+static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size_t *size, struct cv_error *err)
+{
+	struct cv_relay *relay = (struct cv_relay *)stream;
+
+	if (relay->pulled < DIRECT_SIZE) {
+		int status = cv_stream_read(relay->source, buffer, CV_MIN(capacity, DIRECT_SIZE), size, err);
+
+		relay->pulled += *size;
+		return status;
+	}
+
+	const struct cv_relay_block *block = next_block(relay);
+
+	if (!block) {
+		if (relay->error.code)
+			*err = relay->error;
+		return relay->error.code;
+	}
+	*size = CV_MIN(capacity, block->size - relay->used);
+	memcpy(buffer, block->bytes + relay->used, *size);
+	relay->used += *size;
+	return 0;
+}
+
+void cv_relay_init(struct cv_relay *relay, struct cv_stream *source, struct cv_pool *pool)
+{
+	*relay = (struct cv_relay){
+		.source = source,
+		.pool = pool,
+		.help = { .run = help, .context = relay, .count = 1, .depth = CV_BATCH_SPARE },
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+	};
+	cv_stream_init(&relay->stream, pull, source->size);
+	relay->stream.fd = source->fd;
+	relay->stream.fd_offset = source->fd_offset;
+}
+
+void cv_relay_deinit(struct cv_relay *relay)
+{
+	if (relay->pulled >= DIRECT_SIZE) {
+		pthread_mutex_lock(&relay->lock);
+		relay->closing = true;
+		pthread_mutex_unlock(&relay->lock);
+		cv_pool_withdraw(relay->pool, &relay->help);
+	}
+	for (size_t i = 0; i < CV_RELAY_BLOCKS; i++)
+		free(relay->blocks[i].bytes);
+	pthread_cond_destroy(&relay->changed);
+	pthread_mutex_destroy(&relay->lock);
+}

@@ -1,0 +1,274 @@
+/* One file: undoes its compression, then opens it as an archive or scans it for code. */
+#include "scanner/walk/visit.h"
+
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/container/assemble.h"
+#include "scanner/walk/relay.h"
+#include "scanner/walk/spool.h"
+
+/* Whatever --max-depth says: each level takes stack, of which a thread has 8 MiB. */
+#define DEEPEST 64
+
+#define WANT_ANY_DIGEST (CV_WANT_SHA256 | CV_WANT_SHA512 | CV_WANT_PLAIN_SHA256)
+
+/* The bytes of a file at one level of compression. */
+struct level {
+	struct cv_visit visit;
+	struct cv_tap tap;
+	const struct cv_codec *codec;
+	const struct cv_archive_format *format;
+	bool is_stored; /* the outermost level */
+};
+
+static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool is_stored);
+
+void cv_visit_fail(const struct cv_visit *visit, const struct cv_error *err)
+{
+	struct cv_journey *journey = visit->journey;
+
+	if (!atomic_exchange(&journey->failed, true))
+		cv_error_format(&journey->failure, err->code, "%s: %s", visit->path, err->message);
+	cv_budget_abandon(&journey->budget);
+}
+
+void cv_visit_report(const struct cv_visit *visit, const struct cv_error *err)
+{
+	if (err->code == CV_EOUTPUT)
+		cv_visit_fail(visit, err);
+	else
+		cv_content_add_damage(visit->content, &visit->worker->arena, err);
+}
+
+void cv_visit_settle(const struct cv_visit *visit)
+{
+	struct cv_content *content = visit->content;
+	struct cv_error err;
+
+	if (visit->budget->refusal == CV_REFUSAL_NONE || cv_budget_check(visit->budget, &err) == 0)
+		return;
+	*content = (struct cv_content){ .container = content->container, .compression = content->compression };
+	cv_visit_report(visit, &err);
+}
+
+bool cv_visit_excludes(const struct cv_visit *visit, const char *path)
+{
+	const char *input = visit->journey->input->path;
+
+	/* "--exclude tests" must not empty an input that itself lies in a directory of that name. */
+	cv_vec_each(glob, &visit->journey->options->excludes) {
+		if (cv_path_matches(path, *glob) &&
+		    (!cv_path_matches(input, *glob) || cv_path_matches(path + strlen(input), *glob)))
+			return true;
+	}
+	return false;
+}
+
+static void drain(const struct cv_visit *visit, struct cv_stream *in)
+{
+	struct cv_error err;
+
+	if (!in->failed && cv_stream_drain(in, &err) < 0)
+		cv_visit_report(visit, &err);
+}
+
+static void scan(const struct cv_visit *visit, struct cv_stream *in)
+{
+	const struct cv_walk_options *options = visit->journey->options;
+	struct cv_binary_context context = {
+		.arena = &visit->worker->arena,
+		.limits = options->limits,
+		.temp_directory = options->temp_directory,
+		.path = visit->path,
+		.signatures = options->signatures,
+		.sink = options->sink,
+		.charge = cv_budget_charge,
+		.budget = visit->budget,
+	};
+	struct cv_error err;
+
+	if (cv_binary_scan(&context, in, visit->content, &err) < 0)
+		cv_visit_report(visit, &err);
+}
+
+static void decompress(const struct cv_visit *visit, const struct cv_codec *codec, struct cv_stream *in)
+{
+	struct cv_expansion expansion = { visit->budget->limits, cv_budget_charge, visit->budget };
+	CV_AUTO(decoder) struct cv_decoder decoder;
+
+	if (!visit->content->compression)
+		visit->content->compression = codec->name;
+	cv_decoder_init(&decoder, codec, in, &expansion);
+	visit_level(visit, &decoder.stream, false);
+}
+
+static void open_spooled(const struct cv_visit *visit, const struct cv_archive_format *format, struct cv_stream *in)
+{
+	CV_AUTO(spool) struct cv_spool spool;
+	struct cv_error err;
+	int status = cv_spool_init(&spool, in, visit->journey->options->temp_directory, &err);
+
+	if (status < 0)
+		cv_visit_report(visit, &err);
+	if (status != CV_EOUTPUT && status != CV_ELIMIT)
+		cv_visit_archive(visit, format, &spool.file.stream, NULL);
+}
+
+static bool must_be_read(const struct level *level)
+{
+	return level->visit.has_checksum || level->tap.hasher.wanted || level->tap.keep_most ||
+	       level->tap.stream.size == CV_SIZE_UNKNOWN;
+}
+
+/* Reads the level as what it is. @visit is one deeper than the level's own if that is a container. */
+static void read_level(struct level *level, struct cv_visit *visit)
+{
+	struct cv_stream *in = &level->tap.stream;
+
+	if (level->format && in->fd >= 0 && level->format != &cv_archive_rpm) {
+		level->tap.meter = NULL;
+		cv_visit_archive(visit, level->format, in, must_be_read(level) ? in : NULL);
+		return;
+	}
+	visit->weight = 0;
+	if (level->codec) {
+		decompress(visit, level->codec, in);
+		return;
+	}
+
+	CV_AUTO(relay) struct cv_relay relay;
+
+	cv_relay_init(&relay, in, visit->worker->pool);
+	if (in->fd < 0 || must_be_read(level))
+		in = &relay.stream;
+	if (!level->format)
+		scan(visit, in);
+	else if (level->format->needs_file)
+		open_spooled(visit, level->format, in);
+	else
+		cv_visit_archive(visit, level->format, in, NULL);
+	/* The relay may be ahead of a reader that stopped, and may hold the source's error. */
+	if (in == &relay.stream)
+		drain(visit, in);
+}
+
+static void open_level(struct level *level)
+{
+	struct cv_visit inner = level->visit;
+	struct cv_limits limits = *inner.budget->limits;
+	struct cv_budget share;
+	struct cv_error err;
+
+	limits.value[CV_LIMIT_DEPTH] = CV_MIN(limits.value[CV_LIMIT_DEPTH], DEEPEST);
+	if (cv_limits_check(&limits, CV_LIMIT_DEPTH, ++inner.depth, "the depth of nesting", &err) < 0) {
+		cv_visit_report(&inner, &err);
+		return;
+	}
+	if (level->format)
+		inner.content->container = level->format->name;
+	if (level->tap.stream.size == CV_SIZE_UNKNOWN) {
+		read_level(level, &inner);
+		return;
+	}
+	cv_budget_init(&share, inner.budget, inner.budget->limits, level->tap.stream.size);
+	inner.budget = &share;
+	read_level(level, &inner);
+	cv_visit_settle(&inner);
+}
+
+static unsigned digests_wanted(const struct level *level)
+{
+	unsigned wants = level->visit.wants;
+	unsigned digests = !level->codec && wants & CV_WANT_PLAIN_SHA256 ? CV_SHA256 : 0;
+
+	if (!level->is_stored)
+		return digests;
+	/* No report gives the digest of a layer but the one that its image names. */
+	if (!(wants & WANT_ANY_DIGEST) || !(level->codec || level->format))
+		digests |= level->visit.journey->options->digests;
+	return digests | (wants & CV_WANT_SHA256 ? CV_SHA256 : 0) | (wants & CV_WANT_SHA512 ? CV_SHA512 : 0);
+}
+
+static void keep_bytes(const struct level *level)
+{
+	const struct cv_visit *visit = &level->visit;
+	const struct cv_buffer *kept = &level->tap.kept;
+	struct cv_error err;
+
+	if (cv_limits_check(visit->budget->limits, CV_LIMIT_METADATA, level->tap.stream.position, "its size", &err) < 0) {
+		/* A blob of an image may be anything; assembly says so if it was one that it needs. */
+		if (!(visit->wants & WANT_ANY_DIGEST))
+			cv_visit_report(visit, &err);
+	} else if (cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
+		visit->content->kept.data = (uint8_t *)cv_arena_copy(&visit->worker->arena, kept->data, kept->size);
+		visit->content->kept.size = kept->size;
+	}
+}
+
+static void finish_level(struct level *level)
+{
+	struct cv_content *content = level->visit.content;
+	struct cv_stream *in = &level->tap.stream;
+
+	if (must_be_read(level))
+		drain(&level->visit, in);
+	if (level->is_stored)
+		content->size = in->size == CV_SIZE_UNKNOWN ? in->position : in->size;
+	if (!in->ended)
+		return;
+
+	struct cv_digests digests = cv_hasher_finish(&level->tap.hasher, &level->visit.worker->arena);
+
+	if (level->is_stored)
+		content->digests = digests;
+	if (!level->codec && level->visit.wants & CV_WANT_PLAIN_SHA256)
+		content->plain_digests = digests;
+	if (level->tap.keep_most)
+		keep_bytes(level);
+}
+
+/* An empty layer is a tar of nothing but its end. Any other file of zeros is just that. */
+static bool is_empty_layer(const struct cv_visit *visit, struct cv_slice head)
+{
+	static const uint8_t zeros[CV_STREAM_HEAD];
+
+	return visit->wants & WANT_ANY_DIGEST && cv_slice_has(head, 0, zeros, sizeof(zeros));
+}
+
+static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool is_stored)
+{
+	struct level level = { .visit = *visit, .is_stored = is_stored };
+	struct cv_slice head;
+	struct cv_error err;
+
+	if (cv_stream_peek(in, &head, &err) < 0) {
+		cv_visit_report(visit, &err);
+		return;
+	}
+	level.format = is_empty_layer(visit, head) ? &cv_archive_tar : cv_archive_probe(head);
+	level.codec = level.format ? NULL : cv_decoder_probe(head);
+	cv_tap_init(&level.tap, in, visit->budget, digests_wanted(&level));
+	level.tap.meter = visit->weight > 0 ? visit->journey->meter : NULL;
+	level.tap.weight = visit->weight;
+	level.tap.is_pipe = in == visit->journey->input->stream;
+	if (level.format || level.codec) {
+		open_level(&level);
+	} else {
+		struct cv_visit leaf = *visit;
+
+		if (visit->wants & CV_WANT_BYTES)
+			level.tap.keep_most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
+		if (cv_archive_check_closed(head, &err) < 0)
+			cv_visit_report(visit, &err);
+		read_level(&level, &leaf);
+	}
+	finish_level(&level);
+	cv_tap_deinit(&level.tap);
+}
+
+void cv_visit_stream(const struct cv_visit *visit, struct cv_stream *in)
+{
+	visit->content->size = in->size == CV_SIZE_UNKNOWN ? 0 : in->size;
+	visit_level(visit, in, true);
+}
