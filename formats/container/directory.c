@@ -48,7 +48,7 @@ static void add_damage(struct lister *lister, const struct cv_directory_entry *e
 	if (entry->excluded)
 		return;
 	cv_vec_push(lister->arena, &lister->directory->damage,
-		    ((struct cv_damage){ err->code, cv_arena_printf(lister->arena, "%s: %s", entry->name, err->message) }));
+		    ((struct cv_damage){ err->code, cv_arena_printf(lister->arena, "%s: %s", entry->name, err->message), true }));
 }
 
 /* The text of a link called @from that leads to the entry called @to. */

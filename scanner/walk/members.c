@@ -80,6 +80,7 @@ static int add_file(struct members *members, struct cv_member *member, const str
 	member->content = cv_arena_new(&archive->worker->arena, struct cv_content);
 	if (entry->problem) {
 		cv_content_add_damage(member->content, &archive->worker->arena, entry->problem);
+		cv_content_blame_storage(member->content);
 		return 0;
 	}
 	if (entry->extent) {

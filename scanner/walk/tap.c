@@ -39,5 +39,8 @@ void cv_tap_init(struct cv_tap *tap, struct cv_stream *source, struct cv_budget 
 
 void cv_tap_deinit(struct cv_tap *tap)
 {
+	/* A reader that goes to the descriptor itself leaves the stream where it was. */
+	if (tap->meter && tap->meter->report && tap->stream.fd >= 0)
+		advance(tap->meter, (uint64_t)((double)(tap->stream.size - tap->source->position) * tap->weight));
 	cv_buffer_deinit(&tap->kept);
 }

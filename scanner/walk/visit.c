@@ -1,6 +1,7 @@
 /* One file: undoes its compression, then opens it as an archive or scans it for code. */
 #include "scanner/walk/visit.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "formats/base/path.h"
@@ -196,11 +197,7 @@ static void keep_bytes(const struct level *level)
 	const struct cv_buffer *kept = &level->tap.kept;
 	struct cv_error err;
 
-	if (cv_limits_check(visit->budget->limits, CV_LIMIT_METADATA, level->tap.stream.position, "its size", &err) < 0) {
-		/* A blob of an image may be anything; assembly says so if it was one that it needs. */
-		if (!(visit->wants & WANT_ANY_DIGEST))
-			cv_visit_report(visit, &err);
-	} else if (cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
+	if (level->tap.stream.position <= level->tap.keep_most && cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
 		visit->content->kept.data = (uint8_t *)cv_arena_copy(&visit->worker->arena, kept->data, kept->size);
 		visit->content->kept.size = kept->size;
 	}
@@ -236,6 +233,21 @@ static bool is_empty_layer(const struct cv_visit *visit, struct cv_slice head)
 	return visit->wants & WANT_ANY_DIGEST && cv_slice_has(head, 0, zeros, sizeof(zeros));
 }
 
+/* Of a file that is too large, nothing is kept; assembly says so if it needs that file. */
+static bool is_kept(const struct cv_visit *visit, const struct cv_stream *in, struct cv_slice head)
+{
+	size_t start = cv_slice_has(head, 0, "\xef\xbb\xbf", 3) ? 3 : 0;
+
+	if (!(visit->wants & CV_WANT_BYTES) ||
+	    (in->size != CV_SIZE_UNKNOWN && in->size > visit->budget->limits->value[CV_LIMIT_METADATA]))
+		return false;
+	if (!(visit->wants & CV_WANT_JSON))
+		return true;
+	while (start < head.size && isspace(head.data[start]))
+		start++;
+	return cv_slice_has(head, start, "{", 1);
+}
+
 static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool is_stored)
 {
 	struct level level = { .visit = *visit, .is_stored = is_stored };
@@ -257,7 +269,7 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 	} else {
 		struct cv_visit leaf = *visit;
 
-		if (visit->wants & CV_WANT_BYTES)
+		if (is_kept(visit, in, head))
 			level.tap.keep_most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
 		if (cv_archive_check_closed(head, &err) < 0)
 			cv_visit_report(visit, &err);
@@ -271,4 +283,6 @@ void cv_visit_stream(const struct cv_visit *visit, struct cv_stream *in)
 {
 	visit->content->size = in->size == CV_SIZE_UNKNOWN ? 0 : in->size;
 	visit_level(visit, in, true);
+	if (in->failed)
+		cv_content_blame_storage(visit->content);
 }

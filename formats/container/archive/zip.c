@@ -80,7 +80,7 @@ static int find_extent(struct cv_zip_source *source, size_t index, struct cv_ext
 
 static void set_problem(struct reader *reader, struct member *member, const struct cv_error *err)
 {
-	member->problem = (struct cv_damage){ err->code, cv_arena_string(&reader->scratch, err->message) };
+	member->problem = (struct cv_damage){ .code = err->code, .reason = cv_arena_string(&reader->scratch, err->message) };
 }
 
 static int compare_places(const void *left, const void *right)
