@@ -48,7 +48,8 @@ static void add_damage(struct lister *lister, const struct cv_directory_entry *e
 	if (entry->excluded)
 		return;
 	cv_vec_push(lister->arena, &lister->directory->damage,
-		    ((struct cv_damage){ err->code, cv_arena_printf(lister->arena, "%s: %s", entry->name, err->message), true }));
+		    ((struct cv_damage){ err->code, cv_arena_printf(lister->arena, "%s: %s", entry->name, err->message),
+					 true }));
 }
 
 /* The text of a link called @from that leads to the entry called @to. */
@@ -76,7 +77,8 @@ static const char *listed_name(struct lister *lister, const char *target)
 		const char *name = cv_map_get(&lister->tops, top);
 
 		if (name)
-			return cv_path_normalize(lister->arena, cv_path_join(lister->arena, name, target + (end - top)));
+			return cv_path_normalize(lister->arena,
+						 cv_path_join(lister->arena, name, target + (end - top)));
 	}
 	return NULL;
 }

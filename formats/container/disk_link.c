@@ -38,13 +38,16 @@ int cv_disk_link_resolve(struct cv_arena *arena, const char *path, const struct 
 		const char *text = cv_disk_link_text(&scratch, next);
 
 		if (text) {
-			CV_TRY(cv_limits_check(limits, CV_LIMIT_LINK_HOPS, ++hops, "the number of links followed", err));
+			CV_TRY(cv_limits_check(limits, CV_LIMIT_LINK_HOPS, ++hops, "the number of links followed",
+					       err));
 			reached = text[0] == '/' ? "" : reached;
 			rest = cv_arena_printf(&scratch, "%s/%s", text, rest);
 		} else if (errno == EINVAL) {
 			reached = next;
 		} else {
-			return errno == ENOENT || errno == ENOTDIR ? 0 : cv_error_errno(err, CV_EIO, "cannot follow the link");
+			return errno == ENOENT || errno == ENOTDIR ?
+				       0 :
+				       cv_error_errno(err, CV_EIO, "cannot follow the link");
 		}
 	}
 	*target = cv_arena_string(arena, *reached ? reached : "/");

@@ -28,7 +28,7 @@ struct cv_binary {
 struct cv_damage {
 	int code;	    /* CV_E* */
 	const char *reason; /* the offset and what was expected, without the path */
-	bool in_storage; /* its container, or the disk, could not deliver its bytes; else they were shipped so */
+	bool in_storage;    /* its container, or the disk, could not deliver its bytes; else they were shipped so */
 };
 
 /** In the reason of a tar that is whole but for its end, which a layer whose digest holds may lack. */
@@ -57,7 +57,8 @@ struct cv_content {
 /** Records on @content that @err kept part of it from being read. */
 static inline void cv_content_add_damage(struct cv_content *content, struct cv_arena *arena, const struct cv_error *err)
 {
-	cv_vec_push(arena, &content->damage, ((struct cv_damage){ .code = err->code, .reason = cv_arena_string(arena, err->message) }));
+	cv_vec_push(arena, &content->damage,
+		    ((struct cv_damage){ .code = err->code, .reason = cv_arena_string(arena, err->message) }));
 }
 
 /** Marks all damage of @content as the fault of what stores it. */

@@ -73,7 +73,8 @@ static void run_job(void *context, size_t index, struct cv_worker *worker)
 	visit.content = job->content;
 	visit.path = entry_path(files->visit, job->entry->name, &path);
 	visit.wants = cv_assemble_wants(job->entry->name);
-	if (cv_budget_check(visit.budget, &err) == 0 && visit_file(&visit, job->entry->disk_path, O_NOFOLLOW, &err) < 0) {
+	if (cv_budget_check(visit.budget, &err) == 0 &&
+	    visit_file(&visit, job->entry->disk_path, O_NOFOLLOW, &err) < 0) {
 		cv_visit_report(&visit, &err);
 		cv_content_blame_storage(visit.content);
 	}
@@ -95,7 +96,8 @@ static int add_members(struct files *files, struct cv_directory *directory, stru
 	struct cv_content *content = visit->content;
 
 	cv_vec_each(damage, &directory->damage)
-		cv_vec_push(arena, &content->damage, ((struct cv_damage){ damage->code, cv_arena_string(arena, damage->reason), true }));
+		cv_vec_push(arena, &content->damage,
+			    ((struct cv_damage){ damage->code, cv_arena_string(arena, damage->reason), true }));
 	content->members.capacity = directory->entries.count;
 	content->members.items = cv_arena_alloc(arena, directory->entries.count, sizeof(struct cv_member));
 	cv_vec_each(entry, &directory->entries) {
@@ -118,7 +120,8 @@ static int visit_directory(const struct cv_visit *visit, struct cv_error *err)
 {
 	CV_AUTO(directory) struct cv_directory directory = { 0 };
 	struct files files = { .visit = visit };
-	struct cv_directory_options options = { visit->budget->limits, visit->journey->input->is_root, excludes, &files };
+	struct cv_directory_options options = { visit->budget->limits, visit->journey->input->is_root, excludes,
+						&files };
 
 	visit->content->container = "directory";
 	CV_TRY(cv_directory_list(&directory, visit->path, &options, err));

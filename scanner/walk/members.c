@@ -84,8 +84,10 @@ static int add_file(struct members *members, struct cv_member *member, const str
 		return 0;
 	}
 	if (entry->extent) {
-		cv_vec_push(&members->scratch, &members->jobs, ((struct job){ member->name, member->content, *entry->extent }));
-		if (entry->extent->codec && __builtin_add_overflow(members->declared, entry->extent->size, &members->declared))
+		cv_vec_push(&members->scratch, &members->jobs,
+			    ((struct job){ member->name, member->content, *entry->extent }));
+		if (entry->extent->codec &&
+		    __builtin_add_overflow(members->declared, entry->extent->size, &members->declared))
 			members->declared = UINT64_MAX;
 		return 0;
 	}
@@ -170,8 +172,12 @@ static int compare_largest_first(const void *left, const void *right)
 void cv_visit_archive(const struct cv_visit *visit, const struct cv_archive_format *format, struct cv_stream *in,
 		      struct cv_stream *whole)
 {
-	CV_AUTO(members) struct members members = {
-		.visitor = { { visit->budget->limits, cv_budget_charge, visit->budget }, on_entry, on_damage, on_header },
+	CV_AUTO(members)
+	struct members members = {
+		.visitor = { { visit->budget->limits, cv_budget_charge, visit->budget },
+			     on_entry,
+			     on_damage,
+			     on_header },
 		.visit = visit,
 		.in = in,
 		.whole = whole,
@@ -183,9 +189,10 @@ void cv_visit_archive(const struct cv_visit *visit, const struct cv_archive_form
 	if (cv_budget_admit(visit->budget, members.declared, &err) < 0)
 		return;
 
-	struct cv_batch batch = {
-		.run = run_job, .context = &members, .count = members.jobs.count + (whole != NULL), .depth = visit->depth + 1
-	};
+	struct cv_batch batch = { .run = run_job,
+				  .context = &members,
+				  .count = members.jobs.count + (whole != NULL),
+				  .depth = visit->depth + 1 };
 
 	cv_vec_sort(&members.jobs, compare_largest_first);
 	cv_pool_run(visit->worker, &batch);

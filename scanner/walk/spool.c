@@ -53,7 +53,8 @@ int cv_spool_init(struct cv_spool *spool, struct cv_stream *in, const char *temp
 		return cv_error_errno(err, CV_EOUTPUT, "cannot make a temporary file in %s (TMPDIR)", temp_directory);
 	for (size_t size = block.size; size;) {
 		if (!write_all(spool->fd, block.data, size))
-			return cv_error_errno(err, CV_EOUTPUT, "cannot write a temporary file in %s (TMPDIR)", temp_directory);
+			return cv_error_errno(err, CV_EOUTPUT, "cannot write a temporary file in %s (TMPDIR)",
+					      temp_directory);
 		total += size;
 		size = 0;
 		if (status == 0)

@@ -197,7 +197,8 @@ static void keep_bytes(const struct level *level)
 	const struct cv_buffer *kept = &level->tap.kept;
 	struct cv_error err;
 
-	if (level->tap.stream.position <= level->tap.keep_most && cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
+	if (level->tap.stream.position <= level->tap.keep_most &&
+	    cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
 		visit->content->kept.data = (uint8_t *)cv_arena_copy(&visit->worker->arena, kept->data, kept->size);
 		visit->content->kept.size = kept->size;
 	}
@@ -241,7 +242,7 @@ static bool is_kept(const struct cv_visit *visit, const struct cv_stream *in, st
 	if (!(visit->wants & CV_WANT_BYTES) ||
 	    (in->size != CV_SIZE_UNKNOWN && in->size > visit->budget->limits->value[CV_LIMIT_METADATA]))
 		return false;
-	if (!(visit->wants & CV_WANT_JSON))
+	if (!(visit->wants & (CV_WANT_PLAIN_SHA256 << 1)))
 		return true;
 	while (start < head.size && isspace(head.data[start]))
 		start++;

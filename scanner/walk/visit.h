@@ -23,11 +23,11 @@ struct cv_visit {
 	struct cv_worker *worker;
 	struct cv_budget *budget;
 	struct cv_content *content;
-	const char *path; /* the chain of containers */
-	unsigned depth;	  /* containers and compressions around it */
-	unsigned wants;	  /* CV_WANT_* bits */
+	const char *path;  /* the chain of containers */
+	unsigned depth;	   /* containers and compressions around it */
+	unsigned wants;	   /* CV_WANT_* bits */
 	bool has_checksum; /* so it must be read to its end */
-	double weight;	  /* bytes of input that one of its bytes stands for; 0 when they are counted elsewhere */
+	double weight;	   /* bytes of input that one of its bytes stands for; 0 when they are counted elsewhere */
 };
 
 /** Fills the visit's content from @in, whatever that holds. */

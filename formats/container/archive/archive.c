@@ -56,9 +56,10 @@ int cv_archive_check_closed(struct cv_slice head, struct cv_error *err)
 {
 	for (size_t i = 0; i < CV_COUNT(closed_formats); i++) {
 		if (starts(head, &closed_formats[i]))
-			return cv_error_set(err, CV_EUNSUPPORTED,
-					    "offset 0x0: cannot look inside %s; unpack it and scan that, or --exclude it",
-					    closed_formats[i].what);
+			return cv_error_set(
+				err, CV_EUNSUPPORTED,
+				"offset 0x0: cannot look inside %s; unpack it and scan that, or --exclude it",
+				closed_formats[i].what);
 	}
 	return 0;
 }

@@ -93,7 +93,8 @@ static int explain(const struct sequence *sequence, uint64_t offset, const char 
 				    "offset 0x%" PRIx64 ": expected a whole %s %s, but the archive ends at 0x%" PRIx64,
 				    offset, sequence->format->name, part, sequence->supplied);
 	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected a valid %s %s: %.*s", offset,
-			    sequence->format->name, part, text ? (int)strcspn(text, "\n") : 9, text ? text : "malformed");
+			    sequence->format->name, part, text ? (int)strcspn(text, "\n") : 9,
+			    text ? text : "malformed");
 }
 
 static int next_block(struct member *member, struct cv_error *err)
@@ -143,7 +144,8 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 		member->block = (struct cv_slice){ member->block.data + *size, member->block.size - *size };
 	}
 	member->pulled += *size;
-	return in_hole || !member->sequence->format->stores_plain ? expansion->charge(expansion->budget, *size, err) : 0;
+	return in_hole || !member->sequence->format->stores_plain ? expansion->charge(expansion->budget, *size, err) :
+								    0;
 }
 
 static struct cv_archive_entry describe(struct archive_entry *header)
@@ -178,7 +180,9 @@ static int visit_file(struct sequence *sequence, struct archive_entry *header, s
 	uint64_t start = position(sequence);
 
 	if (in->fd >= 0 && sequence->format->stores_plain && !archive_entry_sparse_count(header)) {
-		struct cv_extent extent = { .offset = start, .stored_size = CV_MIN(size, in->size - start), .size = size };
+		struct cv_extent extent = { .offset = start,
+					    .stored_size = CV_MIN(size, in->size - start),
+					    .size = size };
 
 		entry.extent = &extent;
 		return visitor->entry(visitor, &entry, err);
@@ -208,8 +212,8 @@ static int visit(struct sequence *sequence, struct archive_entry *header, struct
 	/* cpio stores the bytes with the last of a file's names, and calls it a link to the first. */
 	if (entry.type == CV_NODE_FILE && twin)
 		CV_TRY(visitor->entry(
-			visitor, &(struct cv_archive_entry){ .name = twin, .type = CV_NODE_HARDLINK, .link = entry.name },
-			err));
+			visitor,
+			&(struct cv_archive_entry){ .name = twin, .type = CV_NODE_HARDLINK, .link = entry.name }, err));
 	if (archive_read_data_skip(sequence->archive) < ARCHIVE_WARN)
 		return explain(sequence, start, "member", err);
 	sequence->last_end = position(sequence);
@@ -266,7 +270,8 @@ int cv_sequence_read(const struct cv_sequence_format *format, struct cv_stream *
 	if (!sequence.archive || format->enable(sequence.archive) != ARCHIVE_OK)
 		cv_alloc_fail();
 	errno = 0;
-	if (archive_read_open2(sequence.archive, &sequence, NULL, supply, in->fd >= 0 ? skip : NULL, NULL) != ARCHIVE_OK)
+	if (archive_read_open2(sequence.archive, &sequence, NULL, supply, in->fd >= 0 ? skip : NULL, NULL) !=
+	    ARCHIVE_OK)
 		return explain(&sequence, 0, "header", err);
 	CV_TRY(read_entries(&sequence, err));
 	if (sequence.source_error.code) {

@@ -52,7 +52,8 @@ static int check_end(uint64_t last_end, uint64_t size, struct cv_error *err)
 	if (size - last_end >= 2 * BLOCK_SIZE)
 		return 0;
 	return cv_error_set(err, CV_ETRUNCATED,
-			    "offset 0x%" PRIx64 ": expected a tar header or " CV_TAR_END ", but the archive ends", last_end);
+			    "offset 0x%" PRIx64 ": expected a tar header or " CV_TAR_END ", but the archive ends",
+			    last_end);
 }
 
 static int read_tar(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err)

@@ -69,9 +69,10 @@ static int find_extent(struct cv_zip_source *source, size_t index, struct cv_ext
 	while (method < CV_COUNT(methods) && methods[method].number != stat.comp_method)
 		method++;
 	if (method == CV_COUNT(methods))
-		return cv_error_set(err, CV_EUNSUPPORTED,
-				    "offset 0x0: expected a stored, deflate, bzip2, zstd or xz member, found zip method %u",
-				    stat.comp_method);
+		return cv_error_set(
+			err, CV_EUNSUPPORTED,
+			"offset 0x0: expected a stored, deflate, bzip2, zstd or xz member, found zip method %u",
+			stat.comp_method);
 	CV_TRY(cv_zip_source_locate(source, index, &extent->offset, err));
 	extent->codec = methods[method].codec;
 	extent->stored_size = CV_MIN(stat.comp_size, source->file->size - extent->offset);
@@ -80,7 +81,8 @@ static int find_extent(struct cv_zip_source *source, size_t index, struct cv_ext
 
 static void set_problem(struct reader *reader, struct member *member, const struct cv_error *err)
 {
-	member->problem = (struct cv_damage){ .code = err->code, .reason = cv_arena_string(&reader->scratch, err->message) };
+	member->problem =
+		(struct cv_damage){ .code = err->code, .reason = cv_arena_string(&reader->scratch, err->message) };
 }
 
 static int compare_places(const void *left, const void *right)
@@ -111,7 +113,8 @@ static void refuse_overlaps(struct reader *reader)
 			continue;
 		}
 		cv_error_format(&err, CV_ECORRUPT,
-				"offset 0x%" PRIx64 " of the zip: expected data of its own, but it overlaps a member that"
+				"offset 0x%" PRIx64
+				" of the zip: expected data of its own, but it overlaps a member that"
 				" ends at 0x%" PRIx64,
 				extent->offset, end);
 		set_problem(reader, *member, &err);
@@ -165,8 +168,8 @@ static int visit(struct reader *reader, size_t index, struct cv_error *err)
 /* Without a central directory, the members before the damage can still be found by their local headers. */
 static int salvage(struct cv_stream *in, size_t start, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
-	static const struct cv_sequence_format format = { "zip", archive_read_support_format_zip_streamable, false, NULL,
-							  NULL };
+	static const struct cv_sequence_format format = { "zip", archive_read_support_format_zip_streamable, false,
+							  NULL, NULL };
 	struct cv_fd_stream file;
 	struct cv_error stop;
 
@@ -187,7 +190,8 @@ static int read_zip(struct cv_stream *in, struct cv_archive_visitor *visitor, st
 	size_t start = zip_start(head) == NO_ZIP ? 0 : zip_start(head);
 	int status = cv_zip_source_open(&reader.source, in, 0, limits, err);
 
-	/* Offsets count from the file's start when the zip was written in place, and from its own when it was appended. */
+	/* Offsets count from the file's start when the zip was written in place, and from its own when it was appended.
+	 */
 	if (status < 0 && start)
 		status = cv_zip_source_open(&reader.source, in, start, limits, err);
 	if (status < 0)

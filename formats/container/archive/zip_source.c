@@ -63,7 +63,8 @@ static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_sourc
 	case ZIP_SOURCE_READ:
 		return supply(source, data, (size_t)size);
 	case ZIP_SOURCE_SEEK:
-		target = zip_source_seek_compute_offset(source->position, source_size(source), data, size, &source->error);
+		target = zip_source_seek_compute_offset(source->position, source_size(source), data, size,
+							&source->error);
 		source->position = (uint64_t)CV_MAX(target, 0);
 		return target < 0 ? -1 : 0;
 	case ZIP_SOURCE_TELL:
@@ -89,10 +90,12 @@ static uint64_t zip64_directory_size(const struct cv_zip_source *source, struct 
 	struct cv_error err;
 	uint64_t value;
 
-	if (cv_cursor_skip(&in, ZIP64_LOCATOR_TARGET, "locator", &err) < 0 || cv_cursor_u64(&in, "offset", &value, &err) < 0)
+	if (cv_cursor_skip(&in, ZIP64_LOCATOR_TARGET, "locator", &err) < 0 ||
+	    cv_cursor_u64(&in, "offset", &value, &err) < 0)
 		return 0;
 	in = cv_cursor_over((struct cv_slice){ record, read_at(source, value, record, sizeof(record)) }, 0);
-	if (!cv_slice_has(in.bytes, 0, ZIP64_END, 4) || cv_cursor_skip(&in, ZIP64_END_DIRECTORY_SIZE, "record", &err) < 0 ||
+	if (!cv_slice_has(in.bytes, 0, ZIP64_END, 4) ||
+	    cv_cursor_skip(&in, ZIP64_END_DIRECTORY_SIZE, "record", &err) < 0 ||
 	    cv_cursor_u64(&in, "size", &value, &err) < 0)
 		return 0;
 	return value <= source_size(source) ? value : 0;
@@ -123,9 +126,11 @@ static int explain_open(const struct cv_zip_source *source, zip_error_t *error, 
 		cv_alloc_fail();
 	if (zip_error_code_zip(error) == ZIP_ER_NOZIP)
 		return cv_error_set(err, CV_ETRUNCATED,
-				    "offset 0x%" PRIx64 ": expected a zip's central directory before the end, found none",
+				    "offset 0x%" PRIx64
+				    ": expected a zip's central directory before the end, found none",
 				    source->file->size);
-	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected a valid central directory before the end: %s",
+	return cv_error_set(err, CV_ECORRUPT,
+			    "offset 0x%" PRIx64 ": expected a valid central directory before the end: %s",
 			    source->file->size, zip_error_strerror(error));
 }
 

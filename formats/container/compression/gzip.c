@@ -56,7 +56,8 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	if (status < 0 && inflater->in_header)
 		return cv_error_set(err, CV_ECORRUPT, BAD_HEADER);
 	if (status < 0)
-		return cv_error_set(err, CV_ECORRUPT, "%s", status == ISAL_INCORRECT_CHECKSUM ? BAD_CHECKSUM : BAD_DATA);
+		return cv_error_set(err, CV_ECORRUPT, "%s",
+				    status == ISAL_INCORRECT_CHECKSUM ? BAD_CHECKSUM : BAD_DATA);
 	return state->block_state == ISAL_BLOCK_FINISH ? CV_FRAME_END : 0;
 }
 
