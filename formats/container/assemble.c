@@ -1,14 +1,322 @@
 #include "formats/container/assemble.h"
 
-#pragma GCC diagnostic ignored "-Wunused-parameter" /* not built yet */
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "formats/container/assembly.h"
+#include "formats/container/damage.h"
+#include "formats/container/image.h"
+#include "formats/container/image_choice.h"
+#include "formats/container/layer.h"
+#include "formats/container/system.h"
+#include "formats/package/package.h"
 
 unsigned cv_assemble_wants(const char *name)
 {
+	unsigned wanted = cv_image_layout_wants(name);
+
+	if (cv_system_wants(name))
+		return wanted | CV_WANT_BYTES;
+	for (const struct cv_package_format *const *format = cv_package_formats; *format; format++) {
+		if ((*format)->wants && (*format)->wants(name))
+			return wanted | CV_WANT_BYTES;
+	}
+	return wanted;
+}
+
+static struct cv_arena *arena_of(struct cv_assembly *assembly)
+{
+	return &assembly->inventory->arena;
+}
+
+/* Whether @place is something that the user asks about, if it is a package or an image. */
+static bool is_asked_about(const struct cv_placed *place)
+{
+	return !place->is_shipped && !cv_damage_is_test_data(place->inner);
+}
+
+static void add_problem(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_error *err)
+{
+	cv_assembly_add_unread(assembly, place->path, cv_arena_string(arena_of(assembly), err->message),
+			       err->code == CV_ELIMIT || (err->code != CV_EUSAGE && !cv_damage_is_test_data(place->inner)));
+}
+
+static struct cv_volume *add_volume(struct cv_assembly *assembly, const struct cv_placed *place, const char *kind,
+				    bool stands_alone)
+{
+	struct cv_volume *volume = cv_arena_new(arena_of(assembly), struct cv_volume);
+
+	*volume = (struct cv_volume){
+		.kind = kind,
+		.path = place->path,
+		.prefix = cv_arena_printf(arena_of(assembly), "%s!/", place->path),
+		.input = assembly->input,
+		.parent = stands_alone && is_asked_about(place) ? NULL : place->around,
+	};
+	cv_vec_push(arena_of(assembly), &assembly->inventory->volumes, volume);
+	assembly->input->kind = assembly->input->kind ?: kind;
+	return volume;
+}
+
+/* @content may be NULL, for a part that is missing. */
+static void unpack(struct cv_assembly *assembly, struct cv_tree *tree, struct cv_arena *scratch,
+		   const struct cv_content *content, bool whiteouts)
+{
+	cv_tree_init(tree, arena_of(assembly), scratch, &assembly->work);
+	if (content)
+		cv_layer_apply(tree, content, whiteouts);
+}
+
+static void add_system(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree)
+{
+	struct cv_system *system = cv_arena_new(arena_of(assembly), struct cv_system);
+	struct cv_error err;
+
+	volume->system = system;
+	if (cv_system_read(system, tree, &err) < 0)
+		cv_assembly_add_unread(assembly, cv_arena_printf(arena_of(assembly), "%setc/ld.so.cache", volume->prefix),
+				       cv_arena_string(arena_of(assembly), err.message), !volume->parent);
+}
+
+static void fill(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
+		 struct cv_placed place, bool ships)
+{
+	place.is_shipped |= ships;
+	cv_assembly_fill(assembly, volume, tree, &place);
+}
+
+/* What a package file holds beside the files that it installs, such as its control tar, is looked at too. */
+static void add_wrapping(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_volume *volume,
+			 const struct cv_package_parts *parts)
+{
+	cv_vec_each(member, &place->content->members) {
+		const struct cv_content *content = member->content;
+
+		if (!cv_assembly_is_notable(content))
+			continue;
+
+		const char *path = cv_arena_printf(arena_of(assembly), "%s%s", volume->prefix, member->name);
+		const char *inner = cv_path_join(&assembly->scratch, place->inner, member->name);
+
+		cv_vec_each(damage, &content->damage)
+			cv_assembly_add_unread(assembly, path, damage->reason,
+					       damage->code == CV_ELIMIT || !cv_damage_is_test_data(place->inner));
+		if (content->binary)
+			cv_assembly_add_unread(assembly, path, "is a binary beside the package's files, and is not installed",
+					       false);
+		if (content->container && content != parts->files)
+			cv_vec_push(&assembly->scratch, &assembly->containers,
+				    ((struct cv_placed){ content, path, inner, volume, place->layer, true }));
+	}
+}
+
+static void add_package(struct cv_assembly *assembly, const struct cv_placed *place,
+			const struct cv_package_format *format, const struct cv_package_parts *parts)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_volume *volume = add_volume(assembly, place, format->kind, true);
+	struct cv_package *package = cv_arena_new(arena_of(assembly), struct cv_package);
+	struct cv_tree files;
+	struct cv_tree control;
+	struct cv_package_file file = { cv_path_base(place->path), place->content, &files, &files };
+	struct cv_error err;
+
+	unpack(assembly, &files, &scratch, parts->files, false);
+	if (parts->control != parts->files) {
+		unpack(assembly, &control, &scratch, parts->control, false);
+		file.control = &control;
+	}
+	if (format->read(&file, package, &err) < 0) {
+		add_problem(assembly, place, &err);
+	} else {
+		package->path = place->path;
+		package->volume = volume;
+		package->layer = place->layer;
+		volume->package = package;
+		cv_vec_push(arena_of(assembly), &assembly->inventory->packages, package);
+	}
+	if (!parts->files || !parts->files->container) {
+		cv_error_format(&err, CV_ECORRUPT, "the archive of its files is missing, left out or of no known kind");
+		add_problem(assembly, place, &err);
+	}
+	if (parts->files != place->content)
+		add_wrapping(assembly, place, volume, parts);
+	fill(assembly, volume, &files, *place, true);
+}
+
+/* Returns 1 once the image is added, and 0 when the layout is to be taken as plain files. */
+static int add_image(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_image_layout *layout,
+		     struct cv_error *err)
+{
+	const struct cv_assemble_options *options = assembly->options;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_listed_image *chosen;
+	cv_listed_images images = { 0 };
+	cv_strings problems = { 0 };
+	struct cv_tree merged;
+
+	if (cv_image_layout_list(layout, &images, err) < 0) {
+		add_problem(assembly, place, err);
+		return 0;
+	}
+
+	/* The options are meant for the subject. Another image needs them only if it too leaves a choice. */
+	bool takes_options = is_asked_about(place) && (assembly->input->role == CV_ROLE_SUBJECT || images.count > 1);
+	const char *reference = takes_options ? options->image : NULL;
+
+	if (cv_image_choose(&scratch, &images, reference, takes_options ? options->platform : NULL, &chosen, err) < 0)
+		return is_asked_about(place) ? cv_error_prefix(err, "%s", place->path) : 0;
+
+	struct cv_volume *volume = add_volume(assembly, place, "image", true);
+
+	cv_image_layout_mark(layout, &images);
+	unpack(assembly, &merged, &scratch, NULL, false);
+
+	struct cv_image *image = cv_image_open(layout, chosen, &merged, &problems);
+
+	image->reference = cv_arena_string(arena_of(assembly), cv_image_reference(&scratch, chosen, reference));
+	volume->image = image;
+	cv_vec_each(problem, &problems)
+		cv_assembly_add_unread(assembly, place->path, *problem, !cv_damage_is_test_data(place->inner));
+	add_system(assembly, volume, &merged);
+	fill(assembly, volume, &merged, *place, true);
+	return 1;
+}
+
+static bool holds_notable_entries(const struct cv_tree *tree)
+{
+	cv_vec_each(entry, &tree->entries) {
+		if (!(*entry)->is_blob && cv_assembly_is_notable((*entry)->content))
+			return true;
+	}
+	return false;
+}
+
+static const char *directory_prefix(struct cv_arena *arena, const char *path)
+{
+	if (strcmp(path, ".") == 0)
+		return "";
+	return cv_text_ends(path, "/") ? path : cv_arena_printf(arena, "%s/", path);
+}
+
+/* Layouts further down: a build's output directory, or a tar made of one. */
+static int add_images_below(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_volume *volume,
+			    const struct cv_tree *tree, struct cv_error *err)
+{
+	cv_vec_each(each, &tree->entries) {
+		const struct cv_tree_entry *entry = *each;
+		struct cv_image_layout layout = { tree, entry };
+
+		if (entry->removed_by || entry->is_blob || entry->type != CV_NODE_DIRECTORY ||
+		    !cv_image_layout_probe(&layout))
+			continue;
+
+		struct cv_placed below = {
+			.path = cv_arena_printf(arena_of(assembly), "%s%s", volume->prefix, entry->name),
+			.inner = cv_arena_printf(&assembly->scratch, "%s/%s/", place->inner, entry->name),
+			.around = volume,
+			.layer = place->layer,
+		};
+
+		CV_TRY(add_image(assembly, &below, &layout, err));
+	}
 	return 0;
+}
+
+static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place, struct cv_error *err)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const char *container = place->content->container;
+	bool is_layer = cv_layer_probe(place->content);
+	struct cv_tree tree;
+	int is_image = 0;
+
+	unpack(assembly, &tree, &scratch, place->content, is_layer);
+
+	struct cv_image_layout layout = { &tree, tree.top };
+
+	if (cv_image_layout_probe(&layout))
+		CV_TRY(is_image = add_image(assembly, place, &layout, err));
+	if ((is_image || place->around) && !holds_notable_entries(&tree))
+		return 0;
+
+	bool is_root = (!place->around && assembly->input->role == CV_ROLE_SYSROOT && !is_image) ||
+		       (!is_layer && cv_system_probe(&tree));
+	const char *kind = strcmp(container, "ar") == 0 ? "static-library" : container;
+	struct cv_volume *volume = add_volume(assembly, place, is_root ? "rootfs" : is_layer ? "layer" : kind, is_root);
+
+	if (strcmp(container, "directory") == 0)
+		volume->prefix = directory_prefix(arena_of(assembly), place->path);
+	if (is_root)
+		add_system(assembly, volume, &tree);
+	else if (!is_layer && !place->is_shipped)
+		CV_TRY(add_images_below(assembly, place, volume, &tree, err));
+	fill(assembly, volume, &tree, *place, is_root || is_layer);
+	return 0;
+}
+
+static int add_container(struct cv_assembly *assembly, const struct cv_placed *place, struct cv_error *err)
+{
+	struct cv_package_parts parts;
+
+	for (const struct cv_package_format *const *format = cv_package_formats; *format; format++) {
+		if ((*format)->probe && (*format)->probe(place->content, cv_path_base(place->path), &parts)) {
+			add_package(assembly, place, *format, &parts);
+			return 0;
+		}
+	}
+	return add_plain(assembly, place, err);
+}
+
+static void add_single_file(struct cv_assembly *assembly, const struct cv_placed *place)
+{
+	const char *name = cv_path_base(place->path);
+	struct cv_volume *volume = add_volume(assembly, place, "file", true);
+	struct cv_tree tree;
+
+	volume->prefix = cv_arena_copy(arena_of(assembly), place->path, (size_t)(name - place->path));
+	if (place->content->binary)
+		assembly->input->kind = place->content->binary->format;
+	unpack(assembly, &tree, &assembly->scratch, NULL, false);
+	cv_tree_put(&tree, name, CV_NODE_FILE)->content = place->content;
+	fill(assembly, volume, &tree, *place, false);
+}
+
+/* The input's path without the slashes that a shell's completion puts after a directory. */
+static const char *tidy_path(struct cv_arena *arena, const char *path)
+{
+	size_t size = strlen(path);
+
+	while (size > 1 && path[size - 1] == '/')
+		size--;
+	return cv_arena_copy(arena, path, size);
+}
+
+static void cv_assembly_cleanup(struct cv_assembly *assembly)
+{
+	cv_arena_deinit(&assembly->scratch);
 }
 
 int cv_assemble(struct cv_inventory *inventory, struct cv_input *input, const struct cv_content *content,
 		const struct cv_assemble_options *options, struct cv_error *err)
 {
+	CV_AUTO(assembly) struct cv_assembly assembly = { .inventory = inventory, .input = input, .options = options, .work.limits = options->limits };
+	struct cv_placed top = { .content = content, .path = tidy_path(&inventory->arena, input->path), .inner = "" };
+	struct cv_error overworked;
+
+	cv_vec_each(damage, &content->damage)
+		cv_assembly_add_unread(&assembly, top.path, damage->reason, true);
+	if (content->container)
+		cv_vec_push(&assembly.scratch, &assembly.containers, top);
+	else
+		add_single_file(&assembly, &top);
+	for (size_t i = 0; i < assembly.containers.count; i++) {
+		struct cv_placed place = assembly.containers.items[i];
+
+		CV_TRY(add_container(&assembly, &place, err));
+	}
+	if (cv_tree_check_work(&assembly.work, &overworked) < 0)
+		add_problem(&assembly, &top, &overworked);
 	return 0;
 }

@@ -1,0 +1,23 @@
+/* Which damage leaves the answer in doubt, and which only has to be listed. */
+#ifndef CV_CONTAINER_DAMAGE_H
+#define CV_CONTAINER_DAMAGE_H
+
+#include "formats/model/content.h"
+
+/** Where a file lies. */
+struct cv_surroundings {
+	const char *name; /* from the top of the input, through every container */
+	bool is_shipped;  /* a package, an image or a root brought it, rather than the user */
+	bool is_sysroot;
+};
+
+/** Whether @name lies in a directory of tests or their data. */
+bool cv_damage_is_test_data(const char *name);
+
+bool cv_damage_matters(const struct cv_content *content, const struct cv_damage *damage,
+		       const struct cv_surroundings *where);
+
+/** The first damage to the container @content itself, even if it struck a member; or NULL. */
+const struct cv_damage *cv_damage_to_container(const struct cv_content *content);
+
+#endif

@@ -1,0 +1,277 @@
+/* From a finished tree to a volume: its nodes, one file for each binary, their owners, and what was not read. */
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "formats/container/assembly.h"
+#include "formats/container/damage.h"
+#include "formats/package/otp.h"
+
+/* The names of one content. A file with several is reported once. */
+struct names {
+	const struct cv_tree_entry *chosen;
+	struct cv_file *file;
+};
+
+struct filler {
+	struct cv_assembly *assembly;
+	struct cv_arena *arena;
+	struct cv_volume *volume;
+	const struct cv_tree *tree;
+	const struct cv_placed *place;
+	const struct cv_package *owner; /* of what no installed package claims */
+	struct cv_map names;		/* by the address of the content */
+};
+
+void cv_assembly_add_unread(struct cv_assembly *assembly, const char *path, const char *reason, bool matters)
+{
+	struct cv_inventory *inventory = assembly->inventory;
+
+	cv_vec_push(&inventory->arena, &inventory->unread, ((struct cv_unread){ path, reason, matters }));
+}
+
+bool cv_assembly_is_notable(const struct cv_content *content)
+{
+	return content && (content->binary || content->container || content->damage.count);
+}
+
+static const char *path_of(const struct filler *filler, const char *name)
+{
+	return cv_arena_printf(filler->arena, "%s%s", filler->volume->prefix, name);
+}
+
+static const char *inner_name(const struct filler *filler, struct cv_arena *arena, const char *name)
+{
+	return cv_path_join(arena, filler->place->inner, name);
+}
+
+static unsigned layer_of(const struct filler *filler, unsigned added_by)
+{
+	return filler->volume->image ? added_by : filler->place->layer;
+}
+
+static bool is_present(const struct cv_tree_entry *entry)
+{
+	return !entry->removed_by && !entry->is_blob;
+}
+
+/* The walk has applied --exclude to paths as they are stored. These are the paths as they are reported. */
+static bool is_excluded(const struct filler *filler, const struct cv_tree_entry *entry)
+{
+	const struct cv_volume *volume = filler->volume;
+	const cv_strings *globs = &filler->assembly->options->excludes;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+
+	if (!globs->count || !(volume->image || volume->package))
+		return false;
+
+	const char *path = cv_arena_printf(&scratch, "%s!/%s", cv_path_base(volume->path), entry->name);
+
+	cv_vec_each(glob, globs) {
+		if (cv_path_matches(path, *glob))
+			return true;
+	}
+	return false;
+}
+
+static void add_package(struct filler *filler, struct cv_package *package)
+{
+	struct cv_inventory *inventory = filler->assembly->inventory;
+
+	package->volume = filler->volume;
+	package->layer = layer_of(filler, package->layer);
+	cv_vec_push(&inventory->arena, &inventory->packages, package);
+}
+
+static void read_records(struct filler *filler, const struct cv_package_format *format,
+			 struct cv_installation *installation)
+{
+	cv_vec_each(each, &filler->tree->entries) {
+		const struct cv_tree_entry *entry = *each;
+		struct cv_error err;
+
+		/* A record that is damaged as a file is reported as one. */
+		if (!is_present(entry) || !entry->content || entry->content->damage.count ||
+		    !format->is_record(entry->name) || is_excluded(filler, entry) ||
+		    format->read_record(installation, entry, &err) == 0 || err.code == CV_EUSAGE)
+			continue;
+
+		bool is_test_data = cv_damage_is_test_data(inner_name(filler, filler->tree->scratch, entry->name));
+
+		cv_assembly_add_unread(filler->assembly, path_of(filler, entry->name),
+				       cv_arena_string(filler->arena, err.message), err.code == CV_ELIMIT || !is_test_data);
+	}
+}
+
+static void find_installed_packages(struct filler *filler)
+{
+	struct cv_installation installation = { .tree = filler->tree, .system = filler->volume->system };
+
+	for (const struct cv_package_format *const *format = cv_package_formats; *format; format++) {
+		if ((*format)->is_record)
+			read_records(filler, *format, &installation);
+	}
+	cv_vec_each(package, &installation.packages) {
+		(*package)->path = path_of(filler, (*package)->path);
+		add_package(filler, *package);
+	}
+}
+
+static void find_application_around(struct filler *filler)
+{
+	const struct cv_assembly *assembly = filler->assembly;
+	struct cv_package *application =
+		cv_otp_application_around(filler->arena, assembly->input, assembly->options->limits);
+
+	if (application)
+		add_package(filler, application);
+	filler->owner = application;
+}
+
+static struct names *names_of(struct filler *filler, const struct cv_content *content)
+{
+	const char *key = cv_arena_printf(filler->tree->scratch, "%p", (const void *)content);
+	struct names *names = cv_map_get(&filler->names, key);
+
+	if (!names) {
+		names = cv_arena_new(filler->tree->scratch, struct names);
+		cv_map_put(&filler->names, filler->tree->scratch, key, names);
+	}
+	return names;
+}
+
+/* The name that a package gives it, rather than one in a cache; then the name that it was stored under. */
+static int rank(const struct cv_tree_entry *entry)
+{
+	return entry ? 2 * (entry->owner != NULL) + !entry->is_hard_link : -1;
+}
+
+static struct cv_file *add_file(struct filler *filler, const struct cv_tree_entry *entry, const char *path)
+{
+	struct cv_file *file = cv_arena_new(filler->arena, struct cv_file);
+
+	*file = (struct cv_file){
+		.path = path,
+		.name = entry->name,
+		.volume = filler->volume,
+		.binary = entry->content->binary,
+		.package = entry->owner ?: filler->owner,
+		.size = entry->content->size,
+		.digests = entry->content->digests,
+		.layer = layer_of(filler, entry->added_by),
+		.damaged = entry->content->damage.count != 0,
+	};
+	cv_vec_push(filler->arena, &filler->assembly->inventory->files, file);
+	return file;
+}
+
+static void add_content(struct filler *filler, const struct cv_tree_entry *entry, struct names *names)
+{
+	struct cv_assembly *assembly = filler->assembly;
+	const struct cv_volume *volume = filler->volume;
+	const struct cv_content *content = entry->content;
+	bool is_input = strcmp(volume->kind, "file") == 0;
+	const char *path = path_of(filler, entry->name);
+	struct cv_surroundings where = {
+		.name = inner_name(filler, &assembly->scratch, entry->name),
+		.is_shipped = filler->place->is_shipped || entry->owner,
+		.is_sysroot = assembly->input->role == CV_ROLE_SYSROOT,
+	};
+
+	if (content->binary)
+		names->file = add_file(filler, entry, path);
+	cv_vec_each(damage, &content->damage) {
+		if (!is_input)
+			cv_assembly_add_unread(assembly, path, damage->reason, cv_damage_matters(content, damage, &where));
+	}
+	if (content->container)
+		cv_vec_push(&assembly->scratch, &assembly->containers,
+			    ((struct cv_placed){ content, path, where.name, volume, layer_of(filler, entry->added_by),
+						 where.is_shipped }));
+}
+
+static void add_node(struct filler *filler, const struct cv_tree_entry *entry)
+{
+	struct cv_node *node = cv_volume_add(filler->volume, filler->arena, entry->name, entry->type);
+	const struct cv_content *content = entry->content;
+
+	node->link = entry->link;
+	node->layer = filler->volume->image ? entry->added_by : 0;
+	node->size = content ? content->size : 0;
+	if (entry->type == CV_NODE_DIRECTORY)
+		node->unread = is_excluded(filler, entry) || (content && content->damage.count);
+	else if (entry->type == CV_NODE_FILE)
+		node->unread = !content || content->damage.count;
+	if (!cv_assembly_is_notable(content))
+		return;
+	if (is_excluded(filler, entry))
+		node->unread = true;
+	else
+		node->file = names_of(filler, content)->file;
+}
+
+/* An image remembers these itself. Anywhere else, a repeated name is odd enough to be said. */
+static void list_replaced(struct filler *filler, const struct cv_tree_entry *entry)
+{
+	const struct cv_content *content = entry->content;
+
+	if (filler->volume->image || !content || !(content->binary || content->container) ||
+	    names_of(filler, content)->chosen)
+		return;
+	cv_assembly_add_unread(filler->assembly, path_of(filler, entry->name),
+			       content->binary ? "a binary is stored under this name, but a later member replaces it" :
+						 "an archive is stored under this name, but a later member replaces it",
+			       false);
+}
+
+static void add_contents(struct filler *filler)
+{
+	cv_tree_entries notable = { 0 };
+
+	cv_vec_each(entry, &filler->tree->entries) {
+		if (!is_present(*entry) || !cv_assembly_is_notable((*entry)->content) || is_excluded(filler, *entry))
+			continue;
+
+		struct names *names = names_of(filler, (*entry)->content);
+
+		if (rank(*entry) > rank(names->chosen))
+			names->chosen = *entry;
+		cv_vec_push(filler->tree->scratch, &notable, *entry);
+	}
+	cv_vec_each(entry, &notable) {
+		struct names *names = names_of(filler, (*entry)->content);
+
+		if (names->chosen == *entry)
+			add_content(filler, *entry, names);
+	}
+}
+
+void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
+		      const struct cv_placed *place)
+{
+	struct filler filler = {
+		.assembly = assembly,
+		.arena = &assembly->inventory->arena,
+		.volume = volume,
+		.tree = tree,
+		.place = place,
+		.owner = volume->package,
+	};
+
+	if (!volume->package && strcmp(volume->kind, "static-library") != 0)
+		find_installed_packages(&filler);
+	if (strcmp(volume->kind, "file") == 0 || (strcmp(volume->kind, "directory") == 0 && !place->around))
+		find_application_around(&filler);
+	add_contents(&filler);
+
+	/* The loader looks into no archive that lies unopened, so only its binaries need names. */
+	cv_vec_each(each, &tree->entries) {
+		const struct cv_tree_entry *entry = *each;
+
+		if (entry->removed_by)
+			list_replaced(&filler, entry);
+		else if (!entry->is_blob && (!volume->parent || entry->type == CV_NODE_SYMLINK ||
+					     cv_assembly_is_notable(entry->content)))
+			add_node(&filler, entry);
+	}
+}

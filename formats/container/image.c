@@ -1,0 +1,181 @@
+#include "formats/container/image.h"
+
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "formats/container/damage.h"
+#include "formats/container/image_choice.h"
+#include "formats/container/layer.h"
+
+#define TAR_BLOCK 512
+#define TAR_RECORD_BLOCKS 20
+
+/* A history entry as the Dockerfile had it, without what the builders add. */
+static const char *dockerfile_step(struct cv_arena *arena, const char *created_by)
+{
+	static const char *const shells[] = { "/bin/sh -c ", "/bin/bash -c " };
+	const char *text = cv_text_after(created_by, "RUN ") ?: created_by;
+	bool is_run = text != created_by;
+
+	if (!created_by || !*created_by)
+		return NULL;
+	for (size_t i = 0; i < CV_COUNT(shells); i++) {
+		/* "|2 A=1 B=2 " before the shell lists the build arguments. */
+		const char *shell = *text == '|' ? strstr(text, shells[i]) : text;
+		const char *command = cv_text_after(shell, shells[i]);
+
+		if (command) {
+			text = cv_text_after(command, "#(nop)") ?: command;
+			is_run = text == command;
+			break;
+		}
+	}
+
+	size_t size = strlen(text) - (cv_text_ends(text, " # buildkit") ? strlen(" # buildkit") : 0);
+
+	return cv_arena_printf(arena, "%s%s", is_run ? "RUN " : "", cv_text_trim(arena, text, size));
+}
+
+static void read_history(struct cv_image *image, struct cv_arena *arena, const cJSON *history)
+{
+	size_t count = 0;
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, history)
+		count += !cJSON_IsTrue(cv_json_get(item, "empty_layer"));
+
+	/* Some tools add layers and no history. Then no step is better than the wrong one. */
+	if (count != image->layers.count)
+		return;
+	count = 0;
+	cJSON_ArrayForEach(item, history) {
+		if (!cJSON_IsTrue(cv_json_get(item, "empty_layer")))
+			image->layers.items[count++].step = dockerfile_step(arena, cv_json_get_text(item, "created_by"));
+	}
+}
+
+static int read_config(struct cv_image *image, struct cv_arena *arena, const struct cv_image_layout *layout,
+		       const struct cv_blob *blob, struct cv_error *err)
+{
+	CV_AUTO(json) cJSON *json = NULL;
+
+	if (cv_image_layout_json(layout, blob, &json, err) < 0)
+		return cv_error_prefix(err, "config");
+
+	const cJSON *settings = cv_json_get(json, "config");
+	const char *directory = cv_json_get_text(settings, "WorkingDir");
+	cv_strings diff_ids = cv_json_get_strings(arena, cv_json_get(json, "rootfs"), "diff_ids");
+
+	image->platform = cv_image_platform(arena, json) ?: image->platform;
+	image->env = cv_json_get_strings(arena, settings, "Env");
+	image->entrypoint = cv_json_get_strings(arena, settings, "Entrypoint");
+	image->command = cv_json_get_strings(arena, settings, "Cmd");
+	image->working_directory = directory && *directory ? cv_arena_string(arena, directory) : NULL;
+	read_history(image, arena, cv_json_get(json, "history"));
+	if (diff_ids.count != image->layers.count)
+		return cv_error_set(err, CV_ECORRUPT, "config: %s lists %zu layer%s, but the manifest has %zu", blob->name,
+				    diff_ids.count, cv_text_plural(diff_ids.count), image->layers.count);
+	for (size_t i = 0; i < diff_ids.count; i++)
+		image->layers.items[i].diff_id = diff_ids.items[i];
+	return 0;
+}
+
+/* A tar without members is only zeros, which no probe can recognise. Its diff id tells. */
+static bool is_empty_layer(struct cv_arena *scratch, const char *diff_id)
+{
+	static const uint8_t zeros[TAR_RECORD_BLOCKS * TAR_BLOCK];
+	static const size_t blocks[] = { 0, 1, 2, 3, TAR_RECORD_BLOCKS };
+
+	for (size_t i = 0; i < CV_COUNT(blocks); i++) {
+		if (cv_text_equal(cv_text_after(diff_id, "sha256:"),
+				  cv_digests_of(scratch, zeros, blocks[i] * TAR_BLOCK, CV_SHA256).sha256))
+			return true;
+	}
+	return false;
+}
+
+static int verify_layer(const struct cv_layer *layer, const struct cv_content *content, struct cv_arena *scratch,
+			struct cv_error *err)
+{
+	const struct cv_damage *damage = cv_damage_to_container(content);
+
+	if (damage)
+		return cv_error_set(err, CV_ECORRUPT, "%s", damage->reason);
+	CV_TRY(cv_image_digest_check(&content->digests, layer->digest, err));
+	CV_TRY(cv_image_digest_check(&content->plain_digests, layer->diff_id, err));
+	if (!content->compression)
+		CV_TRY(cv_image_digest_check(&content->digests, layer->diff_id, err));
+	if (!cv_text_equal(content->container, "tar") && !is_empty_layer(scratch, layer->diff_id))
+		return cv_error_set(err, CV_ECORRUPT, "is not a tar, plain or compressed; it may be encrypted");
+	return 0;
+}
+
+static int merge_layer(struct cv_tree *tree, struct cv_layer *layer, const struct cv_tree_entry *file, struct cv_error *err)
+{
+	if (!file)
+		return cv_error_set(err, CV_ECORRUPT, "is missing");
+	if (!file->content)
+		return cv_error_set(err, CV_EUSAGE, "was left out by --exclude");
+	layer->size = file->content->size;
+	if (cv_text_equal(file->content->container, "tar"))
+		cv_layer_apply(tree, file->content, true);
+	return verify_layer(layer, file->content, tree->scratch, err);
+}
+
+static int compare_removed(const void *left, const void *right)
+{
+	const struct cv_removed *a = left;
+	const struct cv_removed *b = right;
+
+	return strcmp(a->name, b->name) ?: CV_COMPARE(a->added_by, b->added_by) ?: CV_COMPARE(a->removed_by, b->removed_by);
+}
+
+static void remember_removed(struct cv_image *image, const struct cv_tree *tree)
+{
+	cv_vec_each(each, &tree->entries) {
+		const struct cv_tree_entry *entry = *each;
+
+		if (!entry->removed_by || !entry->content || !entry->content->binary)
+			continue;
+
+		/* A layer that is applied twice puts back the very file that it replaces. */
+		const struct cv_tree_entry *now = cv_tree_find(tree, entry->name);
+
+		if (!now || now->content != entry->content)
+			cv_vec_push(tree->arena, &image->removed,
+				    ((struct cv_removed){ entry->name, entry->content->binary, entry->added_by,
+							  entry->removed_by }));
+	}
+	cv_vec_sort(&image->removed, compare_removed);
+}
+
+struct cv_image *cv_image_open(const struct cv_image_layout *layout, const struct cv_listed_image *listed,
+			       struct cv_tree *tree, cv_strings *problems)
+{
+	struct cv_arena *arena = tree->arena;
+	struct cv_image *image = cv_arena_new(arena, struct cv_image);
+	struct cv_error err;
+
+	image->id = cv_arena_string(arena, listed->id);
+	image->digest = cv_arena_string(arena, listed->digest);
+	image->platform = cv_arena_string(arena, listed->platform);
+	cv_vec_each(blob, &listed->layers)
+		cv_vec_add(arena, &image->layers)->digest = cv_arena_string(arena, blob->digest);
+	if (listed->problem)
+		cv_vec_push(tree->scratch, problems, cv_arena_printf(arena, "manifest: %s", listed->problem));
+	else if (read_config(image, arena, layout, &listed->config, &err) < 0)
+		cv_vec_push(tree->scratch, problems, cv_arena_string(arena, err.message));
+	image->machine = cv_image_machine(arena, image->platform);
+
+	for (size_t i = 0; i < listed->layers.count && cv_tree_spend(tree, 0); i++) {
+		const struct cv_blob *blob = &listed->layers.items[i];
+
+		tree->layer = (unsigned)i + 1;
+		if (merge_layer(tree, &image->layers.items[i], cv_image_layout_find(layout, blob), &err) < 0)
+			cv_vec_push(tree->scratch, problems,
+				    cv_arena_printf(arena, "layer %u, %s: %s", tree->layer,
+						    blob->name ?: blob->digest ?: "which has no digest", err.message));
+	}
+	remember_removed(image, tree);
+	return image;
+}

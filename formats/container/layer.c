@@ -1,0 +1,109 @@
+#include "formats/container/layer.h"
+
+#include <string.h>
+
+#include "formats/base/buffer.h"
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+
+/* OCI image specification, layer.md. */
+#define WHITEOUT_PREFIX ".wh."
+#define OPAQUE_WHITEOUT ".wh..wh..opq"
+
+/* Even a whiteout of nothing is work, when its layer is listed a million times. */
+#define MEMBER_COST 32
+
+/* Stands for the content of a hard link to nothing, so that it is reported like any other damage. */
+static struct cv_damage no_target = { .code = CV_ECORRUPT, .reason = "is a hard link to a file that is not there" };
+static const struct cv_content missing_content = { .damage = { &no_target, 1, 1 } };
+
+bool cv_layer_probe(const struct cv_content *content)
+{
+	if (!cv_text_equal(content->container, "tar"))
+		return false;
+	cv_vec_each(member, &content->members) {
+		if (cv_text_starts(cv_path_base(member->name), WHITEOUT_PREFIX))
+			return true;
+	}
+	return false;
+}
+
+static void white_out(struct cv_tree *tree, const char *name)
+{
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+	const char *base = cv_path_base(name);
+	const char *hidden = base + strlen(WHITEOUT_PREFIX);
+	bool is_opaque = strcmp(base, OPAQUE_WHITEOUT) == 0;
+
+	if (strcmp(hidden, "") == 0 || strcmp(hidden, ".") == 0 || strcmp(hidden, "..") == 0)
+		return;
+	cv_buffer_append(&path, name, (size_t)(base - name));
+	cv_buffer_puts(&path, is_opaque ? "." : hidden);
+
+	struct cv_tree_entry *entry = cv_tree_find(tree, path.data);
+
+	if (entry)
+		cv_tree_sweep(tree, entry, is_opaque);
+}
+
+/* A hard link holds the content that its target has now, whatever becomes of that name later. */
+static void add_hard_link(struct cv_tree *tree, const char *name, const struct cv_tree_entry *target)
+{
+	bool to_directory = target && target->type == CV_NODE_DIRECTORY;
+	struct cv_tree_entry *entry = cv_tree_put(tree, name, !target || to_directory ? CV_NODE_FILE : target->type);
+
+	entry->is_hard_link = true;
+	entry->link = target ? target->link : NULL;
+	entry->content = !target || to_directory ? &missing_content : target->content;
+}
+
+/* A static library may hold several objects of one name, and the linker sees them all. */
+static const char *unique_name(struct cv_tree *tree, struct cv_map *uses, const char *name)
+{
+	size_t *count = cv_map_get(uses, name);
+
+	if (!count) {
+		count = cv_arena_new(tree->scratch, size_t);
+		cv_map_put(uses, tree->scratch, name, count);
+	}
+	return ++*count == 1 ? name : cv_arena_printf(tree->arena, "%s#%zu", name, *count);
+}
+
+static void add_member(struct cv_tree *tree, const struct cv_member *member, const char *name)
+{
+	struct cv_tree_entry *entry = cv_tree_put(tree, name, member->type);
+
+	entry->link = member->type == CV_NODE_SYMLINK ? member->link ?: "" : NULL;
+	entry->content = member->content;
+}
+
+void cv_layer_apply(struct cv_tree *tree, const struct cv_content *content, bool whiteouts)
+{
+	bool on_disk = cv_text_equal(content->container, "directory");
+	bool keeps_repeats = cv_text_equal(content->container, "ar");
+	CV_VEC(const struct cv_member *) late_links = { 0 };
+	struct cv_map uses = { 0 };
+
+	cv_vec_each(member, &content->members) {
+		const struct cv_tree_entry *target;
+
+		if (!cv_tree_spend(tree, MEMBER_COST + strlen(member->name)))
+			return;
+		if (!member->name[0])
+			continue;
+		if (whiteouts && cv_text_starts(cv_path_base(member->name), WHITEOUT_PREFIX))
+			white_out(tree, member->name);
+		else if (member->type != CV_NODE_HARDLINK)
+			add_member(tree, member, keeps_repeats ? unique_name(tree, &uses, member->name) : member->name);
+		else if (!on_disk && (target = cv_tree_find(tree, member->link ?: "")))
+			add_hard_link(tree, member->name, target);
+		else
+			cv_vec_push(tree->scratch, &late_links, member);
+	}
+
+	/* In a directory's list, and in an rpm's payload, a link may come before its target. */
+	cv_vec_each(member, &late_links) {
+		if (cv_tree_spend(tree, MEMBER_COST))
+			add_hard_link(tree, (*member)->name, cv_tree_find(tree, (*member)->link ?: ""));
+	}
+}

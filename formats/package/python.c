@@ -1,0 +1,255 @@
+/* Python packages: wheels, and the dist-info and egg-info that installers leave behind. */
+#include <string.h>
+#include <strings.h>
+
+#include "formats/base/buffer.h"
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "formats/package/fields.h"
+#include "formats/package/package.h"
+#include "formats/package/purl.h"
+
+/* A License field above this size is the text of a licence, not its name. */
+#define LONGEST_LICENSE_NAME 200
+
+static bool is_record(const char *name)
+{
+	return cv_text_ends(name, ".dist-info/METADATA") || cv_text_ends(name, ".egg-info/PKG-INFO") ||
+	       cv_text_ends(name, ".egg/EGG-INFO/PKG-INFO") || cv_text_ends(name, ".egg-info");
+}
+
+static bool wants(const char *name)
+{
+	return is_record(name) || cv_text_ends(name, ".dist-info/WHEEL") || cv_text_ends(name, ".dist-info/RECORD") ||
+	       cv_text_ends(name, ".dist-info/INSTALLER") || cv_text_ends(name, ".egg-info/installed-files.txt") ||
+	       cv_text_ends(name, ".egg-info/requires.txt");
+}
+
+/* Old tools write UNKNOWN for what they were not told. */
+static const char *known(struct cv_arena *arena, const cv_fields *fields, const char *name)
+{
+	const char *value = cv_fields_get(arena, fields, name);
+
+	return cv_text_equal(value, "UNKNOWN") ? NULL : value;
+}
+
+static const char *license_of(const struct cv_tree *tree, const cv_fields *fields)
+{
+	const struct cv_field *field = cv_fields_find(fields, "License");
+	const char *license = known(tree->arena, fields, "License-Expression");
+
+	if (!license && field && !field->is_folded && strlen(field->value) <= LONGEST_LICENSE_NAME)
+		license = known(tree->arena, fields, "License");
+	cv_vec_each(each, fields) {
+		if (!license && strcasecmp(each->name, "Classifier") == 0 && cv_text_starts(each->value, "License :: "))
+			license = cv_arena_string(tree->arena, strrchr(each->value, ':') + 2);
+	}
+	return license;
+}
+
+static const char *supplier_of(const struct cv_tree *tree, const cv_fields *fields)
+{
+	const char *name = known(tree->arena, fields, "Author") ?: known(tree->arena, fields, "Maintainer");
+	const char *address =
+		known(tree->scratch, fields, "Author-email") ?: known(tree->scratch, fields, "Maintainer-email");
+
+	return name ?: cv_arena_string(tree->arena, address);
+}
+
+static const char *homepage_of(const struct cv_tree *tree, const cv_fields *fields)
+{
+	const char *homepage = known(tree->arena, fields, "Home-page");
+
+	cv_vec_each(each, fields) {
+		const char *comma = strchr(each->value, ',');
+
+		if (!homepage && comma && strcasecmp(each->name, "Project-URL") == 0 &&
+		    strncasecmp(each->value, "home", strlen("home")) == 0)
+			homepage = cv_text_trim(tree->arena, comma + 1, strlen(comma + 1));
+	}
+	return homepage;
+}
+
+static const char *purl_of(const struct cv_tree *tree, const struct cv_package *package)
+{
+	char *name = cv_text_lower(tree->scratch, package->name);
+
+	for (char *at = name; (at = strchr(at, '_'));)
+		*at = '-';
+	return cv_purl_text(tree->arena, &(struct cv_purl){ .type = "pypi", .name = name, .version = package->version });
+}
+
+/* The text of a file beside the metadata that a package can do without; "" when it cannot be read. */
+static const char *optional_text(const struct cv_tree *tree, const struct cv_tree_entry *info, const char *name)
+{
+	struct cv_error ignored;
+	const char *text;
+
+	return cv_package_read_text(tree, info, name, &text, &ignored) == 0 ? text : "";
+}
+
+static int read_metadata(const struct cv_tree *tree, const char *text, struct cv_package *package, struct cv_error *err)
+{
+	cv_fields fields = cv_fields_read(tree->scratch, &text, " ");
+
+	*package = (struct cv_package){
+		.type = "pypi",
+		.name = cv_fields_get(tree->arena, &fields, "Name"),
+		.version = cv_fields_get(tree->arena, &fields, "Version"),
+		.supplier = supplier_of(tree, &fields),
+		.license = license_of(tree, &fields),
+		.homepage = homepage_of(tree, &fields),
+		.requirements = cv_fields_all(tree->arena, &fields, "Requires-Dist"),
+	};
+	if (!package->name || !package->version)
+		return cv_error_set(err, CV_ECORRUPT, "the metadata has no %s", package->name ? "Version" : "Name");
+	package->purl = purl_of(tree, package);
+	return 0;
+}
+
+static cv_strings tags_in(const struct cv_tree *tree, const char *text)
+{
+	cv_strings tags = { 0 };
+
+	/* Tools that add a tag often add it after the blank line at the end. */
+	while (*text) {
+		cv_fields fields = cv_fields_read(tree->scratch, &text, " ");
+		cv_strings more = cv_fields_all(tree->arena, &fields, "Tag");
+
+		cv_vec_each(tag, &more)
+			cv_vec_push(tree->arena, &tags, *tag);
+	}
+	return tags;
+}
+
+static bool is_in_top_info(const char *name, const char *file)
+{
+	const char *slash = strchr(name, '/');
+	size_t suffix = strlen(".dist-info");
+
+	return slash && (size_t)(slash - name) >= suffix && cv_text_starts(slash - suffix, ".dist-info/") &&
+	       strcmp(slash + 1, file) == 0;
+}
+
+/* A zip of site-packages has dist-info too, but several, or one that an installer has signed. */
+static bool probe(const struct cv_content *content, const char *name, struct cv_package_parts *parts)
+{
+	size_t wheels = 0;
+	size_t metadata = 0;
+	size_t installers = 0;
+
+	if (!cv_text_equal(content->container, "zip"))
+		return false;
+	cv_vec_each(member, &content->members) {
+		wheels += is_in_top_info(member->name, "WHEEL");
+		metadata += is_in_top_info(member->name, "METADATA");
+		installers += is_in_top_info(member->name, "INSTALLER");
+	}
+	*parts = (struct cv_package_parts){ content, content };
+	return cv_text_ends(name, ".whl") ? wheels || metadata : wheels == 1 && metadata <= 1 && !installers;
+}
+
+/* Of several, the one that the file is named after. */
+static const struct cv_tree_entry *info_of_wheel(const struct cv_tree *tree, const char *file_name)
+{
+	cv_tree_entries entries = cv_tree_list(tree, tree->top);
+	const struct cv_tree_entry *info = NULL;
+
+	cv_vec_each(entry, &entries) {
+		const char *name = (*entry)->name;
+
+		if (cv_text_ends(name, ".dist-info") &&
+		    (!info || strncasecmp(name, file_name, strlen(name) - strlen(".dist-info")) == 0))
+			info = *entry;
+	}
+	return info;
+}
+
+static int read_wheel(const struct cv_package_file *file, struct cv_package *package, struct cv_error *err)
+{
+	const struct cv_tree *tree = file->control;
+	const struct cv_tree_entry *info = info_of_wheel(tree, file->name);
+	const char *text;
+
+	if (!info)
+		return cv_error_set(err, CV_ECORRUPT, "has no dist-info directory");
+	if (cv_package_read_text(tree, info, "METADATA", &text, err) < 0 || read_metadata(tree, text, package, err) < 0 ||
+	    cv_package_read_text(tree, info, "WHEEL", &text, err) < 0)
+		return cv_error_prefix(err, "%s", info->name);
+	package->tags = tags_in(tree, text);
+	return 0;
+}
+
+/* The first column of a line of CSV; moves @text to the next line. */
+static void read_recorded_path(const char **text, struct cv_buffer *path)
+{
+	const char *at = *text;
+
+	cv_buffer_resize(path, 0);
+	if (*at != '"') {
+		cv_buffer_append(path, at, strcspn(at, ",\r\n"));
+	} else {
+		for (at++; *at && (*at != '"' || *++at == '"'); at++)
+			cv_buffer_append(path, at, 1);
+	}
+	at += strcspn(at, "\r\n");
+	*text = at + strspn(at, "\r\n");
+}
+
+static void claim_listed(const struct cv_tree *tree, const struct cv_tree_entry *directory, const char *text,
+			 const struct cv_package *package)
+{
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+
+	while (*text) {
+		read_recorded_path(&text, &path);
+		cv_package_claim(tree, directory, cv_buffer_text(&path), package);
+	}
+}
+
+/* What requires.txt lists before its first section, which is what is needed without extras. */
+static cv_strings egg_requirements(const struct cv_tree *tree, const struct cv_tree_entry *info)
+{
+	const char *text = optional_text(tree, info, "requires.txt");
+	const char *section = *text == '[' ? text : strstr(text, "\n[") ?: text + strlen(text);
+
+	return cv_strings_split(tree->arena, cv_arena_copy(tree->scratch, text, (size_t)(section - text)), "\r\n");
+}
+
+static int read_record(struct cv_installation *installation, const struct cv_tree_entry *record, struct cv_error *err)
+{
+	const struct cv_tree *tree = installation->tree;
+	const struct cv_tree_entry *info = record->parent;
+	struct cv_package read;
+	const char *text;
+
+	/* pip renames what it is about to remove to ~NAME, and leaves that behind when it is interrupted. */
+	if (*cv_path_base(info->name) == '~' && cv_text_ends(info->name, "-info"))
+		return 0;
+	CV_TRY(cv_tree_read_text(tree, record, &text, err));
+	CV_TRY(read_metadata(tree, text, &read, err));
+
+	struct cv_package *package = cv_package_install(installation, record, &read);
+
+	if (cv_text_ends(record->name, "/METADATA")) {
+		package->tags = tags_in(tree, optional_text(tree, info, "WHEEL"));
+
+		/* What conda or dpkg installed stays theirs, unless pip has been over it since. */
+		text = optional_text(tree, info, "INSTALLER");
+		if (record->owner && !cv_text_starts(text, "pip") && !cv_text_starts(text, "uv"))
+			return 0;
+		if (cv_tree_follow_in(tree, info, "RECORD")) {
+			CV_TRY(cv_package_read_text(tree, info, "RECORD", &text, err));
+			claim_listed(tree, info->parent, text, package);
+		}
+	} else if (cv_text_ends(record->name, ".egg/EGG-INFO/PKG-INFO")) {
+		cv_tree_claim_all(tree, info->parent, package);
+	} else if (cv_text_ends(record->name, "/PKG-INFO")) {
+		if (!package->requirements.count)
+			package->requirements = egg_requirements(tree, info);
+		claim_listed(tree, info, optional_text(tree, info, "installed-files.txt"), package);
+	}
+	return 0;
+}
+
+const struct cv_package_format cv_python_format = { "wheel", wants, probe, read_wheel, is_record, read_record };
