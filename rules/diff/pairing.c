@@ -7,10 +7,12 @@
 #include "formats/base/text.h"
 
 /* Each overlooks what those before it do, and one thing more. */
-enum looseness { EXACT, ANY_VERSION, ANY_PYTHON, ANY_MAJOR, LOOSENESSES };
+enum looseness { EXACT, ANY_HASH, ANY_VERSION, ANY_PYTHON, ANY_MAJOR, LOOSENESSES };
 
-/* auditwheel's and delvewheel's hash; all but the major of a SONAME; a version in any other place. */
-CV_PATTERN(version_pattern, "-[0-9a-f]{8,64}+(?=[./!-]|$)|\\.so\\.\\d++\\K(?:\\.\\d++)++|"
+/* As auditwheel and delvewheel add it to a library's name, and Nix or Cargo to others. */
+CV_PATTERN(hash_pattern, "-[0-9a-f]{8,64}+(?=[./!-]|$)");
+/* All but the major of a SONAME; a version in any other place. */
+CV_PATTERN(version_pattern, "\\.so\\.\\d++\\K(?:\\.\\d++)++|"
 			    "(?<![\\d.])\\d++(?:\\.\\d++)++(?:\\.?(?:a|b|rc|post|dev)\\d++)*+(?:\\+[A-Za-z0-9.]++(?=-))?");
 /* The tag of an extension, those of a wheel, and the build string of a conda package. */
 CV_PATTERN(python_pattern, "\\.(?:abi3t?|cpython-[\\w-]++|pypy[\\w-]++|cp\\d++t?-\\w++)(?=\\.(?:so|pyd))|"
@@ -32,12 +34,22 @@ static const struct step steps[] = {
 
 static const char *loosen(struct cv_arena *arena, const char *path, enum looseness looseness)
 {
-	static struct cv_pattern *const patterns[LOOSENESSES] = { NULL, &version_pattern, &python_pattern,
+	static struct cv_pattern *const patterns[LOOSENESSES] = { NULL, &hash_pattern, &version_pattern, &python_pattern,
 								  &major_pattern };
 
-	for (size_t i = ANY_VERSION; i <= looseness; i++)
+	for (size_t i = ANY_HASH; i <= looseness; i++)
 		path = cv_pattern_replace(patterns[i], arena, path, "");
 	return path;
+}
+
+const char *cv_pairing_stable_path(struct cv_arena *arena, const char *path)
+{
+	return loosen(arena, path, ANY_MAJOR);
+}
+
+const char *cv_pairing_without_hash(struct cv_arena *arena, const char *name)
+{
+	return loosen(arena, name, ANY_HASH);
 }
 
 const char *cv_pairing_stem(struct cv_arena *arena, const char *name)

@@ -26,6 +26,12 @@ cv_strings cv_pairing_inputs(struct cv_arena *arena, const struct cv_inventory *
 /** What follows the input in @path, which is "" for the input itself. */
 const char *cv_pairing_inner_path(const cv_strings *inputs, const char *path);
 
+/** @path without all that pairing overlooks. */
+const char *cv_pairing_stable_path(struct cv_arena *arena, const char *path);
+
+/** @name without the hash that auditwheel gave it. */
+const char *cv_pairing_without_hash(struct cv_arena *arena, const char *name);
+
 /** The name of a library without its version, Python tag or hash: "libcudart.so" for "libcudart-1a2b3c4d.so.12". */
 const char *cv_pairing_stem(struct cv_arena *arena, const char *name);
 

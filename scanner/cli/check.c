@@ -1,20 +1,78 @@
 #include "rules/check.h"
+#include "formats/base/path.h"
+#include "rules/policy/baseline.h"
+#include "rules/policy/policy.h"
 #include "scanner/cli/command.h"
 #include "scanner/cli/load.h"
 #include "scanner/cli/publish.h"
 
+static int load_policy(struct cv_policy *policy, const struct cv_options *options, struct cv_error *err)
+{
+	struct cv_slice text;
+
+	if (options->policy) {
+		CV_TRY(cv_load_file(options, options->policy, &text, err));
+		CV_TRY(cv_policy_read(policy, options->arena, options->policy, text, err));
+	}
+	cv_vec_each(ignore, &options->ignores)
+		CV_TRY(cv_policy_add_ignore(policy, options->arena, *ignore, err));
+	return 0;
+}
+
+/** Those of the policy, whose target files lie beside it, and then those of the command line. */
+static int load_targets(cv_targets *targets, const struct cv_policy *policy, const struct cv_options *options,
+			struct cv_error *err)
+{
+	cv_vec_each(item, &policy->targets) {
+		const struct cv_config *name = *item;
+		const char *directory = cv_path_directory(options->arena, policy->path);
+
+		if (!*directory && policy->path[0] == '/')
+			directory = "/.";
+		if (cv_load_target(targets, options, directory, name->text, err) < 0)
+			return cv_error_prefix(err, "%s: line %u, column %u", policy->path, name->place.line,
+					       name->place.column);
+	}
+	CV_TRY(cv_targets_add_parts(targets, options->arena, &(struct cv_target_parts){ .sm = policy->sm }, err));
+	return cv_load_targets(targets, options, err);
+}
+
+static int load_baseline(struct cv_baseline *baseline, const struct cv_options *options, struct cv_error *err)
+{
+	struct cv_slice text;
+
+	CV_TRY(cv_load_file(options, options->baseline, &text, err));
+	return cv_baseline_read(baseline, options->arena, options->baseline, text, err);
+}
+
 static int run_check(const struct cv_options *options, struct cv_error *err)
 {
 	CV_AUTO(inventory) struct cv_inventory inventory = { 0 };
-	struct cv_check_result result = { .strict = options->strict };
-	struct cv_check_settings settings = { { &options->limits, options->entries, options->env }, options->no_jit };
+	struct cv_check_settings settings = { .load = { &options->limits, options->entries, options->env } };
+	struct cv_check_result result = { 0 };
+	struct cv_baseline baseline = { 0 };
+	struct cv_policy policy = { 0 };
 	struct cv_publisher publisher;
 
 	CV_TRY(cv_publisher_init(&publisher, options, CV_REPORT_CHECK, err));
-	CV_TRY(cv_load_targets(&result.targets, options, err));
+	CV_TRY(load_policy(&policy, options, err));
+	CV_TRY(load_targets(&result.targets, &policy, options, err));
+	if (options->baseline)
+		CV_TRY(load_baseline(&baseline, options, err));
+	result.strict = options->strict || policy.strict;
+	settings.no_jit = options->no_jit || policy.no_jit;
+
 	CV_TRY(cv_load_inventory(&inventory, options, &(struct cv_load_request){ .paths = options->arguments }, err));
 	CV_TRY(cv_check_run(&result, options->arena, &inventory, &settings, err));
+	if (options->policy)
+		cv_policy_require(&policy, options->arena, &inventory, &result);
+	cv_policy_waive(&policy, options->arena, &inventory, &result);
+	/* A baseline holds its findings in the report's order, and equal ones are matched in that order. */
 	cv_check_result_conclude(&result, &inventory);
+	if (options->baseline) {
+		cv_baseline_apply(&baseline, &inventory, &result);
+		cv_check_result_conclude(&result, &inventory);
+	}
 	publisher.report.inventory = &inventory;
 	publisher.report.check = &result;
 	CV_TRY(cv_publisher_write(&publisher, err));
@@ -33,6 +91,7 @@ const struct cv_command cv_command_check = {
 		"cuvet check image.tar --target jetson-orin-nano:6.2",
 		"cuvet check demo.whl --sm '8.0;9.0' --driver 535 --strict",
 		"cuvet check demo.whl --target h100:580 --report sarif=cuvet.sarif",
+		"cuvet check demo.whl --sm 9.0 --ignore jit-required",
 	},
 	.run = run_check,
 };

@@ -47,9 +47,9 @@ const struct cv_command cv_command_diff = {
 	.summary = "what a build lost or began to require",
 	.formats = "text, json, markdown, html",
 	.examples = {
-		"cuvet diff demo-1.0.whl demo-1.1.whl",
-		"cuvet diff released.json dist/demo.whl --target h100:535",
-		"cuvet diff old.tar new.tar --report markdown=summary.md",
+		"cuvet diff old.whl new.whl",
+		"cuvet diff old.json new.whl --target h100:535",
+		"cuvet diff old.whl new.whl --report markdown=summary.md",
 	},
 	.run = run_diff,
 };

@@ -1,6 +1,5 @@
-/* The JSON of "cuvet check". */
-#include "scanner/release.h"
-#include "scanner/report/json_stream.h"
+/* The JSON of "cuvet check", as docs/schema/check.schema.json describes it. It is also what a baseline is. */
+#include "scanner/report/json_scan.h"
 #include "scanner/report/report.h"
 
 static cJSON *finding_record(const struct cv_finding *finding)
@@ -23,17 +22,49 @@ static cJSON *finding_record(const struct cv_finding *finding)
 	return record;
 }
 
+static cJSON *target_record(struct cv_arena *arena, const struct cv_report *report, const struct cv_target *target)
+{
+	enum cv_verdict verdict = cv_check_result_verdict(report->check, report->inventory, target->name);
+	cJSON *record = cJSON_CreateObject();
+
+	cv_json_add_text(record, "name", target->name);
+	cv_json_add_text(record, "title", target->title);
+	cv_json_add_text(record, "verdict", cv_verdict_names[verdict]);
+	cv_json_add_text(record, "arch", target->sm ? cv_arena_printf(arena, "sm_%u", target->sm) : NULL);
+	cv_json_add_version(record, "cuda", target->cuda);
+	cv_json_add_text(record, "machine", target->machine);
+	cv_json_add_version(record, "glibc", target->glibc);
+	return record;
+}
+
 int cv_json_write_check(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
+	const struct cv_check_result *check = report->check;
 	struct cv_json_stream json = { .file = out->file };
 
 	(void)err;
-	cv_json_stream_open(&json, NULL, '{');
-	cv_json_stream_put(&json, "schema_version", cJSON_CreateNumber(CV_SCHEMA_VERSION));
-	cv_json_stream_put(&json, "verdict", cv_json_text(cv_verdict_names[report->check->verdict]));
+	cv_json_scan_begin(&json, "check");
+	cv_json_stream_put(&json, "verdict", cv_json_text(cv_verdict_names[check->verdict]));
+	cv_json_stream_put(&json, "strict", cJSON_CreateBool(check->strict));
+	cv_json_scan_inputs(&json, "inputs", report->inventory);
+	cv_json_stream_open(&json, "targets", '[');
+	cv_vec_each(target, &check->targets)
+		cv_json_stream_put(&json, NULL, target_record(out->arena, report, target));
+	cv_json_stream_close(&json, ']');
 	cv_json_stream_open(&json, "findings", '[');
-	cv_vec_each(finding, &report->check->findings)
+	cv_vec_each(finding, &check->findings)
 		cv_json_stream_put(&json, NULL, finding_record(finding));
+	cv_json_stream_close(&json, ']');
+	cv_json_stream_open(&json, "assumptions", '[');
+	cv_vec_each(assumption, &check->assumptions)
+		cv_json_stream_put(&json, NULL, cv_json_text(*assumption));
+	cv_json_stream_close(&json, ']');
+	cv_json_scan_unread(&json, "unread", report->inventory);
+	cv_json_stream_open(&json, "checked", '[');
+	cv_vec_each(file, &report->inventory->files) {
+		if (cv_file_is_subject(*file))
+			cv_json_stream_put(&json, NULL, cv_json_text((*file)->path));
+	}
 	cv_json_stream_close(&json, ']');
 	cv_json_stream_close(&json, '}');
 	return 0;
