@@ -10,6 +10,9 @@
 /* RFC 8878, section 3.1.1, with the magic. */
 #define LONGEST_FRAME_HEADER 18
 
+#define FIRST_FRAME_GUESS (64 * CV_KIB)
+#define LONGEST_MEASURED_FRAME (4 * CV_MIB)
+
 static int not_code(uint64_t offset, struct cv_error *err)
 {
 	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected device code", offset);
@@ -61,6 +64,19 @@ int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size
 	return add_unit(finder, entry_of(&cubin), stored(offset, cubin.size), err);
 }
 
+/* The size of the frame at @offset, from the headers of its blocks; 0 when it is cut or corrupt. */
+static uint64_t measure_frame(struct cv_tape *tape, uint64_t offset)
+{
+	for (size_t wanted = FIRST_FRAME_GUESS; wanted <= LONGEST_MEASURED_FRAME; wanted *= 4) {
+		struct cv_slice bytes = cv_tape_slice(tape, offset, wanted);
+		size_t size = ZSTD_findFrameCompressedSize(bytes.data, bytes.size);
+
+		if (!ZSTD_isError(size))
+			return size;
+	}
+	return 0;
+}
+
 /* Fills in the sizes of the frame at @payload's offset, if it holds a cubin. */
 static int read_frame(struct cv_finder *finder, struct cv_payload *payload, struct cv_cubin *cubin,
 		      struct cv_error *err)
@@ -73,6 +89,9 @@ static int read_frame(struct cv_finder *finder, struct cv_payload *payload, stru
 		CV_TRY(cv_finder_charge(finder, reader.plain.consumed, err));
 		return not_code(payload->offset, err);
 	}
+
+	if (cv_cubin_read_front(finder, reader.span, cubin) && (payload->size = measure_frame(&finder->tape, payload->offset)))
+		return 0;
 
 	int status = cv_cubin_read(finder, reader.span, cubin, err);
 

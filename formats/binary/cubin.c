@@ -1,32 +1,8 @@
-/*
- * NVIDIA documents none of this. The fixtures show each layout: cuda12.4-s90a.cubin has ABI 7, the sm_100 entries
- * of cuda12.9.fatbin have the first form of ABI 8, and cuda13.2-s90a.cubin has the second.
- *
- * libelf is not used because it wants all of a file at hand, and a cubin is mostly code that is never looked at.
- */
+/* libelf is not used because it wants all of a file at hand, and a cubin is mostly code that is never looked at. */
 #include "formats/binary/cubin.h"
 
-#include <elf.h>
 #include <inttypes.h>
-#include <string.h>
 
-#include "formats/binary/record.h"
-#include "formats/binary/search.h"
-
-#define ABI_WITH_NOTES 8
-#define ABI7_SPECIFIC 0x800 /* in e_flags: an "a" target; it meant something else before sm_90 */
-#define ABI8_SPECIFIC 0x8
-#define FIRST_SPECIFIC_SM 90
-
-#define SHT_CUDA_COMPAT 0x70000086
-#define COMPAT_SPECIFIC 9
-#define COMPAT_FORMAT_SIZED 4
-#define NOTE_CUDA_INFO 1000
-#define NOTE_TOOLKIT_INFO 2000
-#define NOTE_DESCRIPTOR 24 /* after the header and the owner, "NVIDIA Corp" */
-#define STO_CUDA_ENTRY 0x10
-
-#define LONGEST_NOTE 1024
 #define MOST_NOTES 8
 #define SYMBOLS_AT_ONCE 2048
 
@@ -44,24 +20,10 @@ struct reader {
 	struct cv_finder *finder;
 	struct cv_span span;
 	struct cv_cubin *cubin;
-	uint8_t abi;
-	uint32_t flags;
 	uint64_t section_table;
 	uint64_t section_count;
 	struct cv_cursor sections;
 };
-
-bool cv_cubin_probe(struct cv_slice head)
-{
-	return cv_magic_starts(CV_MAGIC_CUBIN, head) && CV_FIELD(head, Elf64_Ehdr, e_machine) == EM_CUDA;
-}
-
-static struct cv_version toolkit_of(uint64_t number)
-{
-	/* 118 is 11.8. Tools other than NVIDIA's write 1, the version of ELF. */
-	return number >= 10 && number <= UINT16_MAX ? cv_version_of((uint32_t)number / 10, (uint32_t)number % 10) :
-						      (struct cv_version){ 0 };
-}
 
 /* Notes that the cubin includes these bytes, which must be there. */
 static int include(struct reader *reader, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
@@ -107,20 +69,10 @@ static int read_header(struct reader *reader, struct cv_error *err)
 	    !CV_FIELD(in.bytes, Elf64_Ehdr, e_shoff))
 		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected a cubin's ELF header",
 				    reader->span.offset);
-	reader->cubin->relocatable = CV_FIELD(in.bytes, Elf64_Ehdr, e_type) == ET_REL;
-	reader->abi = bytes[EI_ABIVERSION];
-	reader->flags = (uint32_t)CV_FIELD(in.bytes, Elf64_Ehdr, e_flags);
+	*reader->cubin = cv_cubin_of_header(in.bytes);
+	reader->cubin->size = sizeof(bytes);
 	reader->section_table = CV_FIELD(in.bytes, Elf64_Ehdr, e_shoff);
 	reader->section_count = CV_FIELD(in.bytes, Elf64_Ehdr, e_shnum);
-	if (reader->abi >= ABI_WITH_NOTES) {
-		reader->cubin->arch.sm = (uint8_t)(reader->flags >> 8);
-	} else {
-		reader->cubin->arch.sm = (uint8_t)reader->flags;
-		reader->cubin->toolkit = toolkit_of(CV_FIELD(in.bytes, Elf64_Ehdr, e_version));
-	}
-	if (reader->cubin->arch.sm >= FIRST_SPECIFIC_SM &&
-	    reader->flags & (reader->abi >= ABI_WITH_NOTES ? ABI8_SPECIFIC : ABI7_SPECIFIC))
-		reader->cubin->arch.suffix = 'a';
 
 	uint64_t segments = CV_FIELD(in.bytes, Elf64_Ehdr, e_phnum) * CV_FIELD(in.bytes, Elf64_Ehdr, e_phentsize);
 
@@ -160,13 +112,6 @@ static int section_at(const struct reader *reader, uint64_t index, struct sectio
 	return 0;
 }
 
-static bool is_kernel(struct cv_slice symbol)
-{
-	return ELF64_ST_TYPE(CV_FIELD(symbol, Elf64_Sym, st_info)) == STT_FUNC &&
-	       CV_FIELD(symbol, Elf64_Sym, st_other) & STO_CUDA_ENTRY &&
-	       CV_FIELD(symbol, Elf64_Sym, st_shndx) != SHN_UNDEF;
-}
-
 static int add_kernels(struct reader *reader, struct cv_cursor symbols, const struct cv_cursor *names,
 		       uint64_t *name_bytes, struct cv_error *err)
 {
@@ -174,7 +119,7 @@ static int add_kernels(struct reader *reader, struct cv_cursor symbols, const st
 		struct cv_slice symbol = { symbols.bytes.data + at, sizeof(Elf64_Sym) };
 		const char *name;
 
-		if (!is_kernel(symbol))
+		if (!cv_cubin_defines_kernel(symbol))
 			continue;
 		CV_TRY(cv_cursor_string_at(names, CV_FIELD(symbol, Elf64_Sym, st_name), "a kernel's name", &name, err));
 		*name_bytes += strlen(name);
@@ -209,46 +154,17 @@ static int read_kernels(struct reader *reader, struct section table, struct cv_e
 	return 0;
 }
 
-static void read_note(struct cv_cubin *cubin, struct cv_slice note)
-{
-	static const char release[] = ", release ";
-	uint64_t type = CV_FIELD(note, Elf64_Nhdr, n_type);
-	const char *text = memmem(note.data, note.size, release, strlen(release));
-
-	/* Version 2 of this note is the first to have the toolkit, after the virtual SM. */
-	if (type == NOTE_CUDA_INFO && cv_record_number(note, NOTE_DESCRIPTOR, 2) >= 2)
-		cubin->toolkit = toolkit_of(cv_record_number(note, NOTE_DESCRIPTOR + 4, 2));
-	if (type == NOTE_TOOLKIT_INFO && text && !cv_version_known(cubin->toolkit)) {
-		text += strlen(release);
-		cubin->toolkit = cv_version_cut(cv_version_scan(&text), 2);
-	}
-}
-
-/* Records of a format, an attribute and a value, which in one format is the length of more data. */
-static void read_compat(struct cv_cubin *cubin, struct cv_slice records)
-{
-	for (size_t at = 0; at + 4 <= records.size; at += 4) {
-		size_t value = (size_t)cv_record_number(records, at + 2, 2);
-
-		if (records.data[at] == COMPAT_FORMAT_SIZED)
-			at += value;
-		else if (records.data[at + 1] == COMPAT_SPECIFIC && (value & 0xff) == 1)
-			cubin->arch.suffix = 'a';
-	}
-}
-
 static int read_attributes(struct reader *reader, struct section section, struct cv_error *err)
 {
-	uint8_t bytes[LONGEST_NOTE + 1];
+	uint8_t bytes[CV_CUBIN_LONGEST_NOTE];
 	struct cv_cursor in;
 
-	CV_TRY(read_record(reader, section.offset, (size_t)CV_MIN(section.size, LONGEST_NOTE), "a cubin's note", bytes,
+	CV_TRY(read_record(reader, section.offset, (size_t)CV_MIN(section.size, sizeof(bytes)), "a cubin's note", bytes,
 			   &in, err));
-	bytes[in.bytes.size] = '\0';
 	if (section.type == SHT_NOTE)
-		read_note(reader->cubin, in.bytes);
+		cv_cubin_apply_note(reader->cubin, in.bytes);
 	else
-		read_compat(reader->cubin, in.bytes);
+		cv_cubin_apply_compat(reader->cubin, in.bytes);
 	return 0;
 }
 
@@ -269,7 +185,7 @@ int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin
 			symbols = section;
 		if (section.type == SHT_PROGBITS && section.size)
 			CV_TRY(include(&reader, section.offset, section.size, "a cubin's section", err));
-		if ((section.type == SHT_NOTE || section.type == SHT_CUDA_COMPAT) && reader.abi >= ABI_WITH_NOTES &&
+		if ((section.type == SHT_NOTE || section.type == CV_SHT_CUDA_COMPAT) && out->has_notes &&
 		    notes++ < MOST_NOTES)
 			CV_TRY(read_attributes(&reader, section, err));
 	}

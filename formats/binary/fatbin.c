@@ -102,20 +102,19 @@ static int read_ptx(struct cv_finder *finder, struct cv_span span, struct cv_err
 
 static int read_payload(struct fatbin *fatbin, struct cv_payload payload, struct cv_entry *entry, struct cv_error *err)
 {
-	struct cv_finder *finder = fatbin->finder;
 	CV_AUTO(payload_reader) struct cv_payload_reader reader;
+	struct cv_finder *finder = fatbin->finder;
 	struct cv_cubin cubin = { 0 };
+	int status = 0;
 
 	cv_payload_reader_init(&reader, finder, payload);
-	if (payload.compression != CV_COMPRESSION_NONE &&
-	    payload.plain_size <= finder->workspace->payload.window_capacity)
-		cv_span_slice(reader.span, 0, (size_t)payload.plain_size);
-
-	int status = entry->kind == CV_CODE_PTX ? read_ptx(finder, reader.span, err) :
-						  cv_cubin_read(finder, reader.span, &cubin, err);
-
-	if (status == 0)
-		cv_payload_reader_drain(&reader);
+	if (entry->kind == CV_CODE_PTX || !cv_cubin_read_front(finder, reader.span, &cubin)) {
+		cv_payload_reader_fill(&reader);
+		status = entry->kind == CV_CODE_PTX ? read_ptx(finder, reader.span, err) :
+						      cv_cubin_read(finder, reader.span, &cubin, err);
+		if (status == 0)
+			cv_payload_reader_drain(&reader);
+	}
 	CV_TRY(cv_payload_reader_result(&reader, status, err));
 	entry->toolkit = cubin.toolkit;
 	fatbin->unit.relocatable |= cubin.relocatable;

@@ -142,6 +142,12 @@ void cv_payload_reader_deinit(struct cv_payload_reader *reader)
 	cv_tape_deinit(&reader->tape);
 }
 
+void cv_payload_reader_fill(struct cv_payload_reader *reader)
+{
+	if (reader->span.tape == &reader->tape && reader->span.size < reader->tape.memory->window_capacity)
+		cv_span_slice(reader->span, 0, (size_t)reader->span.size);
+}
+
 void cv_payload_reader_drain(struct cv_payload_reader *reader)
 {
 	if (reader->span.tape == &reader->tape)

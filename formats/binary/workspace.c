@@ -7,7 +7,7 @@
 
 /* A fatbin or a payload that is larger goes through a temporary file. */
 #define FILE_WINDOW (16 * CV_MIB)
-#define PAYLOAD_WINDOW (4 * CV_MIB)
+#define PAYLOAD_WINDOW (8 * CV_MIB)
 
 /* A workspace whose other buffers grew past this for one file is not kept for the next. */
 #define MOST_KEPT (12 * CV_MIB)
