@@ -14,10 +14,11 @@
 /* Below this there is too little to spare: zstd decodes 128 KiB at a time. */
 #define SMALLEST_WORTH_IT (256 * CV_KIB)
 
-#define STEP (64 * CV_KIB)
+#define STEP CV_KIB
 #define NOT_FOUND SIZE_MAX
 
-static const char names_start[] = "\0.shstrtab\0.strtab\0.symtab";
+/* Both tables of names start so, after the empty name. */
+static const char names_start[] = ".shstrtab\0.strtab\0.symtab";
 static const char note_owner[] = "NVIDIA Corp";
 static const char null_symbol[sizeof(Elf64_Sym)];
 
@@ -43,13 +44,17 @@ static bool extend(struct front *front, size_t size)
 	return size <= front->bytes.size;
 }
 
+/* Each needle starts with a byte that is rare where it is sought, which makes this faster than memmem(). */
 static size_t find(struct front *front, size_t from, const char *needle, size_t size)
 {
-	for (; extend(front, from + STEP); from = front->bytes.size - size) {
-		const uint8_t *found = memmem(front->bytes.data + from, front->bytes.size - from, needle, size);
+	while (extend(front, from + STEP)) {
+		size_t last = front->bytes.size - size;
+		const uint8_t *found = memchr(front->bytes.data + from, needle[0], last - from);
 
-		if (found)
-			return (size_t)(found - front->bytes.data);
+		from = found ? (size_t)(found - front->bytes.data) : last;
+		if (memcmp(front->bytes.data + from, needle, size) == 0)
+			return from;
+		from++;
 	}
 	return NOT_FOUND;
 }
@@ -57,14 +62,15 @@ static size_t find(struct front *front, size_t from, const char *needle, size_t 
 static bool locate_tables(struct front *front)
 {
 	if (!extend(front, STEP) || !cv_cubin_probe(front->bytes) ||
-	    !cv_slice_has(front->bytes, sizeof(Elf64_Ehdr), names_start, sizeof(names_start)))
-		return false;
-	front->names = find(front, sizeof(Elf64_Ehdr) + 1, names_start, sizeof(names_start));
-	if (front->names == NOT_FOUND)
+	    !cv_slice_has(front->bytes, sizeof(Elf64_Ehdr) + 1, names_start, sizeof(names_start)))
 		return false;
 
-	size_t at = find(front, front->names, null_symbol, sizeof(null_symbol));
+	size_t at = find(front, sizeof(Elf64_Ehdr) + sizeof(names_start), names_start, sizeof(names_start));
 
+	if (at == NOT_FOUND)
+		return false;
+	front->names = at - 1;
+	at = find(front, front->names, null_symbol, sizeof(null_symbol));
 	if (at == NOT_FOUND)
 		return false;
 	while (extend(front, at + 1) && !front->bytes.data[at])

@@ -8,6 +8,10 @@
 #include "formats/binary/search.h"
 #include "formats/binary/sink.h"
 
+/* Smaller PTX costs too little to be worth inferring anything about, and nvcc writes no more entries. */
+#define LARGE_PTX (256 * CV_KIB)
+#define FEW_ENTRIES 64
+
 struct fatbin {
 	struct cv_finder *finder;
 	struct cv_unit unit;
@@ -132,6 +136,20 @@ static int compare_cost(const void *first, const void *second)
 										  CV_COMPARE(a->offset, b->offset);
 }
 
+/* nvcc compiles a cubin from the PTX of the same architecture, so if that has no kernels, neither has this. */
+static bool is_source_of_read_cubin(const struct fatbin *fatbin, const struct cv_fatbin_entry *ptx)
+{
+	if (ptx->entry.kind != CV_CODE_PTX || ptx->payload.plain_size < LARGE_PTX ||
+	    fatbin->entries.count > FEW_ENTRIES)
+		return false;
+	cv_vec_each(other, &fatbin->entries) {
+		if (other->readable && other->entry.kind == CV_CODE_SASS &&
+		    cv_arch_compare(other->entry.arch, ptx->entry.arch) == 0)
+			return true;
+	}
+	return false;
+}
+
 static void read_kernels(struct fatbin *fatbin)
 {
 	struct cv_finder *finder = fatbin->finder;
@@ -151,6 +169,8 @@ static void read_kernels(struct fatbin *fatbin)
 
 		if (finder->kernels.count || finder->failure.code)
 			break;
+		if (is_source_of_read_cubin(fatbin, *next))
+			continue;
 		if (read_payload(fatbin, (*next)->payload, entry, &err) < 0) {
 			finder->kernels.count = 0;
 			reject(fatbin, *next, &err);
