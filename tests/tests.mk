@@ -46,9 +46,10 @@ ASAN := -DCV_SANITIZE -fsanitize=address,undefined -fno-sanitize-recover=all -fn
 sanitize:
 	@CUVET_SANITIZER=address $(MAKE) --no-print-directory test BUILD=$(BUILD)/asan CFLAGS='-O1 -g' SANITIZE='$(ASAN)'
 
+tsan: TESTS = tests/cli
 tsan:
 	@CUVET_SANITIZER=thread $(MAKE) --no-print-directory test BUILD=$(BUILD)/tsan CFLAGS='-O1 -g' \
-		SANITIZE=-fsanitize=thread TESTS=tests/cli
+		SANITIZE=-fsanitize=thread TESTS='$(TESTS)'
 
 fuzzers: $(FUZZERS)
 

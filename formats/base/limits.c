@@ -8,7 +8,7 @@ const struct cv_limit_row cv_limit_rows[CV_LIMIT_COUNT] = {
 	/* Real archives expand less than tenfold as a whole, device code included. */
 	[CV_LIMIT_EXPANSION] = { "max-expansion", 200, "times its own size that an input may expand to" },
 	/* The largest images hold about half a million. */
-	[CV_LIMIT_MEMBERS] = { "max-members", 4000000, "files, links and directories in one input" },
+	[CV_LIMIT_MEMBERS] = { "max-members", 2000000, "files, links and directories in one input" },
 	/* PATH_MAX on Linux. */
 	[CV_LIMIT_NAME] = { "max-name", 4096, "bytes in a member's name or a link's target" },
 	/* What Linux follows in one lookup. */
@@ -19,6 +19,8 @@ const struct cv_limit_row cv_limit_rows[CV_LIMIT_COUNT] = {
 	[CV_LIMIT_METADATA] = { "max-metadata", 64 * CV_MIB, "bytes in one manifest or package metadata file" },
 	/* cuFFT holds 24,000. */
 	[CV_LIMIT_UNITS] = { "max-units", 1000000, "fatbin entries, cubins and PTX modules in one file" },
+	/* What zstd -22 and --long use. */
+	[CV_LIMIT_WINDOW] = { "max-window", 128 * CV_MIB, "bytes of history that a zstd or xz stream may need" },
 };
 
 struct cv_limits cv_limits_default(void)

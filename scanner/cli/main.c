@@ -1,4 +1,5 @@
 /* Picks the command, runs it, and turns its result into a message and an exit code. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "formats/base/json.h"
@@ -84,6 +85,8 @@ int main(int argc, char **argv)
 
 	cv_fatal_setup();
 	cv_json_setup();
+	/* libzip calls mktime() for every member, and without this glibc looks at /etc/localtime each time. */
+	setenv("TZ", "UTC0", 1);
 
 	int status = run(&arena, argv + (argc > 0), &err);
 
