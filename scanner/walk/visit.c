@@ -242,7 +242,7 @@ static bool is_kept(const struct cv_visit *visit, const struct cv_stream *in, st
 	if (!(visit->wants & CV_WANT_BYTES) ||
 	    (in->size != CV_SIZE_UNKNOWN && in->size > visit->budget->limits->value[CV_LIMIT_METADATA]))
 		return false;
-	if (!(visit->wants & (CV_WANT_PLAIN_SHA256 << 1)))
+	if (!(visit->wants & CV_WANT_JSON))
 		return true;
 	while (start < head.size && isspace(head.data[start]))
 		start++;

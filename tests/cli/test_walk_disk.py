@@ -95,9 +95,10 @@ def test_fifos_and_sockets_are_never_opened():
 def test_named_pipe_as_an_input():
     os.mkfifo("fifo")
     holder = os.open("fifo", os.O_RDWR)
-    os.write(holder, fatbin("80") + bytes(200_000 % 4096))
+    os.write(holder, fatbin("80"))
 
     def finish():
+        """More than a pipe holds, so the pipe stays open until it has a reader."""
         with open(holder, "wb") as pipe:
             pipe.write(bytes(200_000))
 

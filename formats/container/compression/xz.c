@@ -15,7 +15,7 @@ static bool probe(struct cv_slice head)
 
 static void *create(const struct cv_limits *limits)
 {
-	uint64_t window = CV_MIN(limits->value[CV_LIMIT_PAYLOAD], UINT64_MAX - TABLE_ROOM);
+	uint64_t window = CV_MIN(limits->value[CV_LIMIT_WINDOW], UINT64_MAX - TABLE_ROOM);
 	lzma_stream *state = cv_alloc(1, sizeof(*state));
 
 	if (lzma_stream_decoder(state, window + TABLE_ROOM, LZMA_TELL_UNSUPPORTED_CHECK) != LZMA_OK)
@@ -51,7 +51,7 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 		cv_alloc_fail();
 	case LZMA_MEMLIMIT_ERROR:
 		return cv_error_set(err, CV_ELIMIT, "the xz dictionary is past the limit (--%s)",
-				    cv_limit_rows[CV_LIMIT_PAYLOAD].flag);
+				    cv_limit_rows[CV_LIMIT_WINDOW].flag);
 	case LZMA_OPTIONS_ERROR:
 	case LZMA_UNSUPPORTED_CHECK:
 		return cv_error_set(err, CV_EUNSUPPORTED, "expected an xz filter and checksum that liblzma knows");

@@ -20,7 +20,7 @@ static void *create(const struct cv_limits *limits)
 
 	if (!state)
 		cv_alloc_fail();
-	while (window_log < bounds.upperBound && limits->value[CV_LIMIT_PAYLOAD] >> (window_log + 1))
+	while (window_log < bounds.upperBound && limits->value[CV_LIMIT_WINDOW] >> (window_log + 1))
 		window_log++;
 	ZSTD_DCtx_setParameter(state, ZSTD_d_windowLogMax, window_log);
 	return state;
@@ -45,7 +45,7 @@ static int step(void *state, struct cv_codec_buffers *buffers, struct cv_error *
 		cv_alloc_fail();
 	case ZSTD_error_frameParameter_windowTooLarge:
 		return cv_error_set(err, CV_ELIMIT, "the zstd window is past the limit (--%s)",
-				    cv_limit_rows[CV_LIMIT_PAYLOAD].flag);
+				    cv_limit_rows[CV_LIMIT_WINDOW].flag);
 	default:
 		return cv_error_set(err, CV_ECORRUPT, "expected valid zstd data: %s", ZSTD_getErrorName(result));
 	}
