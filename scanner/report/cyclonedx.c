@@ -1,8 +1,326 @@
-#include "scanner/report/report.h"
+/*
+ * CycloneDX 1.6, as JSON. Components are in one flat list, since not every consumer looks into nested ones. Each
+ * link is a dependency, and a property tells its kind.
+ */
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "scanner/release.h"
+#include "scanner/report/saved/record.h"
+#include "scanner/report/sbom/license.h"
+#include "scanner/report/sbom/merge.h"
+
+/* Of the 1.x that can be merged into: the first with properties, and the first with evidence in today's shape. */
+#define OLDEST_MINOR 4
+#define EVIDENCE_MINOR 6
+
+static const char *const types[CV_ELEMENT_KINDS] = {
+	"application", "container", "file", "operating-system", "library", "library", "file",
+};
+
+struct cyclonedx {
+	struct cv_merge *merge;
+	struct cv_arena *arena;
+	const struct cv_sbom *sbom;
+	bool with_evidence;
+	const char **ids; /* this and the next by element */
+	cJSON **records;
+	struct cv_map dependencies; /* their records, by "ref" */
+};
+
+static cJSON *metadata_of(const struct cyclonedx *bom)
+{
+	return cv_merge_object(bom->merge, bom->merge->document, "metadata");
+}
+
+static cJSON *append_object(const struct cyclonedx *bom, cJSON *parent, const char *key)
+{
+	return cv_json_add(cv_merge_list(bom->merge, parent, key), NULL, cJSON_CreateObject());
+}
+
+static void add_if_known(cJSON *record, const char *key, const char *text)
+{
+	if (text)
+		cv_json_add_text(record, key, text);
+}
+
+static void note_properties(const struct cyclonedx *bom, const cJSON *record, const char *id)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, cv_json_get(record, "properties"))
+		cv_merge_is_new(bom->merge, id, cv_json_get_text(item, "name"), cv_json_get_text(item, "value"));
+}
+
+static void add_property(const struct cyclonedx *bom, cJSON *record, const char *id, const char *name,
+			 const char *value)
+{
+	if (!cv_merge_is_new(bom->merge, id, name, value))
+		return;
+
+	cJSON *item = append_object(bom, record, "properties");
+
+	cv_json_add_text(item, "name", name);
+	cv_json_add_text(item, "value", value);
+}
+
+static const char *find_hash(const cJSON *record, const char *algorithm)
+{
+	const cJSON *item;
+
+	cJSON_ArrayForEach(item, cv_json_get(record, "hashes")) {
+		if (cv_text_equal(cv_json_get_text(item, "alg"), algorithm))
+			return cv_json_get_text(item, "content");
+	}
+	return NULL;
+}
+
+static void add_hash(const struct cyclonedx *bom, cJSON *record, const char *algorithm, const char *digits)
+{
+	if (!digits || find_hash(record, algorithm))
+		return;
+
+	cJSON *item = append_object(bom, record, "hashes");
+
+	cv_json_add_text(item, "alg", algorithm);
+	cv_json_add_text(item, "content", digits);
+}
+
+static void add_license(const struct cyclonedx *bom, cJSON *record, const char *text)
+{
+	const char *expression = cv_license_expression(bom->arena, text);
+	cJSON *item = append_object(bom, record, "licenses");
+
+	if (expression && strpbrk(expression, " ("))
+		cv_json_add_text(item, "expression", expression);
+	else
+		cv_json_add_text(cv_merge_object(bom->merge, item, "license"), expression ? "id" : "name",
+				 expression ?: text);
+}
+
+static void add_evidence(const struct cyclonedx *bom, cJSON *record, const struct cv_element *element)
+{
+	cJSON *evidence = cv_merge_object(bom->merge, record, "evidence");
+
+	if (element->evidence) {
+		cJSON *identity = append_object(bom, evidence, "identity");
+
+		cv_json_add_text(identity, "field", "purl");
+		cv_json_add_text(identity, "concludedValue", element->purl);
+
+		cJSON *method = append_object(bom, identity, "methods");
+
+		cv_json_add_text(method, "technique", "binary-analysis");
+		/* A required field. What is not proved is left out, so there are no degrees. */
+		cv_json_add_number(method, "confidence", 1);
+		cv_json_add_text(method, "value", element->evidence);
+	}
+	cv_vec_each(location, &element->locations)
+		cv_json_add_text(append_object(bom, evidence, "occurrences"), "location", *location);
+}
+
+static cJSON *new_component(const struct cyclonedx *bom, const struct cv_element *element)
+{
+	bool is_subject = element == bom->sbom->root && !cv_json_get(metadata_of(bom), "component");
+	cJSON *record = is_subject ? cv_merge_object(bom->merge, metadata_of(bom), "component") :
+				     append_object(bom, bom->merge->document, "components");
+
+	cv_json_add_text(record, "bom-ref", element->id);
+	cv_json_add_text(record, "type", types[element->kind]);
+	cv_json_add_text(record, "name", element->name);
+	add_if_known(record, "version", element->version);
+	add_if_known(record, "purl", element->purl);
+	add_if_known(record, "cpe", element->cpe);
+	if (element->supplier) {
+		cJSON *supplier = cv_merge_object(bom->merge, record, "supplier");
+
+		cv_json_add_text(supplier, "name", element->supplier);
+		if (element->supplier_email)
+			cv_json_add_text(append_object(bom, supplier, "contact"), "email", element->supplier_email);
+	}
+	if (element->license)
+		add_license(bom, record, element->license);
+	if (element->homepage) {
+		cJSON *reference = append_object(bom, record, "externalReferences");
+
+		cv_json_add_text(reference, "type", "website");
+		cv_json_add_text(reference, "url", element->homepage);
+	}
+	if (element->locations.count && bom->with_evidence)
+		add_evidence(bom, record, element);
+	return record;
+}
+
+static void add_element(const struct cyclonedx *bom, const struct cv_element *element)
+{
+	const struct cv_merge_record *known = cv_merge_match(bom->merge, bom->sbom, element, element->id);
+	cJSON *record = bom->records[element->index] = known ? known->json : new_component(bom, element);
+	const char *id = bom->ids[element->index] = known ? known->id : element->id;
+
+	/* Another tool's hash of a package may be of something else, such as its metadata. */
+	if (!known || element->kind == CV_ELEMENT_FILE) {
+		add_hash(bom, record, "SHA-1", element->digests.sha1);
+		add_hash(bom, record, "SHA-256", element->digests.sha256);
+	}
+	note_properties(bom, record, id);
+	cv_vec_each(fact, &element->facts)
+		add_property(bom, record, id, fact->key, fact->value);
+}
+
+static void add_dependency(struct cyclonedx *bom, const char *from, const char *to)
+{
+	cJSON *record = cv_map_get(&bom->dependencies, from);
+
+	if (strcmp(from, to) == 0 || !cv_merge_is_new(bom->merge, from, "dependsOn", to))
+		return;
+	if (!record) {
+		record = append_object(bom, bom->merge->document, "dependencies");
+		cv_json_add(record, "ref", cJSON_CreateString(from));
+		cv_map_put(&bom->dependencies, bom->arena, from, record);
+	}
+	cv_json_add(cv_merge_list(bom->merge, record, "dependsOn"), NULL, cJSON_CreateString(to));
+}
+
+static void add_links(struct cyclonedx *bom, const struct cv_element *element)
+{
+	const struct cv_merge_record *root = cv_merge_root(bom->merge);
+	const char *id = bom->ids[element->index];
+
+	if (element->is_root && root)
+		add_dependency(bom, root->id, id);
+	cv_vec_each(link, &element->links) {
+		const char *other = bom->ids[link->to->index];
+
+		add_dependency(bom, id, other);
+		if (link->kind == CV_LINK_CONTAINS)
+			add_property(bom, bom->records[link->to->index], other, CV_SBOM_FACT_PREFIX "contained_in", id);
+		else
+			add_property(bom, bom->records[element->index], id,
+				     link->kind == CV_LINK_STATIC ? CV_SBOM_FACT_PREFIX "links_statically" :
+								    CV_SBOM_FACT_PREFIX "links_dynamically",
+				     other);
+	}
+}
+
+static void begin_new(struct cyclonedx *bom)
+{
+	cJSON *document = bom->merge->document = cJSON_CreateObject();
+
+	cv_json_add_text(document, "$schema", "http://cyclonedx.org/schema/bom-1.6.schema.json");
+	cv_json_add_text(document, "bomFormat", "CycloneDX");
+	cv_json_add_text(document, "specVersion", "1.6");
+	cv_json_add_text(document, "serialNumber", cv_arena_printf(bom->arena, "urn:uuid:%s", bom->sbom->uuid));
+	cv_json_add_number(document, "version", 1);
+	cv_json_add_text(metadata_of(bom), "timestamp", bom->sbom->created);
+	cv_merge_list(bom->merge, document, "components");
+	bom->with_evidence = true;
+}
+
+static void index_component(const struct cyclonedx *bom, cJSON *component, bool is_root)
+{
+	const char *type = cv_json_get_text(component, "type");
+	struct cv_merge_record record = {
+		.json = component,
+		.id = cv_json_get_text(component, "bom-ref"),
+		.name = cv_json_get_text(component, "name"),
+		.purl = cv_json_get_text(component, "purl"),
+		.sha1 = find_hash(component, "SHA-1"),
+		.is_root = is_root,
+		.is_system = cv_text_equal(type, "operating-system"),
+		.is_file = !is_root && cv_text_equal(type, "file"),
+	};
+	cJSON *inner;
+
+	cv_merge_index(bom->merge, &record);
+	cJSON_ArrayForEach(inner, cv_json_get(component, "components"))
+		index_component(bom, inner, false);
+}
+
+static void index_document(struct cyclonedx *bom)
+{
+	cJSON *document = bom->merge->document;
+	cJSON *item, *other;
+
+	index_component(bom, cJSON_GetObjectItemCaseSensitive(metadata_of(bom), "component"), true);
+	cJSON_ArrayForEach(item, cv_merge_list(bom->merge, document, "components"))
+		index_component(bom, item, false);
+	cJSON_ArrayForEach(item, cv_json_get(document, "dependencies")) {
+		const char *from = cv_json_get_text(item, "ref");
+
+		if (!from)
+			continue;
+		cv_map_put(&bom->dependencies, bom->arena, from, item);
+		cJSON_ArrayForEach(other, cv_json_get(item, "dependsOn"))
+			cv_merge_is_new(bom->merge, from, "dependsOn", other->valuestring);
+	}
+	note_properties(bom, metadata_of(bom), NULL);
+}
+
+static int begin_merged(struct cyclonedx *bom, const struct cv_report *report, struct cv_error *err)
+{
+	CV_TRY(cv_merge_load(bom->merge, report, "bomFormat", err));
+
+	cJSON *document = bom->merge->document;
+	const char *text = cv_json_get_text(document, "specVersion");
+	struct cv_version version = cv_version_parse(text);
+	uint64_t revision;
+
+	if (version.part[0] != 1 || version.part[1] < OLDEST_MINOR)
+		return cv_error_set(err, CV_EUNSUPPORTED, "%s: is CycloneDX %s, and only 1.%d and later can be merged into",
+				    report->merge_path, text ?: "of no version", OLDEST_MINOR);
+	bom->with_evidence = version.part[1] >= EVIDENCE_MINOR;
+	/* A changed BOM keeps its serial number and counts up its version. */
+	if (cv_record_get_number(cv_json_get(document, "version"), INT32_MAX, &revision))
+		cJSON_ReplaceItemInObjectCaseSensitive(document, "version", cJSON_CreateNumber((double)revision + 1));
+	else if (!cv_json_get(document, "version"))
+		cv_json_add_number(document, "version", 2);
+	index_document(bom);
+	return 0;
+}
+
+static void add_tool(const struct cyclonedx *bom)
+{
+	cJSON *metadata = metadata_of(bom);
+	/* Until 1.4 the tools were a plain list. */
+	bool is_plain = cJSON_IsArray(cv_json_get(metadata, "tools")) ||
+			cv_text_equal(cv_json_get_text(bom->merge->document, "specVersion"), "1.4");
+	cJSON *list = is_plain ? cv_merge_list(bom->merge, metadata, "tools") :
+				 cv_merge_list(bom->merge, cv_merge_object(bom->merge, metadata, "tools"), "components");
+	cJSON *tool;
+
+	cJSON_ArrayForEach(tool, list) {
+		if (cv_text_equal(cv_json_get_text(tool, "name"), "cuvet") &&
+		    cv_text_equal(cv_json_get_text(tool, "version"), CV_RELEASE))
+			return;
+	}
+	tool = cv_json_add(list, NULL, cJSON_CreateObject());
+	add_if_known(tool, "type", is_plain ? NULL : "application");
+	cv_json_add_text(tool, "name", "cuvet");
+	cv_json_add_text(tool, "version", CV_RELEASE);
+}
 
 int cv_cyclonedx_write(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
-	(void)out;
-	(void)report;
-	return cv_error_set(err, CV_EUNSUPPORTED, "not built yet");
+	CV_AUTO(merge) struct cv_merge merge = { .arena = out->arena };
+	const struct cv_sbom *sbom = cv_sbom_build(out->arena, report);
+	struct cyclonedx bom = {
+		.merge = &merge,
+		.arena = out->arena,
+		.sbom = sbom,
+		.ids = cv_arena_alloc(out->arena, sbom->elements.count + 1, sizeof(void *)),
+		.records = cv_arena_alloc(out->arena, sbom->elements.count + 1, sizeof(void *)),
+	};
+
+	if (report->merge_path)
+		CV_TRY(begin_merged(&bom, report, err));
+	else
+		begin_new(&bom);
+	add_tool(&bom);
+	cv_vec_each(fact, &sbom->facts)
+		add_property(&bom, metadata_of(&bom), NULL, fact->key, fact->value);
+	cv_vec_each(element, &sbom->elements)
+		add_element(&bom, *element);
+	cv_vec_each(element, &sbom->elements)
+		add_links(&bom, *element);
+	return cv_merge_write(&merge, out, report, err);
 }

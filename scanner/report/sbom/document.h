@@ -1,0 +1,69 @@
+/* What an SBOM says, in no format: elements, facts about them, and links between them. Both writers start here. */
+#ifndef CV_SBOM_DOCUMENT_H
+#define CV_SBOM_DOCUMENT_H
+
+#include "scanner/report/report.h"
+
+#define CV_SBOM_FACT_PREFIX "cuvet:"
+
+enum cv_element_kind {
+	CV_ELEMENT_ARTIFACT, /* an input that is neither an image nor a package */
+	CV_ELEMENT_IMAGE,
+	CV_ELEMENT_LAYER,
+	CV_ELEMENT_SYSTEM,
+	CV_ELEMENT_PACKAGE,
+	CV_ELEMENT_COMPONENT,
+	CV_ELEMENT_FILE,
+	CV_ELEMENT_KINDS,
+};
+
+enum cv_link_kind { CV_LINK_CONTAINS, CV_LINK_STATIC, CV_LINK_DYNAMIC, CV_LINK_KINDS };
+
+/** What neither format has a field for. docs/sbom.md lists the keys. */
+struct cv_sbom_fact {
+	const char *key; /* with its prefix */
+	const char *value;
+};
+
+typedef CV_VEC(struct cv_sbom_fact) cv_sbom_facts;
+
+struct cv_link {
+	enum cv_link_kind kind;
+	const struct cv_element *to;
+};
+
+/** All text but the id and the name may be NULL, and none is empty. */
+struct cv_element {
+	enum cv_element_kind kind;
+	size_t index;
+	const char *id; /* letters, digits, "." and "-"; the same for the same thing in the next build */
+	bool is_root;	/* one of the inputs */
+	const char *name;
+	const char *version;
+	const char *purl;
+	const char *cpe;
+	const char *supplier;
+	const char *supplier_email;
+	const char *license;
+	const char *homepage;
+	const char *file_name; /* of an input that is a file */
+	cv_strings locations;  /* inside the input: a package's metadata, a component's files */
+	const char *evidence;  /* of a component */
+	struct cv_digests digests;
+	cv_sbom_facts facts;
+	CV_VEC(struct cv_link) links;
+};
+
+struct cv_sbom {
+	const char *name;
+	const char *uuid;    /* of all the rest but the time */
+	const char *created; /* "2026-01-31T12:00:00Z" */
+	CV_VEC(struct cv_element *) elements;
+	const struct cv_element *root; /* NULL when there are several */
+	cv_sbom_facts facts;	       /* of all roots together, when there are several */
+};
+
+/** The document for the inputs of @report that are being asked about. It lives in @arena. */
+struct cv_sbom *cv_sbom_build(struct cv_arena *arena, const struct cv_report *report);
+
+#endif

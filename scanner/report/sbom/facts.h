@@ -1,0 +1,24 @@
+/* The CUDA and loader facts that an SBOM carries as SPDX annotations and CycloneDX properties. */
+#ifndef CV_SBOM_FACTS_H
+#define CV_SBOM_FACTS_H
+
+#include "scanner/report/sbom/document.h"
+
+typedef CV_VEC(const struct cv_file *) cv_sbom_files;
+
+/** Adds nothing for a NULL or empty @value. @key is without the prefix. */
+void cv_sbom_fact_add(cv_sbom_facts *facts, struct cv_arena *arena, const char *key, const char *value);
+
+/** The targets and floors of @files together. */
+void cv_sbom_facts_of_files(cv_sbom_facts *facts, struct cv_arena *arena, const cv_sbom_files *files);
+
+/** Those, and all else that is known of one file. */
+void cv_sbom_facts_of_file(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_file *file);
+
+/** Which GPUs and drivers run all that is being asked about, and what could not be read. */
+void cv_sbom_facts_of_inventory(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_inventory *inventory);
+
+/** Whether @file holds device code, or needs or may load one of NVIDIA's libraries. */
+bool cv_sbom_file_uses_gpu(const struct cv_file *file);
+
+#endif

@@ -1,0 +1,61 @@
+/*
+ * Adding to an SBOM document, which is either new or the one of --merge. What is in it already is only ever added
+ * to: where it has a record of one of our elements, that record gets the facts, and the links lead to it.
+ */
+#ifndef CV_SBOM_MERGE_H
+#define CV_SBOM_MERGE_H
+
+#include "formats/base/json.h"
+#include "scanner/report/sbom/document.h"
+
+/** A record that the document came with. Any text may be NULL. */
+struct cv_merge_record {
+	cJSON *json;
+	const char *id;
+	const char *name;
+	const char *purl;
+	const char *sha1;
+	bool is_root;
+	bool is_system;
+	bool is_file;
+};
+
+/** Start with only the arena set. */
+struct cv_merge {
+	struct cv_arena *arena;
+	cJSON *document;
+	struct cv_map records; /* by each thing that one can be recognised by */
+	struct cv_map said;
+	const char *malformed; /* the first key whose value had the wrong type */
+	cJSON *spare;	       /* holds what stood in for such values */
+};
+
+void cv_merge_deinit(struct cv_merge *merge);
+#define cv_merge_cleanup cv_merge_deinit
+
+/** Parses the file of --merge, which must have @marker at its top: "spdxVersion" or "bomFormat". */
+CV_MUST_CHECK int cv_merge_load(struct cv_merge *merge, const struct cv_report *report, const char *marker,
+				struct cv_error *err);
+
+/** Notes a record that the document came with. */
+void cv_merge_index(struct cv_merge *merge, const struct cv_merge_record *record);
+
+/** The record that stands for @element, whose own id would be @id; or NULL. No record is given out twice. */
+const struct cv_merge_record *cv_merge_match(struct cv_merge *merge, const struct cv_sbom *sbom,
+					     const struct cv_element *element, const char *id);
+
+/** The record of what the document describes; NULL unless there is exactly one. */
+const struct cv_merge_record *cv_merge_root(const struct cv_merge *merge);
+
+/** The list or object @key of @parent, which is added if it is absent. Another type fails cv_merge_write. */
+cJSON *cv_merge_list(struct cv_merge *merge, cJSON *parent, const char *key);
+cJSON *cv_merge_object(struct cv_merge *merge, cJSON *parent, const char *key);
+
+/** Whether this is the first time that the three are named together: for saying nothing twice. NULL counts as "". */
+bool cv_merge_is_new(struct cv_merge *merge, const char *subject, const char *verb, const char *object);
+
+/** Writes the document, with a line for each record. */
+CV_MUST_CHECK int cv_merge_write(struct cv_merge *merge, struct cv_output *out, const struct cv_report *report,
+				 struct cv_error *err);
+
+#endif
