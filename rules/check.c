@@ -1,5 +1,8 @@
 #include "rules/check.h"
 
+#include "rules/gpu/survey.h"
+#include "rules/optional.h"
+
 struct cv_finding *cv_check_report(struct cv_check *check, enum cv_severity severity, const struct cv_file *file,
 				   const char *format, ...)
 {
@@ -26,13 +29,21 @@ enum { RUN_FOR_ANY_TARGET = 1, RUN_FOR_THIS_TARGET = 2 };
 
 static int run_rules(struct cv_check check, const struct cv_target *target, unsigned which, struct cv_error *err)
 {
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	size_t first = check.result->findings.count;
+
 	check.target = target;
 	CV_TRY(cv_loading_build(check.arena, check.inventory, target, &check.settings->load, &check.loading, err));
+
+	struct cv_survey survey = cv_survey_of(&scratch, check.inventory, target, check.loading);
+
+	check.survey = &survey;
 	for (const struct cv_rule *const *rule = cv_rules; *rule; rule++) {
 		check.rule = *rule;
 		if (check.rule->run && (which & (check.rule->any_target ? RUN_FOR_ANY_TARGET : RUN_FOR_THIS_TARGET)))
 			check.rule->run(&check);
 	}
+	cv_optional_excuse(&check, first);
 	if (which & RUN_FOR_THIS_TARGET) {
 		cv_strings assumptions = cv_loading_assumptions(check.loading, check.arena);
 

@@ -16,6 +16,7 @@ struct cv_check {
 	const struct cv_inventory *inventory;
 	const struct cv_target *target;
 	const struct cv_loading *loading;
+	const struct cv_survey *survey; /* rules/gpu/survey.h: what the GPU does with each file */
 	const struct cv_check_settings *settings;
 	const struct cv_rule *rule;
 	struct cv_check_result *result;
@@ -43,6 +44,12 @@ const struct cv_rule *cv_rule_find(const char *id);
  */
 struct cv_finding *cv_check_report(struct cv_check *check, enum cv_severity severity, const struct cv_file *file,
 				   const char *format, ...) CV_PRINTF(4, 5);
+
+/** Whether faults of @file are to be reported: it is being asked about, or gets loaded by a file that is. */
+static inline bool cv_check_concerns(const struct cv_check *check, const struct cv_file *file)
+{
+	return cv_file_is_subject(file) || cv_loading_reaches(check->loading, file);
+}
 
 /** Adds the findings and assumptions for the targets of @result, in @arena. The caller concludes it. */
 CV_MUST_CHECK int cv_check_run(struct cv_check_result *result, struct cv_arena *arena,

@@ -1,7 +1,6 @@
 #include "rules/data/facts.h"
 
 #include <pthread.h>
-#include <string.h>
 
 #include "formats/base/text.h"
 
@@ -14,7 +13,6 @@ static const struct architecture_row {
 
 static const struct release_row {
 	const char *cuda, *ptx_isa, *driver_branch, *first_driver;
-	const char *cudart, *cublas, *cufft, *curand, *cusolver, *cusparse, *nvrtc, *cupti, *nvjitlink;
 } release_rows[] = {
 #include "rules/data/cuda_releases.inc"
 };
@@ -54,23 +52,12 @@ static const struct cv_cuda_release *first_with_isa(struct cv_version isa)
 
 static void add_release(const struct release_row *row)
 {
-	const struct cv_toolkit_library libraries[] = {
-		{ "cudart", row->cudart }, { "cublas", row->cublas },	  { "cufft", row->cufft },
-		{ "curand", row->curand }, { "cusolver", row->cusolver }, { "cusparse", row->cusparse },
-		{ "nvrtc", row->nvrtc },   { "cupti", row->cupti },	  { "nvjitlink", row->nvjitlink },
-	};
-	struct cv_cuda_release release = {
+	*cv_vec_add(&arena, &facts.releases) = (struct cv_cuda_release){
 		.cuda = cv_version_parse(row->cuda),
 		.ptx_isa = cv_version_parse(row->ptx_isa),
 		.driver_branch = number(row->driver_branch),
 		.first_driver = cv_version_parse(row->first_driver ?: row->driver_branch),
 	};
-
-	for (size_t i = 0; i < CV_COUNT(libraries); i++) {
-		if (libraries[i].soname)
-			cv_vec_push(&arena, &release.libraries, libraries[i]);
-	}
-	cv_vec_push(&arena, &facts.releases, release);
 }
 
 static void add_architecture(const struct architecture_row *row)
@@ -187,21 +174,6 @@ const struct cv_cuda_release *cv_facts_release_of_isa(struct cv_version isa)
 {
 	cv_facts();
 	return first_with_isa(isa);
-}
-
-const struct cv_cuda_release *cv_facts_release_of_soname(const char *soname, const char **name)
-{
-	const struct cv_facts *all = cv_facts();
-
-	cv_vec_each(release, &all->releases) {
-		cv_vec_each(library, &release->libraries) {
-			if (strcmp(library->soname, soname) != 0)
-				continue;
-			*name = library->name;
-			return release;
-		}
-	}
-	return NULL;
 }
 
 const struct cv_jetpack *cv_facts_jetpack_of_l4t(struct cv_version l4t)

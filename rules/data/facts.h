@@ -21,18 +21,11 @@ struct cv_architecture {
 	bool tegra;
 };
 
-struct cv_toolkit_library {
-	const char *
-		name; /* "cudart", "cublas", "cufft", "curand", "cusolver", "cusparse", "nvrtc", "cupti", "nvjitlink" */
-	const char *soname;
-};
-
 struct cv_cuda_release {
 	struct cv_version cuda;
 	struct cv_version ptx_isa;
 	unsigned driver_branch;
 	struct cv_version first_driver; /* for desktops and servers; the branch alone where no more is known */
-	CV_VEC(struct cv_toolkit_library) libraries; /* none for a level that had no toolkit */
 };
 
 struct cv_gpu_model {
@@ -82,9 +75,6 @@ const struct cv_cuda_release *cv_facts_release_of_driver(struct cv_version drive
 
 /** The first release that can compile PTX of @isa. */
 const struct cv_cuda_release *cv_facts_release_of_isa(struct cv_version isa);
-
-/** The first release that has a library called @soname, whose name in that release goes to *@name. */
-const struct cv_cuda_release *cv_facts_release_of_soname(const char *soname, const char **name);
 
 /** The JetPack of an L4T release such as 36.4.3. */
 const struct cv_jetpack *cv_facts_jetpack_of_l4t(struct cv_version l4t);

@@ -2,7 +2,7 @@
 #ifndef CV_GPU_COVERAGE_H
 #define CV_GPU_COVERAGE_H
 
-#include "formats/model/inventory.h"
+#include "rules/gpu/choice.h"
 
 /** From worst to best, after the first two. */
 enum cv_cover {
@@ -18,23 +18,21 @@ enum cv_cover {
 /** "-", "unknown", "none", "partial", "jit", "native". */
 extern const char *const cv_cover_names[CV_COVERS];
 
-struct cv_gpu {
-	uint16_t sm;
-	struct cv_version cuda; /* the driver's level; when not known, drivers are not judged */
-};
-
 typedef CV_VEC(const struct cv_unit *) cv_units;
 
-/** The units that @binary is judged by. */
+/** The units that @binary is judged by. Bare cubins and PTX modules among them are alternatives to each other. */
 cv_units cv_coverage_units(struct cv_arena *arena, const struct cv_binary *binary);
 
-/** For one of those units: CV_COVER_NATIVE, JIT, NONE or UNKNOWN. */
+/** For one of those units: CV_COVER_NATIVE, JIT, NONE or UNKNOWN. To judge many, keep a struct cv_chooser. */
 enum cv_cover cv_coverage_of_unit(const struct cv_binary *binary, const struct cv_unit *unit, struct cv_gpu gpu);
 
 /** For a whole file. Units that specialise by design and miss the GPU do not make it partial. */
 enum cv_cover cv_coverage_of_file(const struct cv_file *file, struct cv_gpu gpu);
 
-/** For all files that are being asked about, with optional modules and alternatives allowed for. */
+/**
+ * For all files that are being asked about, with optional modules and alternatives allowed for. It is none where a
+ * check would give an error, and partial where it would warn.
+ */
 enum cv_cover cv_coverage_of_inventory(const struct cv_inventory *inventory, struct cv_gpu gpu);
 
 /** A column of a coverage map: one SM that GPUs are sold with. */

@@ -1,0 +1,13 @@
+/* What CUDA says when it fails, as cudaGetErrorString() of CUDA 13.0 words it. Each ends with its number. */
+#ifndef CV_GPU_ERRORS_H
+#define CV_GPU_ERRORS_H
+
+#define CV_CUDA_ERROR_35 "CUDA driver version is insufficient for CUDA runtime version"
+#define CV_CUDA_ERROR_200 "device kernel image is invalid"
+#define CV_CUDA_ERROR_209 "no kernel image is available for execution on the device"
+#define CV_CUDA_ERROR_218 "a PTX JIT compilation failed"
+#define CV_CUDA_ERROR_221 "PTX JIT compiler library not found"
+#define CV_CUDA_ERROR_222 "the provided PTX was compiled with an unsupported toolchain."
+#define CV_CUDA_ERROR_500 "named symbol not found"
+
+#endif

@@ -1,0 +1,166 @@
+#include "rules/gpu/judgement.h"
+
+#include "formats/base/text.h"
+#include "rules/gpu/vendor.h"
+
+/* A file is judged by the units of the first of these ranks that it has. */
+enum rank { REGISTERED, OTHER_FATBIN, BARE_WITH_KERNELS, BARE_PTX, NOT_A_UNIT };
+
+static bool is_only_lto(const struct cv_unit *unit)
+{
+	cv_vec_each(entry, &unit->entries) {
+		if (entry->kind != CV_CODE_LTO)
+			return false;
+	}
+	return unit->entries.count > 0;
+}
+
+/* The driver never runs LTO-IR, but a later device link or nvJitLink makes code of it. */
+static bool links_lto(const struct cv_host *host)
+{
+	cv_vec_each(need, &host->needs) {
+		if (cv_text_starts(need->soname, "libnvJitLink"))
+			return true;
+	}
+	cv_vec_each(name, &host->may_load) {
+		if (cv_text_starts(*name, "libnvJitLink"))
+			return true;
+	}
+	return host->type == CV_HOST_OBJECT;
+}
+
+static enum rank rank_of(const struct cv_unit *unit, bool lto_gets_linked)
+{
+	if (unit->form != CV_FORM_FATBIN)
+		return cv_unit_has_kernels(unit) ? BARE_WITH_KERNELS : unit->form == CV_FORM_PTX ? BARE_PTX : NOT_A_UNIT;
+	if (is_only_lto(unit))
+		return lto_gets_linked ? NOT_A_UNIT : OTHER_FATBIN;
+	if (!cv_unit_has_kernels(unit))
+		return NOT_A_UNIT;
+	return cv_text_equal(unit->section, CV_SECTION_FATBIN) ? REGISTERED : OTHER_FATBIN;
+}
+
+cv_units cv_coverage_units(struct cv_arena *arena, const struct cv_binary *binary)
+{
+	bool lto_gets_linked = binary->units.count && links_lto(&binary->host);
+	enum rank best = NOT_A_UNIT;
+	cv_units units = { 0 };
+
+	cv_vec_each(unit, &binary->units) {
+		enum rank rank = rank_of(unit, lto_gets_linked);
+
+		if (rank < best)
+			units.count = 0;
+		best = CV_MIN(best, rank);
+		if (rank == best && rank != NOT_A_UNIT)
+			cv_vec_push(arena, &units, unit);
+	}
+	return units;
+}
+
+struct span {
+	unsigned majors;
+	size_t suffixed;
+};
+
+static struct span span_of(const struct cv_unit *unit)
+{
+	struct span span = { 0 };
+	uint64_t majors = 0;
+
+	cv_vec_each(entry, &unit->entries) {
+		if (entry->kind == CV_CODE_UNKNOWN)
+			continue;
+		majors |= (uint64_t)1 << CV_MIN(entry->arch.sm / 10, 63);
+		span.suffixed += entry->arch.suffix != 0;
+	}
+	span.majors = (unsigned)__builtin_popcountll(majors);
+	return span;
+}
+
+/* A unit of "a" and "f" code alone can span more majors than the general ones, and must not put them in the shade. */
+static void mark_widest(struct cv_judgement *judgement)
+{
+	unsigned general = 0;
+
+	cv_vec_each(judged, &judgement->units) {
+		struct span span = span_of(judged->unit);
+
+		judged->specialised = span.suffixed > 0;
+		judgement->specialised |= judged->specialised;
+		judgement->majors = CV_MAX(judgement->majors, span.majors);
+		if (span.suffixed < judged->unit->entries.count)
+			general = CV_MAX(general, span.majors);
+	}
+	cv_vec_each(judged, &judgement->units) {
+		struct span span = span_of(judged->unit);
+
+		judged->widest = span.majors == judgement->majors ||
+				 (span.majors == general && span.suffixed < judged->unit->entries.count);
+	}
+}
+
+/* A program that holds bare cubins and PTX picks one of them itself. */
+static void share_best_choice(struct cv_judgement *judgement)
+{
+	struct cv_choice best = { .outcome = CV_OUTCOMES };
+
+	cv_vec_each(judged, &judgement->units) {
+		if (judged->choice.outcome < best.outcome)
+			best = judged->choice;
+	}
+	cv_vec_each(judged, &judgement->units)
+		judged->choice = best;
+}
+
+struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file *file, struct cv_gpu gpu)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_judgement judgement = { .file = file, .gpu = gpu, .outcome = CV_FAILS_NO_CODE };
+	struct cv_chooser chooser = { .binary = file->binary, .gpu = gpu };
+	cv_units units = cv_coverage_units(&scratch, file->binary);
+
+	if (!units.count)
+		return judgement;
+
+	bool bare = units.items[0]->form != CV_FORM_FATBIN;
+
+	judgement.nvidia = cv_vendor_is_nvidia(file);
+	if (bare && judgement.nvidia)
+		return judgement;
+	judgement.units.items = cv_arena_alloc(arena, units.count, sizeof(*judgement.units.items));
+	judgement.units.capacity = units.count;
+	cv_vec_each(unit, &units)
+		*cv_vec_add(arena, &judgement.units) =
+			(struct cv_judged_unit){ .unit = *unit, .choice = cv_chooser_choose(&chooser, *unit) };
+	if (bare)
+		share_best_choice(&judgement);
+	mark_widest(&judgement);
+	cv_vec_each(judged, &judgement.units) {
+		judgement.outcomes[judged->choice.outcome]++;
+		if (judged->widest || judged->choice.outcome == CV_UNDECIDED)
+			judgement.outcome = CV_MIN(judgement.outcome, judged->choice.outcome);
+	}
+	return judgement;
+}
+
+enum cv_cover cv_judgement_cover(const struct cv_judgement *judgement)
+{
+	const size_t *outcomes = judgement->outcomes;
+	bool spares_ptx = cv_judgement_spares_ptx(judgement);
+
+	if (!judgement->units.count)
+		return CV_COVER_NOT_JUDGED;
+	if (judgement->outcome == CV_FAILS_NO_CODE || outcomes[CV_FAILS_ON_ZSTD] ||
+	    (outcomes[CV_FAILS_ON_ISA] && !spares_ptx))
+		return CV_COVER_NONE;
+	if (outcomes[CV_UNDECIDED] && (judgement->outcome == CV_UNDECIDED || !judgement->nvidia))
+		return CV_COVER_UNKNOWN;
+	cv_vec_each(judged, &judgement->units) {
+		if (judged->choice.outcome == CV_FAILS_NO_CODE && !cv_judgement_excuses(judgement, judged))
+			return CV_COVER_PARTIAL;
+	}
+	if (outcomes[CV_RUNS_BY_JIT] && !(spares_ptx && judgement->outcome == CV_RUNS_NATIVE))
+		return CV_COVER_JIT;
+	return CV_COVER_NATIVE;
+}

@@ -1,0 +1,29 @@
+/* The judgements of all files that matter on one target, made once and shared by the GPU rules. */
+#ifndef CV_GPU_SURVEY_H
+#define CV_GPU_SURVEY_H
+
+#include "rules/bundle.h"
+#include "rules/gpu/judgement.h"
+#include "rules/loader/loading.h"
+
+struct cv_survey {
+	CV_VEC(struct cv_judgement *) judgements; /* of files that have units */
+	struct cv_judgement **by_file;		  /* by a file's index; NULL for one that is not among them */
+	cv_bundles bundles;
+};
+
+/**
+ * Judges the files that are being asked about and, with a @loading, those that they load. Code for another CPU is
+ * left out where its bundle also has GPU code for the right one.
+ */
+struct cv_survey cv_survey_of(struct cv_arena *arena, const struct cv_inventory *inventory,
+			      const struct cv_target *target, const struct cv_loading *loading);
+
+/** The GPU of @target with the driver that @file would get: the target's own, or a compat package's. */
+struct cv_gpu cv_survey_gpu(const struct cv_target *target, const struct cv_loading *loading,
+			    const struct cv_file *file);
+
+/** The judgement that stands for @bundle when it has GPU code and none for the GPU; otherwise NULL. */
+const struct cv_judgement *cv_survey_unserved(const struct cv_survey *survey, const struct cv_bundle *bundle);
+
+#endif
