@@ -1,5 +1,176 @@
+#include "formats/base/text.h"
 #include "rules/checks/checks.h"
+#include "rules/gpu/errors.h"
+#include "rules/gpu/wording.h"
 
-const struct cv_rule cv_rule_no_kernel_image = { .id = "no-kernel-image",
-						 .summary = "not built yet",
-						 .explanation = "" };
+/* The highest ISA of a file that has only PTX, when the driver could not compile that either. */
+static struct cv_version isa_too_new(const struct cv_judgement *judgement)
+{
+	struct cv_version limit = cv_gpu_ptx_isa(judgement->gpu);
+	struct cv_version highest = { 0 };
+
+	cv_vec_each(judged, &judgement->units) {
+		cv_vec_each(entry, &judged->unit->entries) {
+			if (entry->kind == CV_CODE_SASS)
+				return (struct cv_version){ 0 };
+			if (entry->kind == CV_CODE_PTX && cv_version_compare(entry->isa, highest) > 0)
+				highest = entry->isa;
+		}
+	}
+	return cv_version_known(limit) && cv_version_compare(highest, limit) > 0 ? highest : (struct cv_version){ 0 };
+}
+
+static const char *describe_code(struct cv_check *check, const struct cv_judgement *judgement)
+{
+	const struct cv_choice *choice = &cv_judgement_first(judgement, CV_FAILS_NO_CODE)->choice;
+	const struct cv_unit *member = choice->member;
+	size_t missed = judgement->outcomes[CV_FAILS_NO_CODE];
+	struct cv_arena *arena = check->arena;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_units units = cv_wording_select(&scratch, judgement, CV_FAILS_NO_CODE);
+	const char *code = cv_wording_code(arena, &units);
+
+	if (member && choice->entry)
+		return cv_arena_printf(arena, "is device-linked for %s, and the driver cannot relink cubins from CUDA %s",
+				       code, cv_version_text(arena, cv_entry_toolkit(member, choice->entry)));
+	if (member)
+		return cv_arena_printf(arena, "is device-linked for %s, and cannot be relinked: one part has only %s",
+				       code, cv_wording_code(arena, &(cv_units){ &member, 1, 0 }));
+	if (missed < judgement->units.count)
+		return cv_arena_printf(arena, "has only %s in %s, the general ones among them", code,
+				       cv_wording_share(arena, judgement, missed));
+	return cv_arena_printf(arena, "has %s%s", code,
+			       cv_text_starts(code, "lto_") ? ", which only a device link turns into code" : "");
+}
+
+/* Whether the file would run were the driver new enough to drop a Jetson's exact-SM rule. */
+static bool runs_with_later_driver(const struct cv_judgement *judgement, struct cv_version cuda)
+{
+	return cv_version_compare(judgement->gpu.cuda, cuda) < 0 &&
+	       cv_coverage_of_file(judgement->file, (struct cv_gpu){ .sm = judgement->gpu.sm, .cuda = cuda }) >=
+		       CV_COVER_JIT;
+}
+
+static const char *advise(struct cv_check *check, const struct cv_judgement *judgement)
+{
+	const struct cv_architecture *architecture = cv_facts_architecture(judgement->gpu.sm);
+	struct cv_arch arch = { judgement->gpu.sm, 0 };
+	struct cv_arena *arena = check->arena;
+	const char *fix = cv_wording_add(arena, judgement, check->target, CV_CODE_SASS, arch);
+
+	if (cv_judgement_first(judgement, CV_FAILS_NO_CODE)->unit->form == CV_FORM_PTX)
+		fix = cv_arena_printf(arena, "make the PTX for .target sm_%u or lower (nvcc -ptx -arch=sm_%u)", arch.sm,
+				      arch.sm);
+	if (architecture && architecture->tegra && check->target->jetpack && !judgement->nvidia &&
+	    runs_with_later_driver(judgement, architecture->exact_before)) {
+		const char *update = cv_wording_update(arena, check->target, architecture->exact_before, NULL);
+
+		fix = update ? cv_arena_printf(arena, "%s, or %s", fix, update) : fix;
+	}
+	return fix;
+}
+
+static void report_no_code(struct cv_check *check, const struct cv_judgement *judgement)
+{
+	const struct cv_judged_unit *first = cv_judgement_first(judgement, CV_FAILS_NO_CODE);
+	struct cv_version isa = isa_too_new(judgement);
+	struct cv_arena *arena = check->arena;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_units units = cv_wording_select(&scratch, judgement, CV_FAILS_NO_CODE);
+	const char *message = cv_arena_printf(arena, "%s; %s", describe_code(check, judgement),
+					      cv_wording_takes(arena, check->target, judgement->gpu));
+	struct cv_finding *finding = cv_survey_report(check, judgement->stand_in ? CV_WARNING : CV_ERROR, judgement, message);
+
+	finding->predicts = cv_choice_error(&first->choice, first->unit, judgement->gpu);
+	finding->fix = advise(check, judgement);
+	cv_wording_kernels(finding, arena, judgement, &units);
+	if (cv_version_known(isa)) {
+		const char *above = cv_arena_printf(arena, "ISA %s is above the driver's %s", cv_version_text(arena, isa),
+						    cv_version_text(arena, cv_gpu_ptx_isa(judgement->gpu)));
+
+		finding->message = cv_arena_printf(arena, "%s; also, its PTX %s", finding->message, above);
+		finding->fix = cv_arena_printf(arena, "%s, with CUDA %s or older, since %s", finding->fix,
+					       cv_version_text(arena, judgement->gpu.cuda), above);
+	}
+	if (judgement->stand_in)
+		cv_vec_push(arena, &finding->details,
+			    cv_arena_printf(arena, "likely optional: it has code for particular GPUs, and %s serves this one",
+					    judgement->stand_in->name));
+}
+
+static void report_no_ptx(struct cv_check *check, const struct cv_judgement *judgement)
+{
+	struct cv_arch arch = { check->target->sm, check->target->ptx_suffix };
+	const char *name = cv_arch_name(check->arena, arch, CV_CODE_PTX);
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_units units = cv_coverage_units(&scratch, judgement->file->binary);
+	struct cv_finding *finding =
+		cv_survey_report(check, judgement->stand_in ? CV_WARNING : CV_ERROR, judgement,
+				 cv_arena_printf(check->arena, "has %s; the target also demands %s, for later GPUs",
+						 cv_wording_code(check->arena, &units), name));
+
+	finding->subject = name;
+	finding->predicts = CV_CUDA_ERROR_209;
+	finding->fix = cv_wording_add(check->arena, judgement, check->target, CV_CODE_PTX, arch);
+}
+
+static const char *why_undecided(struct cv_arena *arena, const struct cv_entry *entry, struct cv_gpu gpu)
+{
+	if (!entry)
+		return cv_arena_printf(arena, "sm_%u is newer than cuvet's tables", gpu.sm);
+	if (entry->kind == CV_CODE_UNKNOWN)
+		return cv_arena_printf(arena, "it has an entry of the unknown kind %u", entry->raw_kind);
+
+	const char *name = cv_arch_name(arena, entry->arch, entry->kind);
+
+	if (entry->compression == CV_COMPRESSION_UNKNOWN)
+		return cv_arena_printf(arena, "its %s is compressed in an unknown way", name);
+	if (!cv_facts_architecture(entry->arch.sm) && entry->arch.sm != gpu.sm)
+		return cv_arena_printf(arena, "its %s is newer than cuvet's tables", name);
+	return cv_arena_printf(arena, "its %s and the driver are both newer than cuvet's tables", name);
+}
+
+static void report_undecided(struct cv_check *check, const struct cv_judgement *judgement)
+{
+	const struct cv_entry *entry = cv_judgement_first(judgement, CV_UNDECIDED)->choice.entry;
+	struct cv_arena *arena = check->arena;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_units units = cv_wording_select(&scratch, judgement, CV_UNDECIDED);
+	struct cv_finding *finding =
+		cv_check_report(check, CV_WARNING, judgement->file, "cannot tell whether it runs on this GPU: %s",
+				why_undecided(arena, entry, judgement->gpu));
+
+	finding->subject = "unknown";
+	finding->undecided = true;
+	finding->fix = "update cuvet, or describe a new GPU or driver in a target file, with cubin_rule and ptx_isa";
+	cv_wording_kernels(finding, arena, judgement, &units);
+}
+
+static void check_kernel_images(struct cv_check *check)
+{
+	cv_vec_each(item, &check->survey->judgements) {
+		const struct cv_judgement *judgement = *item;
+
+		if (judgement->outcome == CV_FAILS_NO_CODE)
+			report_no_code(check, judgement);
+		else if (judgement->outcomes[CV_UNDECIDED] && (judgement->outcome == CV_UNDECIDED || !judgement->nvidia))
+			report_undecided(check, judgement);
+		if (judgement->lacks_ptx)
+			report_no_ptx(check, judgement);
+	}
+}
+
+const struct cv_rule cv_rule_no_kernel_image = {
+	.id = "no-kernel-image",
+	.summary = "a file has no cubin or PTX that suits the GPU",
+	.explanation =
+		"A cubin runs on GPUs of its own major with the same or a higher minor, and PTX on any GPU at or above its "
+		"target. Code for an 'a' target runs on that GPU alone. Jetsons take only cubins of their own SM before "
+		"CUDA 13.2. This fires when no fatbin of a file has such code, or none of those that span the most "
+		"generations, and when a target's +PTX is missing. It is an error in a file that gets loaded and in a "
+		"package with no code at all for the GPU; otherwise a warning, as it is for a module made for particular "
+		"GPUs beside a general one. Code or a GPU that is newer than the tables gives the verdict unknown. Build "
+		"for the GPU's SM, or add PTX.",
+	.symptom = CV_CUDA_ERROR_209,
+	.run = check_kernel_images,
+};

@@ -1,6 +1,7 @@
 #include "rules/gpu/choice.h"
 
 #include "formats/base/text.h"
+#include "rules/gpu/errors.h"
 
 /* The tables start at Fermi. What is below is known to be older than any GPU in them. */
 #define OLDEST_IN_TABLES 20
@@ -188,4 +189,16 @@ struct cv_choice cv_chooser_choose(struct cv_chooser *chooser, const struct cv_u
 		chooser->relink = relink(chooser->binary, chooser->gpu);
 	chooser->relinked = true;
 	return chooser->relink.outcome <= choice.outcome && chooser->relink.member ? chooser->relink : choice;
+}
+
+const char *cv_choice_error(const struct cv_choice *choice, const struct cv_unit *unit, struct cv_gpu gpu)
+{
+	if (choice->outcome == CV_FAILS_ON_ZSTD)
+		return CV_CUDA_ERROR_200;
+	/* Error 222 came with CUDA 11.1. */
+	if (choice->outcome == CV_FAILS_ON_ISA)
+		return cv_version_compare(gpu.cuda, cv_version_of(11, 1)) < 0 ? CV_CUDA_ERROR_218 : CV_CUDA_ERROR_222;
+	if (choice->member && !choice->entry)
+		return CV_CUDA_ERROR_500;
+	return unit->form == CV_FORM_PTX ? CV_CUDA_ERROR_218 : CV_CUDA_ERROR_209;
 }

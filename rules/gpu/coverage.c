@@ -60,15 +60,13 @@ enum cv_cover cv_coverage_of_inventory(const struct cv_inventory *inventory, str
 	struct cv_map alternatives = { 0 };
 	enum cv_cover worst = survey.judgements.count ? CV_COVER_NATIVE : CV_COVER_NOT_JUDGED;
 
-	cv_vec_each(bundle, &survey.bundles) {
-		if (cv_survey_unserved(&survey, *bundle))
-			return CV_COVER_NONE;
-	}
 	cv_vec_each(judgement, &survey.judgements) {
 		const char *key = cv_optional_key(&scratch, (*judgement)->file);
 		enum cv_cover cover = weigh(*judgement, cv_judgement_cover(*judgement));
 		enum cv_cover *part = key ? cv_map_get(&alternatives, key) : NULL;
 
+		if ((*judgement)->last_hope)
+			return CV_COVER_NONE;
 		if (!part) {
 			part = cv_arena_new(&scratch, enum cv_cover);
 			*part = cover;

@@ -3,11 +3,13 @@
 #define CV_GPU_ERRORS_H
 
 #define CV_CUDA_ERROR_35 "CUDA driver version is insufficient for CUDA runtime version"
+#define CV_CUDA_ERROR_100 "no CUDA-capable device is detected"
 #define CV_CUDA_ERROR_200 "device kernel image is invalid"
 #define CV_CUDA_ERROR_209 "no kernel image is available for execution on the device"
 #define CV_CUDA_ERROR_218 "a PTX JIT compilation failed"
 #define CV_CUDA_ERROR_221 "PTX JIT compiler library not found"
 #define CV_CUDA_ERROR_222 "the provided PTX was compiled with an unsupported toolchain."
+#define CV_CUDA_ERROR_223 "PTX JIT compilation was disabled"
 #define CV_CUDA_ERROR_500 "named symbol not found"
 
 #endif

@@ -144,6 +144,17 @@ struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file
 	return judgement;
 }
 
+const struct cv_judged_unit *cv_judgement_first(const struct cv_judgement *judgement, enum cv_outcome outcome)
+{
+	const struct cv_judged_unit *first = NULL;
+
+	cv_vec_each(judged, &judgement->units) {
+		if (judged->choice.outcome == outcome && (!first || judged->widest > first->widest))
+			first = judged;
+	}
+	return first;
+}
+
 enum cv_cover cv_judgement_cover(const struct cv_judgement *judgement)
 {
 	const size_t *outcomes = judgement->outcomes;

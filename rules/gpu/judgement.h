@@ -8,6 +8,7 @@ struct cv_judged_unit {
 	const struct cv_unit *unit;
 	struct cv_choice choice;
 	bool widest;	  /* spans the most SM majors, so it is built for whatever the file is meant to run on */
+	bool lacks_ptx;	  /* set by a survey: the target demands PTX that it does not have */
 	bool specialised; /* has "a" or "f" code, so it is meant for some GPUs only */
 };
 
@@ -20,6 +21,8 @@ struct cv_judgement {
 	unsigned majors;		     /* that the widest span */
 	bool specialised;		     /* any unit is */
 	bool nvidia;
+	bool lacks_ptx; /* set by a survey: all the widest units do */
+	bool last_hope; /* set by a survey: it stands for a bundle in which no code runs on the GPU */
 	const struct cv_file *stand_in; /* set by a survey: a module that serves the GPU where this one does not */
 };
 
@@ -36,6 +39,9 @@ static inline bool cv_judgement_spares_ptx(const struct cv_judgement *judgement)
 {
 	return judgement->nvidia && judgement->outcomes[CV_RUNS_NATIVE] > 0;
 }
+
+/** The first unit with @outcome, a widest one if there is any; or NULL. */
+const struct cv_judged_unit *cv_judgement_first(const struct cv_judgement *judgement, enum cv_outcome outcome);
 
 enum cv_cover cv_judgement_cover(const struct cv_judgement *judgement);
 

@@ -46,7 +46,7 @@ static void find_stand_ins(struct cv_survey *survey, struct cv_arena *arena)
 	cv_vec_each(item, &survey->judgements) {
 		const struct cv_judgement *module = *item;
 
-		if (module->outcome > CV_RUNS_BY_JIT || module->file->binary->host.type != CV_HOST_LIBRARY ||
+		if (module->outcome > CV_RUNS_BY_JIT || module->lacks_ptx || module->file->binary->host.type != CV_HOST_LIBRARY ||
 		    (module->nvidia && !module->file->package))
 			continue;
 
@@ -59,7 +59,7 @@ static void find_stand_ins(struct cv_survey *survey, struct cv_arena *arena)
 	cv_vec_each(item, &survey->judgements) {
 		struct cv_judgement *module = *item;
 
-		if (module->outcome != CV_FAILS_NO_CODE || !module->specialised)
+		if ((module->outcome != CV_FAILS_NO_CODE && !module->lacks_ptx) || !module->specialised)
 			continue;
 
 		const struct cv_judgement *other = cv_map_get(
@@ -67,6 +67,66 @@ static void find_stand_ins(struct cv_survey *survey, struct cv_arena *arena)
 
 		if (other && other->majors > module->majors)
 			module->stand_in = other->file;
+	}
+}
+
+/* What is loaded comes first, then what is nearest to running, then the larger. */
+static bool stands_better(const struct cv_judgement *a, const struct cv_judgement *b, const struct cv_loading *loading)
+{
+	int order = loading ? CV_COMPARE(cv_loading_reaches(loading, a->file), cv_loading_reaches(loading, b->file)) : 0;
+
+	return (order ?: CV_COMPARE(b->outcome, a->outcome) ?: CV_COMPARE(a->units.count, b->units.count)) > 0;
+}
+
+static void find_last_hope(struct cv_survey *survey, const struct cv_bundle *bundle, const struct cv_loading *loading)
+{
+	struct cv_judgement *best = NULL;
+
+	cv_vec_each(file, &bundle->files) {
+		struct cv_judgement *judgement = survey->by_file[(*file)->index];
+
+		if (!judgement)
+			continue;
+		if (judgement->outcome <= CV_UNDECIDED && !judgement->lacks_ptx)
+			return;
+		if (!best || stands_better(judgement, best, loading))
+			best = judgement;
+	}
+	if (best)
+		best->last_hope = true;
+}
+
+static bool has_ptx(const struct cv_unit *unit, struct cv_arch arch)
+{
+	cv_vec_each(entry, &unit->entries) {
+		if (entry->kind == CV_CODE_PTX && cv_arch_compare(entry->arch, arch) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* A device link leaves the PTX with its members; and bare modules are alternatives, so one will do for all. */
+static void find_missing_ptx(struct cv_judgement *judgement, struct cv_arch arch)
+{
+	size_t members = 0;
+	size_t members_with_ptx = 0;
+	bool bare_ptx = false;
+
+	cv_vec_each(unit, &judgement->file->binary->units) {
+		members += cv_unit_is_member(unit);
+		members_with_ptx += cv_unit_is_member(unit) && has_ptx(unit, arch);
+		bare_ptx |= unit->form == CV_FORM_PTX && has_ptx(unit, arch);
+	}
+	judgement->lacks_ptx = true;
+	cv_vec_each(judged, &judgement->units) {
+		const struct cv_unit *unit = judged->unit;
+
+		if (unit->form != CV_FORM_FATBIN)
+			judged->lacks_ptx = !bare_ptx;
+		else
+			judged->lacks_ptx =
+				!has_ptx(unit, arch) && !(unit->device_linked && members && members == members_with_ptx);
+		judgement->lacks_ptx &= judged->lacks_ptx || !judged->widest;
 	}
 }
 
@@ -86,10 +146,14 @@ struct cv_survey cv_survey_of(struct cv_arena *arena, const struct cv_inventory 
 		struct cv_judgement *judgement = cv_arena_new(arena, struct cv_judgement);
 
 		*judgement = cv_judgement_of(arena, file, cv_survey_gpu(target, loading, file));
+		if (target->needs_ptx && !judgement->nvidia && cv_file_is_subject(file))
+			find_missing_ptx(judgement, (struct cv_arch){ target->sm, target->ptx_suffix });
 		survey.by_file[file->index] = judgement->units.count ? judgement : NULL;
 	}
-	cv_vec_each(bundle, &survey.bundles)
+	cv_vec_each(bundle, &survey.bundles) {
 		drop_foreign(&survey, *bundle, target);
+		find_last_hope(&survey, *bundle, loading);
+	}
 	for (size_t i = 0; i < inventory->files.count; i++) {
 		if (survey.by_file[i])
 			cv_vec_push(arena, &survey.judgements, survey.by_file[i]);
@@ -98,18 +162,14 @@ struct cv_survey cv_survey_of(struct cv_arena *arena, const struct cv_inventory 
 	return survey;
 }
 
-const struct cv_judgement *cv_survey_unserved(const struct cv_survey *survey, const struct cv_bundle *bundle)
+struct cv_finding *cv_survey_report(struct cv_check *check, enum cv_severity severity,
+				    const struct cv_judgement *judgement, const char *message)
 {
-	const struct cv_judgement *largest = NULL;
+	struct cv_finding *finding = cv_check_report(check, severity, judgement->file, "%s", message);
 
-	cv_vec_each(file, &bundle->files) {
-		const struct cv_judgement *judgement = survey->by_file[(*file)->index];
-
-		if (judgement && judgement->outcome <= CV_UNDECIDED)
-			return NULL;
-		if (judgement && (!largest || judgement->outcome < largest->outcome ||
-				  (judgement->outcome == largest->outcome && judgement->units.count > largest->units.count)))
-			largest = judgement;
-	}
-	return largest;
+	if (judgement->last_hope)
+		finding->severity = severity;
+	else if (judgement->nvidia && judgement->file->binary->host.type == CV_HOST_OBJECT)
+		finding->severity = CV_NOTE; /* One member of a library that chooses among them by GPU. */
+	return finding;
 }

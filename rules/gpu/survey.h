@@ -3,8 +3,8 @@
 #define CV_GPU_SURVEY_H
 
 #include "rules/bundle.h"
+#include "rules/check.h"
 #include "rules/gpu/judgement.h"
-#include "rules/loader/loading.h"
 
 struct cv_survey {
 	CV_VEC(struct cv_judgement *) judgements; /* of files that have units */
@@ -23,7 +23,8 @@ struct cv_survey cv_survey_of(struct cv_arena *arena, const struct cv_inventory 
 struct cv_gpu cv_survey_gpu(const struct cv_target *target, const struct cv_loading *loading,
 			    const struct cv_file *file);
 
-/** The judgement that stands for @bundle when it has GPU code and none for the GPU; otherwise NULL. */
-const struct cv_judgement *cv_survey_unserved(const struct cv_survey *survey, const struct cv_bundle *bundle);
+/** Like cv_check_report, but an error stays one in a file that nothing loads if its bundle has nothing better. */
+struct cv_finding *cv_survey_report(struct cv_check *check, enum cv_severity severity,
+				    const struct cv_judgement *judgement, const char *message);
 
 #endif
