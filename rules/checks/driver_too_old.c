@@ -6,7 +6,8 @@
 #include "rules/gpu/vendor.h"
 #include "rules/gpu/wording.h"
 
-#define UNSATISFIED "unsatisfied condition: %s, please update your driver to a newer version, or use an earlier cuda container"
+#define UNSATISFIED \
+	"unsatisfied condition: %s, please update your driver to a newer version, or use an earlier cuda container"
 
 static bool is_too_old(struct cv_gpu gpu, struct cv_version needed)
 {
@@ -16,13 +17,15 @@ static bool is_too_old(struct cv_gpu gpu, struct cv_version needed)
 static const char *describe(struct cv_check *check, const char *reason, struct cv_version needed, struct cv_gpu gpu)
 {
 	return cv_arena_printf(check->arena, "%s, which takes a driver for CUDA %s; %s", reason,
-			       cv_version_text(check->arena, needed), cv_wording_driver(check->arena, check->target, gpu.cuda));
+			       cv_version_text(check->arena, needed),
+			       cv_wording_driver(check->arena, check->target, gpu.cuda));
 }
 
 static void complete(struct cv_check *check, struct cv_finding *finding, const char *what,
 		     const struct cv_driver_need *need, const char *otherwise)
 {
-	finding->subject = cv_arena_printf(check->arena, "%s of CUDA %s", what, cv_version_text(check->arena, need->cuda));
+	finding->subject =
+		cv_arena_printf(check->arena, "%s of CUDA %s", what, cv_version_text(check->arena, need->cuda));
 	finding->predicts = need->predicts;
 	finding->fix = cv_wording_update(check->arena, check->target, need->cuda, otherwise);
 	finding->undecided = check->target->cuda_at_least;
@@ -47,11 +50,13 @@ static void check_zstd(struct cv_check *check, const struct cv_judgement *judgem
 	if (!units.count)
 		return;
 
-	struct cv_finding *finding = cv_survey_report(
-		check, CV_ERROR, judgement, describe(check, "has GPU code compressed with zstd", need.cuda, judgement->gpu));
+	struct cv_finding *finding =
+		cv_survey_report(check, CV_ERROR, judgement,
+				 describe(check, "has GPU code compressed with zstd", need.cuda, judgement->gpu));
 
 	complete(check, finding, "zstd", &need,
-		 judgement->nvidia ? "install an older release of this library" : "build with nvcc --compress-mode=speed");
+		 judgement->nvidia ? "install an older release of this library" :
+				     "build with nvcc --compress-mode=speed");
 	cv_wording_kernels(finding, check->arena, judgement, &units);
 }
 
@@ -77,7 +82,8 @@ static void check_cubins(struct cv_check *check, const struct cv_judgement *judg
 		return;
 	need.reason = cv_arena_printf(check->arena, "has cubins from CUDA %s", cv_version_text(check->arena, oldest));
 	complete(check,
-		 cv_check_report(check, CV_WARNING, judgement->file, "%s", describe(check, need.reason, need.cuda, judgement->gpu)),
+		 cv_check_report(check, CV_WARNING, judgement->file, "%s",
+				 describe(check, need.reason, need.cuda, judgement->gpu)),
 		 "cubins", &need, older_build(check->arena, &need, judgement->gpu));
 }
 
@@ -105,7 +111,8 @@ static void check_file(struct cv_check *check, const struct cv_file *file, const
 	}
 	if (is_too_old(gpu, calls.cuda)) {
 		calls.predicts = cv_arena_string(arena, calls.predicts);
-		complete(check, cv_check_report(check, CV_ERROR, file, "%s", describe(check, calls.reason, calls.cuda, gpu)),
+		complete(check,
+			 cv_check_report(check, CV_ERROR, file, "%s", describe(check, calls.reason, calls.cuda, gpu)),
 			 "call", &calls, "look the function up with cuGetProcAddress instead of linking to it");
 	}
 	if (judgement)
@@ -118,15 +125,17 @@ static void check_requirement(struct cv_check *check, const struct cv_volume *vo
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	struct cv_arena *arena = check->arena;
 	const char *test = NULL;
-	enum cv_requirement_answer answer = cv_requirement_test(&scratch, requirement->expression, check->target, &test);
+	enum cv_requirement_answer answer =
+		cv_requirement_test(&scratch, requirement->expression, check->target, &test);
 
 	if (answer == CV_REQUIREMENT_HOLDS)
 		return;
 
 	struct cv_version level = cv_version_parse(cv_text_after(test, "cuda>="));
 	const char *otherwise = "start from an older CUDA base image; NVIDIA_DISABLE_REQUIRE=1 skips this test alone";
-	struct cv_finding *finding = cv_check_report(check, CV_ERROR, NULL, "the image demands %s through %s; the target is %s",
-						     test, requirement->variable, cv_target_summary(check->target, arena));
+	struct cv_finding *finding =
+		cv_check_report(check, CV_ERROR, NULL, "the image demands %s through %s; the target is %s", test,
+				requirement->variable, cv_target_summary(check->target, arena));
 
 	finding->path = volume->path;
 	finding->subject = cv_arena_printf(arena, "%s %s", requirement->variable, test);
@@ -151,7 +160,8 @@ static void check_pair(struct cv_check *check)
 
 	struct cv_driver_need need = { .cuda = architecture->first_level, .predicts = CV_CUDA_ERROR_100 };
 	const char *reason = cv_arena_printf(check->arena, "the target's GPU is sm_%u", gpu.sm);
-	struct cv_finding *finding = cv_check_report(check, CV_ERROR, NULL, "%s", describe(check, reason, need.cuda, gpu));
+	struct cv_finding *finding =
+		cv_check_report(check, CV_ERROR, NULL, "%s", describe(check, reason, need.cuda, gpu));
 
 	finding->path = check->inventory->inputs.items[0]->path;
 	complete(check, finding, "GPU", &need, "check this GPU on its own, with a driver that it can have");
@@ -170,7 +180,8 @@ static void check_driver(struct cv_check *check)
 		if (!(*volume)->image || (*volume)->parent || (*volume)->input->role != CV_ROLE_SUBJECT)
 			continue;
 
-		cv_requirements requirements = cv_requirements_of(&scratch, (*volume)->image, &check->settings->load.env);
+		cv_requirements requirements =
+			cv_requirements_of(&scratch, (*volume)->image, &check->settings->load.env);
 
 		cv_vec_each(requirement, &requirements)
 			check_requirement(check, *volume, requirement);
@@ -183,7 +194,8 @@ static void check_driver(struct cv_check *check)
 		if (!judged || !cv_check_concerns(check, *file))
 			continue;
 		cv_vec_push(&scratch, &files, *file);
-		for (size_t i = 0; cv_loading_reaches(check->loading, *file) && i < (*file)->binary->host.needs.count; i++)
+		for (size_t i = 0; cv_loading_reaches(check->loading, *file) && i < (*file)->binary->host.needs.count;
+		     i++)
 			cv_map_put(&needed, &scratch, (*file)->binary->host.needs.items[i].soname, *file);
 	}
 	cv_vec_each(file, &files)

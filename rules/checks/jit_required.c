@@ -14,7 +14,8 @@ static void report(struct cv_check *check, const struct cv_judgement *judgement)
 				    cv_arena_printf(arena, " in %s", cv_wording_share(arena, judgement, units.count));
 	struct cv_finding *finding = cv_survey_report(
 		check, forbidden ? CV_ERROR : CV_NOTE, judgement,
-		cv_arena_printf(arena, "has no cubin for sm_%u%s, so the driver compiles its %s (PTX ISA %s) at first use",
+		cv_arena_printf(arena,
+				"has no cubin for sm_%u%s, so the driver compiles its %s (PTX ISA %s) at first use",
 				judgement->gpu.sm, where, cv_arch_name(arena, entry->arch, CV_CODE_PTX),
 				cv_version_text(arena, entry->isa)));
 

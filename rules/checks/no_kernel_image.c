@@ -31,7 +31,8 @@ static const char *describe_code(struct cv_check *check, const struct cv_judgeme
 	const char *code = cv_wording_code(arena, &units);
 
 	if (member && choice->entry)
-		return cv_arena_printf(arena, "is device-linked for %s, and the driver cannot relink cubins from CUDA %s",
+		return cv_arena_printf(arena,
+				       "is device-linked for %s, and the driver cannot relink cubins from CUDA %s",
 				       code, cv_version_text(arena, cv_entry_toolkit(member, choice->entry)));
 	if (member)
 		return cv_arena_printf(arena, "is device-linked for %s, and cannot be relinked: one part has only %s",
@@ -79,14 +80,16 @@ static void report_no_code(struct cv_check *check, const struct cv_judgement *ju
 	cv_units units = cv_wording_select(&scratch, judgement, CV_FAILS_NO_CODE);
 	const char *message = cv_arena_printf(arena, "%s; %s", describe_code(check, judgement),
 					      cv_wording_takes(arena, check->target, judgement->gpu));
-	struct cv_finding *finding = cv_survey_report(check, judgement->stand_in ? CV_WARNING : CV_ERROR, judgement, message);
+	struct cv_finding *finding =
+		cv_survey_report(check, judgement->stand_in ? CV_WARNING : CV_ERROR, judgement, message);
 
 	finding->predicts = cv_choice_error(&first->choice, first->unit, judgement->gpu);
 	finding->fix = advise(check, judgement);
 	cv_wording_kernels(finding, arena, judgement, &units);
 	if (cv_version_known(isa)) {
-		const char *above = cv_arena_printf(arena, "ISA %s is above the driver's %s", cv_version_text(arena, isa),
-						    cv_version_text(arena, cv_gpu_ptx_isa(judgement->gpu)));
+		const char *above =
+			cv_arena_printf(arena, "ISA %s is above the driver's %s", cv_version_text(arena, isa),
+					cv_version_text(arena, cv_gpu_ptx_isa(judgement->gpu)));
 
 		finding->message = cv_arena_printf(arena, "%s; also, its PTX %s", finding->message, above);
 		finding->fix = cv_arena_printf(arena, "%s, with CUDA %s or older, since %s", finding->fix,
@@ -94,7 +97,8 @@ static void report_no_code(struct cv_check *check, const struct cv_judgement *ju
 	}
 	if (judgement->stand_in)
 		cv_vec_push(arena, &finding->details,
-			    cv_arena_printf(arena, "likely optional: it has code for particular GPUs, and %s serves this one",
+			    cv_arena_printf(arena,
+					    "likely optional: it has code for particular GPUs, and %s serves this one",
 					    judgement->stand_in->name));
 }
 
@@ -153,7 +157,8 @@ static void check_kernel_images(struct cv_check *check)
 
 		if (judgement->outcome == CV_FAILS_NO_CODE)
 			report_no_code(check, judgement);
-		else if (judgement->outcomes[CV_UNDECIDED] && (judgement->outcome == CV_UNDECIDED || !judgement->nvidia))
+		else if (judgement->outcomes[CV_UNDECIDED] &&
+			 (judgement->outcome == CV_UNDECIDED || !judgement->nvidia))
 			report_undecided(check, judgement);
 		if (judgement->lacks_ptx)
 			report_no_ptx(check, judgement);

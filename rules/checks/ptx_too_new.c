@@ -14,12 +14,14 @@ static const struct cv_judged_unit *newest_ptx(const struct cv_judgement *judgem
 	return newest;
 }
 
-static const char *advise(struct cv_check *check, const struct cv_judgement *judgement, const struct cv_judged_unit *judged)
+static const char *advise(struct cv_check *check, const struct cv_judgement *judgement,
+			  const struct cv_judged_unit *judged)
 {
 	const struct cv_cuda_release *release = cv_facts_release_of_isa(judged->choice.entry->isa);
 	struct cv_arena *arena = check->arena;
-	const char *fix = cv_arena_printf(arena, "%s CUDA %s or older", judgement->nvidia ? "use its release for" : "build with",
-					  cv_version_text(arena, judgement->gpu.cuda));
+	const char *fix =
+		cv_arena_printf(arena, "%s CUDA %s or older", judgement->nvidia ? "use its release for" : "build with",
+				cv_version_text(arena, judgement->gpu.cuda));
 
 	if (judgement->gpu.sm && !judgement->nvidia && judged->unit->form == CV_FORM_FATBIN)
 		fix = cv_arena_printf(arena, "%s, or %s", fix,

@@ -38,17 +38,18 @@ static void report_cpu(struct cv_check *check, const struct cv_file *file, size_
 	const char *own = file->binary->host.machine ?: "an unknown CPU";
 	const char *whose = cv_text_equal(machine, check->target->machine) ? "target" : "image";
 	struct cv_arena *arena = check->arena;
-	struct cv_finding *finding = cv_check_report(check, CV_ERROR, file, "is built for %s; the %s is %s", own, whose,
-						     machine ?: "Linux");
+	struct cv_finding *finding =
+		cv_check_report(check, CV_ERROR, file, "is built for %s; the %s is %s", own, whose, machine ?: "Linux");
 
 	/* Nothing can load it, which is the fault itself. */
 	finding->severity = CV_ERROR;
 	finding->subject = "CPU";
 	finding->fix = cv_arena_printf(arena, "use a build for Linux%s%s", machine ? " on " : "", machine ?: "");
-	finding->predicts = cv_arena_printf(arena, "%s: %s", cv_path_base(file->path),
-					    file->binary->host.type == CV_HOST_PROGRAM ? "Exec format error" :
-					    is_windows(file) ? "invalid ELF header" :
-							       "cannot open shared object file: No such file or directory");
+	finding->predicts =
+		cv_arena_printf(arena, "%s: %s", cv_path_base(file->path),
+				file->binary->host.type == CV_HOST_PROGRAM ? "Exec format error" :
+				is_windows(file)			   ? "invalid ELF header" :
+						   "cannot open shared object file: No such file or directory");
 	if (is_windows(file))
 		finding->message = cv_arena_printf(arena, "is built for Windows; the %s is Linux", whose);
 	if (others)
@@ -164,12 +165,15 @@ static void check_c_library(struct cv_check *check, const struct cv_bundle *bund
 		finding->fix = wanted == GLIBC ? "start from an image with glibc, which NVIDIA's driver needs too" :
 						 "use a build for glibc, such as a manylinux wheel";
 		if (host->type == CV_HOST_PROGRAM)
-			finding->predicts = cv_arena_printf(check->arena, "exec %s: no such file or directory", file->name);
+			finding->predicts =
+				cv_arena_printf(check->arena, "exec %s: no such file or directory", file->name);
 		else if (wanted == GLIBC)
-			finding->predicts = "Error loading shared library ld-linux, or Error relocating: symbol not found";
+			finding->predicts =
+				"Error loading shared library ld-linux, or Error relocating: symbol not found";
 		else
 			finding->predicts = cv_arena_printf(
-				check->arena, "libc.musl-%s.so.1: cannot open shared object file: No such file or directory",
+				check->arena,
+				"libc.musl-%s.so.1: cannot open shared object file: No such file or directory",
 				host->machine ?: "");
 	}
 }

@@ -45,7 +45,7 @@ int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv
 	*columns = (struct cv_columns){ 0 };
 	cv_vec_each(target, targets) {
 		if (target->sm)
-			add_column(columns, arena, &generations, (struct cv_gpu){ target->sm, target->cuda });
+			add_column(columns, arena, &generations, cv_gpu_of_target(target));
 	}
 	cv_vec_each(generation, &generations) {
 		struct cv_gpu gpu = { .sm = generation->sm };

@@ -18,7 +18,8 @@ static void raise_for_unit(struct cv_driver_floor *floor, struct cv_arena *arena
 	const struct cv_entry *entry = judged->choice.entry;
 
 	if (judged->choice.outcome > CV_RUNS_BY_JIT || !entry ||
-	    (entry->kind == CV_CODE_PTX && judgement->nvidia && (cv_judgement_spares_ptx(judgement) || !judged->widest)))
+	    (entry->kind == CV_CODE_PTX && judgement->nvidia &&
+	     (cv_judgement_spares_ptx(judgement) || !judged->widest)))
 		return;
 
 	struct cv_version level = cv_entry_level(entry);
@@ -96,7 +97,8 @@ static struct cv_driver_floor floor_of_files(struct cv_arena *arena, const struc
 			*part = own;
 	}
 	cv_vec_each(part, &parts)
-		raise_floor(&floors[(*part)->required], (*part)->floor.cuda, (*part)->floor.reason, (*part)->floor.file);
+		raise_floor(&floors[(*part)->required], (*part)->floor.cuda, (*part)->floor.reason,
+			    (*part)->floor.file);
 	/* Programs, archives and loose files count only where no library asks anything. */
 	return floors[true].file ? floors[true] : floors[false];
 }
@@ -122,8 +124,8 @@ struct cv_driver_floor cv_coverage_driver_floor(struct cv_arena *arena, const st
 {
 	const struct cv_architecture *architecture = cv_facts_architecture(sm);
 	bool runs;
-	struct cv_driver_floor floor = file ? floor_of_file(arena, inventory, file, sm, &runs) :
-					      floor_of_files(arena, inventory, sm);
+	struct cv_driver_floor floor =
+		file ? floor_of_file(arena, inventory, file, sm, &runs) : floor_of_files(arena, inventory, sm);
 
 	for (size_t i = 0; !file && i < inventory->volumes.count; i++) {
 		const struct cv_volume *volume = inventory->volumes.items[i];

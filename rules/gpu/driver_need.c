@@ -74,7 +74,8 @@ static struct cv_version toolkit_of_component(const struct cv_component *compone
 	if (!cv_text_equal(component->name, "cudart"))
 		return major;
 	if (cv_version_known(component->version) || cv_version_known(component->at_least))
-		return cv_version_cut(cv_version_known(component->version) ? component->version : component->at_least, 2);
+		return cv_version_cut(cv_version_known(component->version) ? component->version : component->at_least,
+				      2);
 	return major;
 }
 

@@ -32,7 +32,9 @@ static bool links_lto(const struct cv_host *host)
 static enum rank rank_of(const struct cv_unit *unit, bool lto_gets_linked)
 {
 	if (unit->form != CV_FORM_FATBIN)
-		return cv_unit_has_kernels(unit) ? BARE_WITH_KERNELS : unit->form == CV_FORM_PTX ? BARE_PTX : NOT_A_UNIT;
+		return cv_unit_has_kernels(unit) ? BARE_WITH_KERNELS :
+		       unit->form == CV_FORM_PTX ? BARE_PTX :
+						   NOT_A_UNIT;
 	if (is_only_lto(unit))
 		return lto_gets_linked ? NOT_A_UNIT : OTHER_FATBIN;
 	if (!cv_unit_has_kernels(unit))

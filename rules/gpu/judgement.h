@@ -21,8 +21,8 @@ struct cv_judgement {
 	unsigned majors;		     /* that the widest span */
 	bool specialised;		     /* any unit is */
 	bool nvidia;
-	bool lacks_ptx; /* set by a survey: all the widest units do */
-	bool last_hope; /* set by a survey: it stands for a bundle in which no code runs on the GPU */
+	bool lacks_ptx;			/* set by a survey: all the widest units do */
+	bool last_hope;			/* set by a survey: it stands for a bundle in which no code runs on the GPU */
 	const struct cv_file *stand_in; /* set by a survey: a module that serves the GPU where this one does not */
 };
 

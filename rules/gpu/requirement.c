@@ -43,7 +43,8 @@ cv_requirements cv_requirements_of(struct cv_arena *arena, const struct cv_image
 		return requirements;
 	cv_vec_each(name, &names) {
 		if (cv_text_starts(*name, PREFIX) && !cv_text_starts(*name, PREFIX "JETPACK"))
-			cv_vec_push(arena, &requirements, ((struct cv_requirement){ *name, cv_map_get(&values, *name) }));
+			cv_vec_push(arena, &requirements,
+				    ((struct cv_requirement){ *name, cv_map_get(&values, *name) }));
 	}
 
 	const char *declared = cv_map_get(&values, PREFIX "CUDA");
@@ -51,9 +52,9 @@ cv_requirements cv_requirements_of(struct cv_arena *arena, const struct cv_image
 	struct cv_version implied = cv_version_scan(&toolkit);
 
 	if ((!declared || !*declared) && cv_version_known(implied))
-		*cv_vec_add(arena, &requirements) = (struct cv_requirement){
-			"CUDA_VERSION", cv_arena_printf(arena, "cuda>=%u.%u", implied.part[0], implied.part[1])
-		};
+		*cv_vec_add(arena, &requirements) =
+			(struct cv_requirement){ "CUDA_VERSION", cv_arena_printf(arena, "cuda>=%u.%u", implied.part[0],
+										 implied.part[1]) };
 	return requirements;
 }
 

@@ -46,8 +46,8 @@ static void find_stand_ins(struct cv_survey *survey, struct cv_arena *arena)
 	cv_vec_each(item, &survey->judgements) {
 		const struct cv_judgement *module = *item;
 
-		if (module->outcome > CV_RUNS_BY_JIT || module->lacks_ptx || module->file->binary->host.type != CV_HOST_LIBRARY ||
-		    (module->nvidia && !module->file->package))
+		if (module->outcome > CV_RUNS_BY_JIT || module->lacks_ptx ||
+		    module->file->binary->host.type != CV_HOST_LIBRARY || (module->nvidia && !module->file->package))
 			continue;
 
 		const char *key = cv_arena_printf(arena, "%d%s", module->nvidia, module_key(arena, module->file));
@@ -73,7 +73,8 @@ static void find_stand_ins(struct cv_survey *survey, struct cv_arena *arena)
 /* What is loaded comes first, then what is nearest to running, then the larger. */
 static bool stands_better(const struct cv_judgement *a, const struct cv_judgement *b, const struct cv_loading *loading)
 {
-	int order = loading ? CV_COMPARE(cv_loading_reaches(loading, a->file), cv_loading_reaches(loading, b->file)) : 0;
+	int order =
+		loading ? CV_COMPARE(cv_loading_reaches(loading, a->file), cv_loading_reaches(loading, b->file)) : 0;
 
 	return (order ?: CV_COMPARE(b->outcome, a->outcome) ?: CV_COMPARE(a->units.count, b->units.count)) > 0;
 }
@@ -124,8 +125,8 @@ static void find_missing_ptx(struct cv_judgement *judgement, struct cv_arch arch
 		if (unit->form != CV_FORM_FATBIN)
 			judged->lacks_ptx = !bare_ptx;
 		else
-			judged->lacks_ptx =
-				!has_ptx(unit, arch) && !(unit->device_linked && members && members == members_with_ptx);
+			judged->lacks_ptx = !has_ptx(unit, arch) &&
+					    !(unit->device_linked && members && members == members_with_ptx);
 		judgement->lacks_ptx &= judged->lacks_ptx || !judged->widest;
 	}
 }

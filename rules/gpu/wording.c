@@ -111,7 +111,8 @@ const char *cv_wording_driver(struct cv_arena *arena, const struct cv_target *ta
 	if (target->jetpack)
 		return cv_arena_printf(arena, "the driver of JetPack %s is CUDA %s", target->jetpack, level);
 	if (cv_version_known(target->driver))
-		return cv_arena_printf(arena, "driver %s is CUDA %s", cv_target_driver_text(arena, target->driver), level);
+		return cv_arena_printf(arena, "driver %s is CUDA %s", cv_target_driver_text(arena, target->driver),
+				       level);
 	return cv_arena_printf(arena, "the driver is CUDA %s", level);
 }
 
@@ -199,7 +200,8 @@ static const char *add_to_build(struct cv_arena *arena, const struct cv_file *fi
 	CV_PATTERN(cc_slot, "\\{cc\\}");
 	const char *sm = cv_arena_printf(arena, "%u%.1s", arch.sm, &arch.suffix);
 	const char *cc = cv_arena_printf(arena, "%u.%u%.1s", arch.sm / 10u, arch.sm % 10u, &arch.suffix);
-	const char *nvcc = cv_arena_printf(arena, "-gencode arch=compute_%s,code=%s", sm, cv_arch_name(arena, arch, kind));
+	const char *nvcc =
+		cv_arena_printf(arena, "-gencode arch=compute_%s,code=%s", sm, cv_arch_name(arena, arch, kind));
 
 	for (size_t i = 0; i < CV_COUNT(build_systems); i++) {
 		const char *text = kind == CV_CODE_PTX ? build_systems[i].ptx : build_systems[i].sass;
@@ -226,9 +228,11 @@ static const char *other_toolkit(struct cv_arena *arena, const struct cv_judgeme
 	if (!architecture || !cv_version_known(toolkit))
 		return "";
 	if (cv_version_compare(toolkit, architecture->first_cuda) < 0)
-		return cv_arena_printf(arena, ", with CUDA %s or later", cv_version_text(arena, architecture->first_cuda));
+		return cv_arena_printf(arena, ", with CUDA %s or later",
+				       cv_version_text(arena, architecture->first_cuda));
 	if (cv_version_known(architecture->dropped_in) && cv_version_compare(toolkit, architecture->dropped_in) >= 0)
-		return cv_arena_printf(arena, ", with a CUDA before %s", cv_version_text(arena, architecture->dropped_in));
+		return cv_arena_printf(arena, ", with a CUDA before %s",
+				       cv_version_text(arena, architecture->dropped_in));
 	return "";
 }
 

@@ -1,8 +1,314 @@
-#include "scanner/report/report.h"
+/* The verdict for people: the answer first, then each kind of obstacle once, however many files and targets share it.
+ */
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "rules/gpu/coverage.h"
+#include "scanner/report/finding_groups.h"
+#include "scanner/report/terminal.h"
+
+#define VALUE_COLUMN 12
+#define NAMES_SHOWN 4
+#define DETAILS_SHOWN 6
+#define ASSUMPTIONS_SHOWN 4
+
+/* How many groups of one rule are shown in full. Notes are shown only while there are this few of all rules. */
+static const size_t groups_shown[CV_SEVERITIES] = { [CV_NOTE] = 2, [CV_WARNING] = 3, [CV_ERROR] = 5 };
+static const enum cv_style severity_styles[CV_SEVERITIES] = { CV_CYAN, CV_YELLOW, CV_RED };
+
+struct writer {
+	struct cv_output *out;
+	struct cv_arena *arena;
+	const struct cv_report *report;
+	const struct cv_check_result *result;
+	const char *only_path; /* when the headline has already said where everything is */
+};
+
+struct counts {
+	size_t of[CV_SEVERITIES];
+	size_t undecided;
+	size_t waived;
+};
+
+static size_t most(const struct writer *writer, size_t usual)
+{
+	return writer->report->verbose ? SIZE_MAX : usual;
+}
+
+/* With one input, its name before every path says nothing. */
+static const char *short_path(const struct writer *writer, const char *path)
+{
+	const struct cv_inventory *inventory = writer->report->inventory;
+	const char *input = inventory->inputs.count ? inventory->inputs.items[0]->path : "";
+	const char *rest = cv_text_after(path, input);
+
+	if (inventory->inputs.count > 1 && inventory->inputs.items[1]->role == CV_ROLE_SUBJECT)
+		return path;
+	if (rest && *rest && cv_text_ends(input, "/"))
+		return rest;
+	return cv_text_after(rest, "!/") ?: cv_text_after(rest, "/") ?: path;
+}
+
+static struct counts count_findings(const struct cv_check_result *result, const char *target)
+{
+	struct counts counts = { 0 };
+
+	cv_vec_each(finding, &result->findings) {
+		if (target && finding->target && strcmp(finding->target, target) != 0)
+			continue;
+		if (finding->waived)
+			counts.waived++;
+		else if (finding->undecided)
+			counts.undecided++;
+		else
+			counts.of[finding->severity]++;
+	}
+	return counts;
+}
+
+/* "2 errors, 1 warning"; "" for none. */
+static const char *tell_counts(struct cv_arena *arena, struct counts counts)
+{
+	cv_strings parts = { 0 };
+
+	for (enum cv_severity severity = CV_ERROR; severity > CV_NOTE; severity--) {
+		if (counts.of[severity])
+			cv_vec_push(arena, &parts,
+				    cv_arena_printf(arena, "%zu %s%s", counts.of[severity], cv_severity_names[severity],
+						    cv_text_plural(counts.of[severity])));
+	}
+	if (counts.undecided)
+		cv_vec_push(arena, &parts, cv_arena_printf(arena, "%zu undecided", counts.undecided));
+	return cv_strings_join(arena, &parts, ", ");
+}
+
+static const char *tell_target(struct cv_arena *arena, const struct cv_target *target)
+{
+	const char *summary = cv_target_summary(target, arena);
+
+	return cv_arena_printf(arena, "%s%s%s", target->title ?: target->name, *summary ? ": " : "", summary);
+}
+
+/* Where all that counts was found, and *@files says in how many places. */
+static const char *common_path(const struct writer *writer, size_t *files)
+{
+	struct cv_map seen = { 0 };
+	const char *path = NULL;
+
+	cv_vec_each(finding, &writer->result->findings) {
+		if (finding->waived || finding->severity == CV_NOTE || !finding->path)
+			continue;
+		path = finding->path;
+		cv_map_put(&seen, writer->arena, path, path);
+	}
+	*files = seen.count;
+	return seen.count == 1 ? path : NULL;
+}
+
+/* A pass must not sound like more than was judged. */
+static const char *tell_pass(const struct writer *writer, struct counts counts)
+{
+	const struct cv_inventory *inventory = writer->report->inventory;
+	size_t binaries = 0;
+	size_t with_gpu_code = 0;
+	bool has_gpu = false;
+
+	cv_vec_each(target, &writer->result->targets)
+		has_gpu |= target->sm != 0;
+	cv_vec_each(file, &inventory->files) {
+		binaries += cv_file_is_subject(*file);
+		with_gpu_code += cv_file_is_subject(*file) && cv_coverage_of_file(*file, (struct cv_gpu){ 0 });
+	}
+	if (!cv_inventory_complete(inventory))
+		return "no fault in what could be read";
+	if (!binaries)
+		return "nothing was judged: there are no binaries";
+
+	const char *none = counts.waived ? "nothing left to fail" : "no faults";
+
+	if (!with_gpu_code)
+		return cv_arena_printf(writer->arena, "%s in %zu binar%s; there is no GPU code to judge", none,
+				       binaries, binaries == 1 ? "y" : "ies");
+	return cv_arena_printf(writer->arena, "%s in %zu binar%s, %zu with GPU code%s", none, binaries,
+			       binaries == 1 ? "y" : "ies", with_gpu_code,
+			       has_gpu ? "" : ", which was not judged: name a GPU with --target or --sm");
+}
+
+static void write_headline(struct writer *writer)
+{
+	struct counts counts = count_findings(writer->result, NULL);
+	const char *text = tell_counts(writer->arena, counts);
+	size_t files;
+
+	writer->only_path = common_path(writer, &files);
+	if (!*text)
+		text = tell_pass(writer, counts);
+	else if (writer->only_path)
+		text = cv_arena_printf(writer->arena, "%s in %s", text, short_path(writer, writer->only_path));
+	else if (files)
+		text = cv_arena_printf(writer->arena, "%s in %zu files", text, files);
+	if (writer->result->strict && counts.of[CV_WARNING] && !counts.of[CV_ERROR])
+		text = cv_arena_printf(writer->arena, "%s (--strict)", text);
+	cv_terminal_verdict(writer->out, writer->result->verdict);
+	cv_terminal_print(writer->out, CV_PLAIN, "  ");
+	cv_terminal_wrap(writer->out, (unsigned)strlen(cv_verdict_names[writer->result->verdict]) + 2, text);
+}
+
+static void write_target_rows(const struct writer *writer)
+{
+	int width = 0;
+
+	cv_vec_each(target, &writer->result->targets)
+		width = CV_MAX(width, (int)strnlen(target->name, 40));
+	cv_vec_each(target, &writer->result->targets) {
+		enum cv_verdict verdict =
+			cv_check_result_verdict(writer->result, writer->report->inventory, target->name);
+		const char *counts = tell_counts(writer->arena, count_findings(writer->result, target->name));
+
+		cv_terminal_print(writer->out, CV_PLAIN, "  ");
+		cv_terminal_verdict(writer->out, verdict);
+		cv_terminal_print(writer->out, CV_PLAIN, "  %-*s  %s%s", width, target->name, counts,
+				  *counts ? "  " : "");
+		cv_terminal_print(writer->out, CV_DIM, "%s\n", tell_target(writer->arena, target));
+	}
+}
+
+static void write_line(const struct writer *writer, const char *label, const char *text)
+{
+	if (!text)
+		return;
+	cv_terminal_print(writer->out, CV_DIM, "  %-*s", VALUE_COLUMN - 2, label);
+	cv_terminal_wrap(writer->out, VALUE_COLUMN, text);
+}
+
+static void write_lines(const struct writer *writer, const char *label, const cv_strings *lines, size_t usual)
+{
+	/* A count is no shorter than the one line that it would stand for. */
+	size_t shown = lines->count <= usual + 1 ? lines->count : CV_MIN(lines->count, most(writer, usual));
+
+	for (size_t i = 0; i < shown; i++)
+		write_line(writer, i ? "" : label, lines->items[i]);
+	if (shown < lines->count)
+		write_line(writer, "", cv_arena_printf(writer->arena, "and %zu more", lines->count - shown));
+}
+
+static void write_places(const struct writer *writer, const struct cv_finding_group *group)
+{
+	const struct cv_finding *finding = group->first;
+	cv_strings paths = { 0 };
+	cv_strings chain = { 0 };
+
+	cv_vec_each(path, &group->paths)
+		cv_vec_push(writer->arena, &paths, short_path(writer, *path));
+	if (paths.count != 1 || !cv_text_equal(finding->path, writer->only_path))
+		write_lines(writer, "in", &paths, NAMES_SHOWN);
+	for (size_t i = finding->chain.count; i > 0 && paths.count == 1; i--)
+		cv_vec_push(writer->arena, &chain, cv_path_base(finding->chain.items[i - 1]));
+	if (chain.count)
+		write_line(writer, "loaded by", cv_strings_join(writer->arena, &chain, ", loaded by "));
+	if (writer->result->targets.count > 1 && group->targets.count)
+		write_line(writer, "on",
+			   group->targets.count == writer->result->targets.count ?
+				   "every target" :
+				   cv_text_list(writer->arena, &group->targets, most(writer, 2 * (size_t)NAMES_SHOWN)));
+}
+
+static void write_group(const struct writer *writer, const struct cv_finding_group *group)
+{
+	const struct cv_finding *finding = group->first;
+	const char *kind = finding->waived    ? "waived" :
+			   finding->undecided ? "unknown" :
+						cv_severity_names[finding->severity];
+	const char *label = cv_text_equal(kind, "error") ?
+				    finding->rule :
+				    cv_arena_printf(writer->arena, "%s (%s)", finding->rule, kind);
+
+	cv_terminal_print(writer->out, finding->waived ? CV_DIM : severity_styles[finding->severity], "\n%s", label);
+	cv_terminal_print(writer->out, CV_PLAIN, "  ");
+	cv_terminal_wrap(writer->out, (unsigned)strlen(label) + 2, finding->message);
+	write_places(writer, group);
+	if (group->kernels.count)
+		write_line(writer, "kernels", cv_text_list(writer->arena, &group->kernels, most(writer, NAMES_SHOWN)));
+	write_lines(writer, "", &finding->details, DETAILS_SHOWN);
+	write_line(writer, "predicts", finding->predicts);
+	write_line(writer, "fix", finding->fix);
+	write_line(writer, "waived", finding->waived);
+}
+
+static bool are_alike(const struct cv_finding *a, const struct cv_finding *b)
+{
+	return a->severity == b->severity && !a->waived == !b->waived && strcmp(a->rule, b->rule) == 0;
+}
+
+static void write_groups(const struct writer *writer)
+{
+	cv_finding_groups groups = cv_finding_groups_of(writer->arena, writer->result);
+	struct counts counts = count_findings(writer->result, NULL);
+	cv_strings folded = { 0 };
+	size_t notes = 0;
+
+	cv_vec_each(group, &groups)
+		notes += (*group)->first->severity == CV_NOTE && !(*group)->first->waived;
+	for (size_t start = 0, end = 0; start < groups.count; start = end) {
+		const struct cv_finding *first = groups.items[start]->first;
+		bool quiet = first->waived || (first->severity == CV_NOTE &&
+					       (notes > groups_shown[CV_NOTE] || writer->result->verdict == CV_FAIL));
+		size_t shown = most(writer, quiet ? 0 : groups_shown[first->severity]);
+		size_t hidden = 0;
+
+		for (; end < groups.count && are_alike(groups.items[end]->first, first); end++) {
+			if (end - start < shown)
+				write_group(writer, groups.items[end]);
+			else
+				hidden += groups.items[end]->count;
+		}
+		if (hidden && !first->waived)
+			cv_vec_push(writer->arena, &folded,
+				    cv_arena_printf(writer->arena, "%zu %s%s %s%s", hidden, shown ? "more " : "",
+						    first->rule, cv_severity_names[first->severity],
+						    cv_text_plural(hidden)));
+	}
+	if (counts.waived && !writer->report->verbose)
+		cv_vec_push(writer->arena, &folded, cv_arena_printf(writer->arena, "%zu waived", counts.waived));
+	if (!folded.count)
+		return;
+	cv_terminal_print(writer->out, CV_DIM, "\nNot shown (--verbose lists them)\n");
+	cv_terminal_print(writer->out, CV_PLAIN, "  ");
+	cv_terminal_wrap(writer->out, 2, cv_strings_join(writer->arena, &folded, ", "));
+}
+
+static void write_assumptions(const struct writer *writer)
+{
+	const cv_strings *assumptions = &writer->result->assumptions;
+	size_t shown = CV_MIN(assumptions->count, most(writer, ASSUMPTIONS_SHOWN));
+
+	if (shown)
+		cv_terminal_print(writer->out, CV_DIM, "\nAssumed, or not judged\n");
+	for (size_t i = 0; i < shown; i++) {
+		cv_terminal_print(writer->out, CV_PLAIN, "  - ");
+		cv_terminal_wrap(writer->out, 4, assumptions->items[i]);
+	}
+	if (shown < assumptions->count)
+		cv_terminal_print(writer->out, CV_DIM, "  and %zu more (--verbose lists them)\n",
+				  assumptions->count - shown);
+}
 
 int cv_text_write_check(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
-	(void)out;
-	(void)report;
-	return cv_error_set(err, CV_EUNSUPPORTED, "not built yet");
+	struct writer writer = { .out = out, .arena = out->arena, .report = report, .result = report->check };
+	const cv_targets *targets = &report->check->targets;
+
+	(void)err;
+	if (targets->count <= 1)
+		cv_terminal_print(out, CV_BOLD, "%s\n",
+				  targets->count ? tell_target(out->arena, targets->items) :
+						   "No target: only what holds on any machine");
+	write_headline(&writer);
+	if (targets->count > 1)
+		write_target_rows(&writer);
+	write_groups(&writer);
+	write_assumptions(&writer);
+	cv_terminal_unread(out, report->inventory, report->verbose);
+	return 0;
 }
