@@ -12,6 +12,9 @@
 #include "formats/container/system.h"
 #include "formats/package/package.h"
 
+/* 10 KiB of zeros, compressed, take 108 bytes at most. No tar with a binary in it is so small. */
+#define LARGEST_EMPTY_PAYLOAD 128
+
 unsigned cv_assemble_wants(const char *name)
 {
 	unsigned wanted = cv_image_layout_wants(name);
@@ -30,6 +33,11 @@ static struct cv_arena *arena_of(struct cv_assembly *assembly)
 	return &assembly->inventory->arena;
 }
 
+static bool is_directory(const struct cv_content *content)
+{
+	return cv_text_equal(content->container, "directory");
+}
+
 /* Whether @place is something that the user asks about, if it is a package or an image. */
 static bool is_asked_about(const struct cv_placed *place)
 {
@@ -39,7 +47,7 @@ static bool is_asked_about(const struct cv_placed *place)
 static void add_problem(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_error *err)
 {
 	cv_assembly_add_unread(assembly, place->path, cv_arena_string(arena_of(assembly), err->message),
-			       err->code == CV_ELIMIT || (err->code != CV_EUSAGE && !cv_damage_is_test_data(place->inner)));
+			       err->code == CV_ELIMIT || (err->code != CV_EUSAGE && place->matters));
 }
 
 static struct cv_volume *add_volume(struct cv_assembly *assembly, const struct cv_placed *place, const char *kind,
@@ -101,14 +109,20 @@ static void add_wrapping(struct cv_assembly *assembly, const struct cv_placed *p
 
 		cv_vec_each(damage, &content->damage)
 			cv_assembly_add_unread(assembly, path, damage->reason,
-					       damage->code == CV_ELIMIT || !cv_damage_is_test_data(place->inner));
+					       damage->code == CV_ELIMIT || place->matters);
 		if (content->binary)
 			cv_assembly_add_unread(assembly, path, "is a binary beside the package's files, and is not installed",
 					       false);
 		if (content->container && content != parts->files)
 			cv_vec_push(&assembly->scratch, &assembly->containers,
-				    ((struct cv_placed){ content, path, inner, volume, place->layer, true }));
+				    ((struct cv_placed){ content, path, inner, volume, place->layer, true, place->matters }));
 	}
+}
+
+/* A package without files has a tar of only zeros, which no probe can know as one. */
+static bool is_payload(const struct cv_content *content)
+{
+	return content && (content->container || (content->compression && content->size <= LARGEST_EMPTY_PAYLOAD));
 }
 
 static void add_package(struct cv_assembly *assembly, const struct cv_placed *place,
@@ -136,7 +150,7 @@ static void add_package(struct cv_assembly *assembly, const struct cv_placed *pl
 		volume->package = package;
 		cv_vec_push(arena_of(assembly), &assembly->inventory->packages, package);
 	}
-	if (!parts->files || !parts->files->container) {
+	if (!is_payload(parts->files)) {
 		cv_error_format(&err, CV_ECORRUPT, "the archive of its files is missing, left out or of no known kind");
 		add_problem(assembly, place, &err);
 	}
@@ -178,7 +192,7 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 	image->reference = cv_arena_string(arena_of(assembly), cv_image_reference(&scratch, chosen, reference));
 	volume->image = image;
 	cv_vec_each(problem, &problems)
-		cv_assembly_add_unread(assembly, place->path, *problem, !cv_damage_is_test_data(place->inner));
+		cv_assembly_add_unread(assembly, place->path, *problem, place->matters);
 	add_system(assembly, volume, &merged);
 	fill(assembly, volume, &merged, *place, true);
 	return 1;
@@ -217,9 +231,10 @@ static int add_images_below(struct cv_assembly *assembly, const struct cv_placed
 			.inner = cv_arena_printf(&assembly->scratch, "%s/%s/", place->inner, entry->name),
 			.around = volume,
 			.layer = place->layer,
-		};
+};
 
-		CV_TRY(add_image(assembly, &below, &layout, err));
+below.matters = !cv_damage_is_test_data(below.inner);
+CV_TRY(add_image(assembly, &below, &layout, err));
 	}
 	return 0;
 }
@@ -246,7 +261,7 @@ static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place
 	const char *kind = strcmp(container, "ar") == 0 ? "static-library" : container;
 	struct cv_volume *volume = add_volume(assembly, place, is_root ? "rootfs" : is_layer ? "layer" : kind, is_root);
 
-	if (strcmp(container, "directory") == 0)
+	if (is_directory(place->content))
 		volume->prefix = directory_prefix(arena_of(assembly), place->path);
 	if (is_root)
 		add_system(assembly, volume, &tree);
@@ -302,11 +317,11 @@ int cv_assemble(struct cv_inventory *inventory, struct cv_input *input, const st
 		const struct cv_assemble_options *options, struct cv_error *err)
 {
 	CV_AUTO(assembly) struct cv_assembly assembly = { .inventory = inventory, .input = input, .options = options, .work.limits = options->limits };
-	struct cv_placed top = { .content = content, .path = tidy_path(&inventory->arena, input->path), .inner = "" };
+	struct cv_placed top = { .content = content, .path = tidy_path(&inventory->arena, input->path), .inner = "", .matters = true };
 	struct cv_error overworked;
 
 	cv_vec_each(damage, &content->damage)
-		cv_assembly_add_unread(&assembly, top.path, damage->reason, true);
+		cv_assembly_add_unread(&assembly, top.path, damage->reason, damage->code != CV_EIO || input->role != CV_ROLE_SYSROOT || !is_directory(content));
 	if (content->container)
 		cv_vec_push(&assembly.scratch, &assembly.containers, top);
 	else

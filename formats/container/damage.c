@@ -7,7 +7,9 @@
 #include "formats/base/text.h"
 
 CV_PATTERN(test_directory, "(?i)(^|/)(_*(unit)?tests?_*|testsuite|testing|test[-_]?(data|files|cases)|fixtures)/");
-CV_PATTERN(library_name, "(?i)\\.(so(\\.[0-9]+)*|pyd|dll)$");
+CV_PATTERN(data_directory, "(?i)(^|/)((test[-_]?)?(data|files)|fixtures|inputs|resources|samples)/");
+CV_PATTERN(library_name, "(?i)\\.(so(\\.[0-9]+)*|dll)$");
+CV_PATTERN(extension_name, "(?i)\\.((cpython-[^.]*|abi3)\\.so|pyd)$");
 CV_PATTERN(package_name, "(?i)\\.(whl|conda|deb|rpm|jar)$");
 
 bool cv_damage_is_test_data(const char *name)
@@ -15,32 +17,42 @@ bool cv_damage_is_test_data(const char *name)
 	return cv_pattern_test(&test_directory, name);
 }
 
+/* A package's tests may load a library that lies among them, but not one that lies among their data. */
+static bool may_be_loaded(const struct cv_content *content, const char *name)
+{
+	const struct cv_binary *binary = content->binary;
+	const char *base = cv_path_base(name);
+
+	if ((binary && (binary->host.python_module || binary->host.nif)) || cv_pattern_test(&extension_name, base))
+		return true;
+	return cv_pattern_test(&library_name, base) &&
+	       !(cv_damage_is_test_data(name) && cv_pattern_test(&data_directory, name));
+}
+
+/* An archive or a compressed file: nothing is loaded from it until someone unpacks it. */
+static bool is_packed(const struct cv_content *content, const struct cv_damage *damage)
+{
+	if (content->container)
+		return strcmp(content->container, "ar") != 0;
+	return content->compression || (!content->binary && damage->code == CV_EUNSUPPORTED);
+}
+
 bool cv_damage_matters(const struct cv_content *content, const struct cv_damage *damage,
 		       const struct cv_surroundings *where)
 {
-	const char *base = cv_path_base(where->name);
-	const struct cv_host *host = content->binary ? &content->binary->host : NULL;
-
-	if (damage->code == CV_ELIMIT || cv_pattern_test(&library_name, base))
-		return true;
-	if (host && (host->python_module || host->nif))
+	if (damage->code == CV_ELIMIT)
 		return true;
 
 	/* A running system has many files that a user may not open, and the loader wants none of them. */
-	if (damage->code == CV_EIO)
-		return !where->is_sysroot;
+	if (damage->code == CV_EIO && where->is_sysroot)
+		return may_be_loaded(content, where->name);
+	if (damage->in_storage)
+		return where->storage_matters;
+	if (may_be_loaded(content, where->name))
+		return true;
 	if (cv_damage_is_test_data(where->name))
 		return false;
-	if (cv_pattern_test(&package_name, base))
+	if (cv_pattern_test(&package_name, cv_path_base(where->name)))
 		return !where->is_sysroot;
-
-	/* What is left is an archive or a compressed file, from which nothing is loaded until someone unpacks it. */
-	bool is_packed = (content->container || content->compression) && !cv_text_equal(content->container, "ar");
-
-	return !is_packed || !where->is_shipped;
-}
-
-const struct cv_damage *cv_damage_to_container(const struct cv_content *content)
-{
-	return content->damage.count ? &content->damage.items[0] : NULL;
+	return !where->is_shipped || !is_packed(content, damage);
 }

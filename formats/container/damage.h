@@ -9,6 +9,7 @@ struct cv_surroundings {
 	const char *name; /* from the top of the input, through every container */
 	bool is_shipped;  /* a package, an image or a root brought it, rather than the user */
 	bool is_sysroot;
+	bool storage_matters; /* damage to the container around it would matter */
 };
 
 /** Whether @name lies in a directory of tests or their data. */
@@ -16,8 +17,5 @@ bool cv_damage_is_test_data(const char *name);
 
 bool cv_damage_matters(const struct cv_content *content, const struct cv_damage *damage,
 		       const struct cv_surroundings *where);
-
-/** The first damage to the container @content itself, even if it struck a member; or NULL. */
-const struct cv_damage *cv_damage_to_container(const struct cv_content *content);
 
 #endif

@@ -50,25 +50,32 @@ static unsigned layer_of(const struct filler *filler, unsigned added_by)
 	return filler->volume->image ? added_by : filler->place->layer;
 }
 
+/* Whether the volume's one file is the input itself. */
+static bool is_the_input(const struct filler *filler)
+{
+	return strcmp(filler->volume->kind, "file") == 0;
+}
+
 static bool is_present(const struct cv_tree_entry *entry)
 {
 	return !entry->removed_by && !entry->is_blob;
 }
 
-/* The walk has applied --exclude to paths as they are stored. These are the paths as they are reported. */
+/*
+ * The walk has applied --exclude to paths as they are stored; these are the paths as they are reported. A glob
+ * that matches the input's own path counts only where it matches inside the input too.
+ */
 static bool is_excluded(const struct filler *filler, const struct cv_tree_entry *entry)
 {
-	const struct cv_volume *volume = filler->volume;
-	const cv_strings *globs = &filler->assembly->options->excludes;
+	const struct cv_assembly *assembly = filler->assembly;
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 
-	if (!globs->count || !(volume->image || volume->package))
+	if (is_the_input(filler))
 		return false;
-
-	const char *path = cv_arena_printf(&scratch, "%s!/%s", cv_path_base(volume->path), entry->name);
-
-	cv_vec_each(glob, globs) {
-		if (cv_path_matches(path, *glob))
+	cv_vec_each(glob, &assembly->options->excludes) {
+		if (cv_path_matches(cv_arena_printf(&scratch, "%s%s", filler->volume->prefix, entry->name), *glob) &&
+		    (!cv_path_matches(assembly->input->path, *glob) ||
+		     cv_path_matches(inner_name(filler, &scratch, entry->name), *glob)))
 			return true;
 	}
 	return false;
@@ -170,24 +177,34 @@ static void add_content(struct filler *filler, const struct cv_tree_entry *entry
 	struct cv_assembly *assembly = filler->assembly;
 	const struct cv_volume *volume = filler->volume;
 	const struct cv_content *content = entry->content;
-	bool is_input = strcmp(volume->kind, "file") == 0;
 	const char *path = path_of(filler, entry->name);
 	struct cv_surroundings where = {
 		.name = inner_name(filler, &assembly->scratch, entry->name),
 		.is_shipped = filler->place->is_shipped || entry->owner,
 		.is_sysroot = assembly->input->role == CV_ROLE_SYSROOT,
-	};
+.storage_matters = filler->place->matters,
+};
 
 	if (content->binary)
 		names->file = add_file(filler, entry, path);
 	cv_vec_each(damage, &content->damage) {
-		if (!is_input)
+		if (!is_the_input(filler))
 			cv_assembly_add_unread(assembly, path, damage->reason, cv_damage_matters(content, damage, &where));
 	}
-	if (content->container)
-		cv_vec_push(&assembly->scratch, &assembly->containers,
-			    ((struct cv_placed){ content, path, where.name, volume, layer_of(filler, entry->added_by),
-						 where.is_shipped }));
+	if (!content->container)
+		return;
+
+	struct cv_placed place = {
+		.content = content,
+		.path = path,
+		.inner = where.name,
+		.around = volume,
+		.layer = layer_of(filler, entry->added_by),
+		.is_shipped = where.is_shipped,
+		.matters = cv_damage_matters(content, &(struct cv_damage){ .code = CV_ECORRUPT }, &where),
+	};
+
+	cv_vec_push(&assembly->scratch, &assembly->containers, place);
 }
 
 static void add_node(struct filler *filler, const struct cv_tree_entry *entry)
@@ -199,7 +216,7 @@ static void add_node(struct filler *filler, const struct cv_tree_entry *entry)
 	node->layer = filler->volume->image ? entry->added_by : 0;
 	node->size = content ? content->size : 0;
 	if (entry->type == CV_NODE_DIRECTORY)
-		node->unread = is_excluded(filler, entry) || (content && content->damage.count);
+		node->unread = is_excluded(filler, entry);
 	else if (entry->type == CV_NODE_FILE)
 		node->unread = !content || content->damage.count;
 	if (!cv_assembly_is_notable(content))
@@ -260,7 +277,7 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 
 	if (!volume->package && strcmp(volume->kind, "static-library") != 0)
 		find_installed_packages(&filler);
-	if (strcmp(volume->kind, "file") == 0 || (strcmp(volume->kind, "directory") == 0 && !place->around))
+	if (is_the_input(&filler) || strcmp(volume->kind, "directory") == 0)
 		find_application_around(&filler);
 	add_contents(&filler);
 

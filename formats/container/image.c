@@ -3,12 +3,11 @@
 #include <string.h>
 
 #include "formats/base/text.h"
-#include "formats/container/damage.h"
 #include "formats/container/image_choice.h"
 #include "formats/container/layer.h"
 
-#define TAR_BLOCK 512
-#define TAR_RECORD_BLOCKS 20
+/* Some builders write an empty layer as no bytes at all. */
+#define DIFF_ID_OF_NOTHING "sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 /* A history entry as the Dockerfile had it, without what the builders add. */
 static const char *dockerfile_step(struct cv_arena *arena, const char *created_by)
@@ -80,34 +79,27 @@ static int read_config(struct cv_image *image, struct cv_arena *arena, const str
 	return 0;
 }
 
-/* A tar without members is only zeros, which no probe can recognise. Its diff id tells. */
-static bool is_empty_layer(struct cv_arena *scratch, const char *diff_id)
+static int verify_digests(const struct cv_layer *layer, const struct cv_content *content, struct cv_error *err)
 {
-	static const uint8_t zeros[TAR_RECORD_BLOCKS * TAR_BLOCK];
-	static const size_t blocks[] = { 0, 1, 2, 3, TAR_RECORD_BLOCKS };
-
-	for (size_t i = 0; i < CV_COUNT(blocks); i++) {
-		if (cv_text_equal(cv_text_after(diff_id, "sha256:"),
-				  cv_digests_of(scratch, zeros, blocks[i] * TAR_BLOCK, CV_SHA256).sha256))
-			return true;
-	}
-	return false;
-}
-
-static int verify_layer(const struct cv_layer *layer, const struct cv_content *content, struct cv_arena *scratch,
-			struct cv_error *err)
-{
-	const struct cv_damage *damage = cv_damage_to_container(content);
-
-	if (damage)
-		return cv_error_set(err, CV_ECORRUPT, "%s", damage->reason);
 	CV_TRY(cv_image_digest_check(&content->digests, layer->digest, err));
 	CV_TRY(cv_image_digest_check(&content->plain_digests, layer->diff_id, err));
-	if (!content->compression)
-		CV_TRY(cv_image_digest_check(&content->digests, layer->diff_id, err));
-	if (!cv_text_equal(content->container, "tar") && !is_empty_layer(scratch, layer->diff_id))
+	return content->compression ? 0 : cv_image_digest_check(&content->digests, layer->diff_id, err);
+}
+
+static int verify_layer(const struct cv_layer *layer, const struct cv_content *content, struct cv_error *err)
+{
+	bool has_digest = (layer->digest && (content->digests.sha256 || content->digests.sha512)) ||
+			  (layer->diff_id && content->plain_digests.sha256);
+	int status = verify_digests(layer, content, err);
+
+	/* A digest that holds proves that a tar without its end was written so, as umoci writes them. */
+	cv_vec_each(damage, &content->damage) {
+		if (!has_digest || !strstr(damage->reason, CV_TAR_END))
+			return cv_error_set(err, CV_MIN(damage->code, -1), "%s", damage->reason);
+	}
+	if (!status && !cv_text_equal(content->container, "tar") && !cv_text_equal(layer->diff_id, DIFF_ID_OF_NOTHING))
 		return cv_error_set(err, CV_ECORRUPT, "is not a tar, plain or compressed; it may be encrypted");
-	return 0;
+	return status;
 }
 
 static int merge_layer(struct cv_tree *tree, struct cv_layer *layer, const struct cv_tree_entry *file, struct cv_error *err)
@@ -119,7 +111,7 @@ static int merge_layer(struct cv_tree *tree, struct cv_layer *layer, const struc
 	layer->size = file->content->size;
 	if (cv_text_equal(file->content->container, "tar"))
 		cv_layer_apply(tree, file->content, true);
-	return verify_layer(layer, file->content, tree->scratch, err);
+	return verify_layer(layer, file->content, err);
 }
 
 static int compare_removed(const void *left, const void *right)

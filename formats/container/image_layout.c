@@ -41,8 +41,17 @@ static size_t digest_in_name(const char *name, const char **hex)
 	return (digits == SHA256_DIGITS || digits == SHA512_DIGITS) && (next == '\0' || next == '.') ? digits : 0;
 }
 
-unsigned cv_image_layout_wants(const char *name)
+/* Places that are full of large JSON files and of files named by their digests, none of them an image's. */
+static bool is_among_look_alikes(const char *name)
 {
+	return cv_path_has_part(name, "node_modules") || cv_path_has_part(name, "site-packages") ||
+	       cv_path_has_part(name, "dist-packages") || cv_path_has_part(name, "huggingface");
+}
+
+static unsigned wants_by_file_name(const char *name)
+{
+	static const char *const lists[] = { "manifest.json", "index.json", "config.json", "repositories", "version" };
+
 	const char *base = cv_path_base(name);
 	const char *hex;
 	size_t digits = digest_in_name(name, &hex);
@@ -54,9 +63,18 @@ unsigned cv_image_layout_wants(const char *name)
 		return hash;
 	if (digits && (!hex[digits] || cv_text_ends(hex, ".json")))
 		return hash | CV_WANT_BYTES | CV_WANT_JSON;
-	if (strcmp(base, "manifest.json") == 0 || strcmp(base, "index.json") == 0 || strcmp(base, "config.json") == 0)
-		return CV_WANT_BYTES;
+	for (size_t i = 0; i < CV_COUNT(lists); i++) {
+		if (strcmp(base, lists[i]) == 0)
+			return CV_WANT_BYTES;
+	}
 	return 0;
+}
+
+unsigned cv_image_layout_wants(const char *name)
+{
+	unsigned wanted = wants_by_file_name(name);
+
+	return wanted && !is_among_look_alikes(name) ? wanted : 0;
 }
 
 static struct cv_tree_entry *file_in(const struct cv_image_layout *layout, const char *name)
@@ -74,26 +92,29 @@ static bool file_mentions(const struct cv_image_layout *layout, const char *name
 	return cv_tree_read_text(layout->tree, file_in(layout, name), &text, &ignored) == 0 && strstr(text, word);
 }
 
-static bool is_docker_save(const struct cv_image_layout *layout)
-{
-	return file_mentions(layout, "manifest.json", "\"Config\"") &&
-	       file_mentions(layout, "manifest.json", "\"Layers\"");
-}
-
-static bool is_skopeo_directory(const struct cv_image_layout *layout)
-{
-	return file_in(layout, "version") && file_mentions(layout, "manifest.json", "\"schemaVersion\"");
-}
-
 static bool is_blob_store(const struct cv_image_layout *layout)
 {
 	return file_in(layout, "oci-layout") ||
 	       (file_in(layout, "index.json") && cv_tree_follow_in(layout->tree, layout->directory, "blobs/sha256"));
 }
 
+static bool is_docker_save(const struct cv_image_layout *layout)
+{
+	if (file_mentions(layout, "manifest.json", "\"Config\"") && file_mentions(layout, "manifest.json", "\"Layers\""))
+return true;
+
+/* Then its list is missing or damaged, which has to be said. */
+return !is_blob_store(layout) && file_mentions(layout, "repositories", "\":{\"");
+}
+
+static bool is_skopeo_directory(const struct cv_image_layout *layout)
+{
+	return file_mentions(layout, "version", "Directory Transport Version");
+}
+
 bool cv_image_layout_probe(const struct cv_image_layout *layout)
 {
-	return is_blob_store(layout) || is_docker_save(layout) || is_skopeo_directory(layout);
+	return !is_among_look_alikes(layout->directory->name) && (is_blob_store(layout) || is_docker_save(layout) || is_skopeo_directory(layout));
 }
 
 void cv_image_layout_mark(const struct cv_image_layout *layout, const cv_listed_images *images)
@@ -185,21 +206,25 @@ static struct cv_blob named_blob(const struct lister *lister, const char *name)
 	return blob;
 }
 
+/* Of a small blob that has been read, where its name does not say. */
+static const char *digest_of(const struct lister *lister, const struct cv_blob *blob)
+{
+	struct cv_slice text = cv_image_layout_find(lister->layout, blob)->content->kept;
+
+	return cv_arena_printf(lister->arena, "sha256:%s", cv_digests_of(lister->arena, text.data, text.size, CV_SHA256).sha256);
+}
+
 /* Completes @image from its config, and adds it, unless it is there under another name. */
 static void add_image(struct lister *lister, struct cv_listed_image *image)
 {
-	const struct cv_tree_entry *file = cv_image_layout_find(lister->layout, &image->config);
 	CV_AUTO(json) cJSON *config = NULL;
 	struct cv_error ignored; /* reported if this image is the one that is opened */
 	size_t layers_present = 0;
 
 	image->id = image->config.digest;
 	if (cv_image_layout_json(lister->layout, &image->config, &config, &ignored) == 0) {
-		struct cv_slice text = file->content->kept;
-
 		image->platform = image->platform ?: cv_image_platform(lister->arena, config);
-		image->id = image->id ?: cv_arena_printf(lister->arena, "sha256:%s",
-							 cv_digests_of(lister->arena, text.data, text.size, CV_SHA256).sha256);
+		image->id = image->id ?: digest_of(lister, &image->config);
 	}
 	cv_vec_each(layer, &image->layers)
 		layers_present += cv_image_layout_find(lister->layout, layer) != NULL;
@@ -300,13 +325,10 @@ static void read_descriptor(struct lister *lister, struct descriptor descriptor)
 		image->problem = cv_arena_printf(lister->arena, "%s is no index, nor a manifest of schema version 2",
 						 descriptor.blob.name);
 	} else {
-		struct cv_slice text = cv_image_layout_find(lister->layout, &descriptor.blob)->content->kept;
 		const cJSON *layers = cv_json_get(json, "layers");
 		const cJSON *layer;
 
-		if (!image->digest)
-			image->digest = cv_arena_printf(lister->arena, "sha256:%s",
-							cv_digests_of(lister->arena, text.data, text.size, CV_SHA256).sha256);
+		image->digest = image->digest ?: digest_of(lister, &descriptor.blob);
 		image->config = described_blob(lister, cv_json_get(json, "config"));
 		cJSON_ArrayForEach(layer, layers)
 			cv_vec_push(lister->arena, &image->layers, described_blob(lister, layer));
