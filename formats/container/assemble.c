@@ -83,7 +83,8 @@ static void add_system(struct cv_assembly *assembly, struct cv_volume *volume, c
 
 	volume->system = system;
 	if (cv_system_read(system, tree, &err) < 0)
-		cv_assembly_add_unread(assembly, cv_arena_printf(arena_of(assembly), "%setc/ld.so.cache", volume->prefix),
+		cv_assembly_add_unread(assembly,
+				       cv_arena_printf(arena_of(assembly), "%setc/ld.so.cache", volume->prefix),
 				       cv_arena_string(arena_of(assembly), err.message), !volume->parent);
 }
 
@@ -111,11 +112,12 @@ static void add_wrapping(struct cv_assembly *assembly, const struct cv_placed *p
 			cv_assembly_add_unread(assembly, path, damage->reason,
 					       damage->code == CV_ELIMIT || place->matters);
 		if (content->binary)
-			cv_assembly_add_unread(assembly, path, "is a binary beside the package's files, and is not installed",
-					       false);
+			cv_assembly_add_unread(assembly, path,
+					       "is a binary beside the package's files, and is not installed", false);
 		if (content->container && content != parts->files)
 			cv_vec_push(&assembly->scratch, &assembly->containers,
-				    ((struct cv_placed){ content, path, inner, volume, place->layer, true, place->matters }));
+				    ((struct cv_placed){ content, path, inner, volume, place->layer, true,
+							 place->matters }));
 	}
 }
 
@@ -231,10 +233,10 @@ static int add_images_below(struct cv_assembly *assembly, const struct cv_placed
 			.inner = cv_arena_printf(&assembly->scratch, "%s/%s/", place->inner, entry->name),
 			.around = volume,
 			.layer = place->layer,
-};
+		};
 
-below.matters = !cv_damage_is_test_data(below.inner);
-CV_TRY(add_image(assembly, &below, &layout, err));
+		below.matters = !cv_damage_is_test_data(below.inner);
+		CV_TRY(add_image(assembly, &below, &layout, err));
 	}
 	return 0;
 }
@@ -316,12 +318,19 @@ static void cv_assembly_cleanup(struct cv_assembly *assembly)
 int cv_assemble(struct cv_inventory *inventory, struct cv_input *input, const struct cv_content *content,
 		const struct cv_assemble_options *options, struct cv_error *err)
 {
-	CV_AUTO(assembly) struct cv_assembly assembly = { .inventory = inventory, .input = input, .options = options, .work.limits = options->limits };
-	struct cv_placed top = { .content = content, .path = tidy_path(&inventory->arena, input->path), .inner = "", .matters = true };
+	CV_AUTO(assembly)
+	struct cv_assembly assembly = {
+		.inventory = inventory, .input = input, .options = options, .work.limits = options->limits
+	};
+	struct cv_placed top = {
+		.content = content, .path = tidy_path(&inventory->arena, input->path), .inner = "", .matters = true
+	};
 	struct cv_error overworked;
 
 	cv_vec_each(damage, &content->damage)
-		cv_assembly_add_unread(&assembly, top.path, damage->reason, damage->code != CV_EIO || input->role != CV_ROLE_SYSROOT || !is_directory(content));
+		cv_assembly_add_unread(&assembly, top.path, damage->reason,
+				       damage->code != CV_EIO || input->role != CV_ROLE_SYSROOT ||
+					       !is_directory(content));
 	if (content->container)
 		cv_vec_push(&assembly.scratch, &assembly.containers, top);
 	else

@@ -13,7 +13,7 @@ enum {
 	CV_WANT_SHA256 = 2, /* may be a blob of an image: fill the content's digests */
 	CV_WANT_SHA512 = 4,
 	CV_WANT_PLAIN_SHA256 = 8, /* may be a layer known only by its diff id: fill the plain_digests */
-	CV_WANT_JSON = 16, /* with CV_WANT_BYTES: keep them only if they start as a JSON object does */
+	CV_WANT_JSON = 16,	  /* with CV_WANT_BYTES: keep them only if they start as a JSON object does */
 };
 
 /** What assembly may need of the member called @name, as CV_WANT_* bits. Asked before its bytes go by. */

@@ -13,7 +13,7 @@ struct cv_placed {
 	const struct cv_volume *around; /* NULL for the input */
 	unsigned layer;			/* of the image around it */
 	bool is_shipped;		/* inside a package, an image or a root, at any depth */
-bool matters; /* damage to it would */
+	bool matters;			/* damage to it would */
 };
 
 struct cv_assembly {

@@ -106,7 +106,8 @@ static void read_records(struct filler *filler, const struct cv_package_format *
 		bool is_test_data = cv_damage_is_test_data(inner_name(filler, filler->tree->scratch, entry->name));
 
 		cv_assembly_add_unread(filler->assembly, path_of(filler, entry->name),
-				       cv_arena_string(filler->arena, err.message), err.code == CV_ELIMIT || !is_test_data);
+				       cv_arena_string(filler->arena, err.message),
+				       err.code == CV_ELIMIT || !is_test_data);
 	}
 }
 
@@ -182,14 +183,15 @@ static void add_content(struct filler *filler, const struct cv_tree_entry *entry
 		.name = inner_name(filler, &assembly->scratch, entry->name),
 		.is_shipped = filler->place->is_shipped || entry->owner,
 		.is_sysroot = assembly->input->role == CV_ROLE_SYSROOT,
-.storage_matters = filler->place->matters,
-};
+		.storage_matters = filler->place->matters,
+	};
 
 	if (content->binary)
 		names->file = add_file(filler, entry, path);
 	cv_vec_each(damage, &content->damage) {
 		if (!is_the_input(filler))
-			cv_assembly_add_unread(assembly, path, damage->reason, cv_damage_matters(content, damage, &where));
+			cv_assembly_add_unread(assembly, path, damage->reason,
+					       cv_damage_matters(content, damage, &where));
 	}
 	if (!content->container)
 		return;
@@ -287,8 +289,8 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 
 		if (entry->removed_by)
 			list_replaced(&filler, entry);
-		else if (!entry->is_blob && (!volume->parent || entry->type == CV_NODE_SYMLINK ||
-					     cv_assembly_is_notable(entry->content)))
+		else if (!entry->is_blob &&
+			 (!volume->parent || entry->type == CV_NODE_SYMLINK || cv_assembly_is_notable(entry->content)))
 			add_node(&filler, entry);
 	}
 }

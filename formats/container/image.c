@@ -49,7 +49,8 @@ static void read_history(struct cv_image *image, struct cv_arena *arena, const c
 	count = 0;
 	cJSON_ArrayForEach(item, history) {
 		if (!cJSON_IsTrue(cv_json_get(item, "empty_layer")))
-			image->layers.items[count++].step = dockerfile_step(arena, cv_json_get_text(item, "created_by"));
+			image->layers.items[count++].step =
+				dockerfile_step(arena, cv_json_get_text(item, "created_by"));
 	}
 }
 
@@ -72,8 +73,8 @@ static int read_config(struct cv_image *image, struct cv_arena *arena, const str
 	image->working_directory = directory && *directory ? cv_arena_string(arena, directory) : NULL;
 	read_history(image, arena, cv_json_get(json, "history"));
 	if (diff_ids.count != image->layers.count)
-		return cv_error_set(err, CV_ECORRUPT, "config: %s lists %zu layer%s, but the manifest has %zu", blob->name,
-				    diff_ids.count, cv_text_plural(diff_ids.count), image->layers.count);
+		return cv_error_set(err, CV_ECORRUPT, "config: %s lists %zu layer%s, but the manifest has %zu",
+				    blob->name, diff_ids.count, cv_text_plural(diff_ids.count), image->layers.count);
 	for (size_t i = 0; i < diff_ids.count; i++)
 		image->layers.items[i].diff_id = diff_ids.items[i];
 	return 0;
@@ -102,7 +103,8 @@ static int verify_layer(const struct cv_layer *layer, const struct cv_content *c
 	return status;
 }
 
-static int merge_layer(struct cv_tree *tree, struct cv_layer *layer, const struct cv_tree_entry *file, struct cv_error *err)
+static int merge_layer(struct cv_tree *tree, struct cv_layer *layer, const struct cv_tree_entry *file,
+		       struct cv_error *err)
 {
 	if (!file)
 		return cv_error_set(err, CV_ECORRUPT, "is missing");
@@ -119,7 +121,9 @@ static int compare_removed(const void *left, const void *right)
 	const struct cv_removed *a = left;
 	const struct cv_removed *b = right;
 
-	return strcmp(a->name, b->name) ?: CV_COMPARE(a->added_by, b->added_by) ?: CV_COMPARE(a->removed_by, b->removed_by);
+	return strcmp(a->name, b->name)			    ?:
+		       CV_COMPARE(a->added_by, b->added_by) ?:
+							      CV_COMPARE(a->removed_by, b->removed_by);
 }
 
 static void remember_removed(struct cv_image *image, const struct cv_tree *tree)
@@ -166,7 +170,10 @@ struct cv_image *cv_image_open(const struct cv_image_layout *layout, const struc
 		if (merge_layer(tree, &image->layers.items[i], cv_image_layout_find(layout, blob), &err) < 0)
 			cv_vec_push(tree->scratch, problems,
 				    cv_arena_printf(arena, "layer %u, %s: %s", tree->layer,
-						    blob->name ?: blob->digest ?: "which has no digest", err.message));
+						    blob->name		 ?:
+							    blob->digest ?:
+									   "which has no digest",
+						    err.message));
 	}
 	remember_removed(image, tree);
 	return image;

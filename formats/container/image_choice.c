@@ -34,7 +34,8 @@ const char *cv_image_platform(struct cv_arena *arena, const cJSON *object)
 
 	if (!architecture || !*architecture)
 		return NULL;
-	return cv_arena_printf(arena, "%s/%s%s%s", os && *os ? os : "linux", architecture, *variant ? "/" : "", variant);
+	return cv_arena_printf(arena, "%s/%s%s%s", os && *os ? os : "linux", architecture, *variant ? "/" : "",
+			       variant);
 }
 
 /* "linux/arm64/v8", or as people shorten it: "arm64", "aarch64", "arm/v7". */
@@ -123,7 +124,8 @@ static cv_listed_images with_reference(struct cv_arena *arena, const cv_listed_i
 	for (int exactly = 1; exactly >= 0 && !found.count; exactly--) {
 		cv_vec_each(image, images) {
 			if (matching_name(arena, *image, wanted, exactly) ||
-			    (!exactly && (digest_matches((*image)->id, wanted) || digest_matches((*image)->digest, wanted))))
+			    (!exactly &&
+			     (digest_matches((*image)->id, wanted) || digest_matches((*image)->digest, wanted))))
 				cv_vec_push(arena, &found, *image);
 		}
 	}
@@ -186,7 +188,8 @@ static const char *flags_that_decide(const cv_listed_images *images)
 
 	cv_vec_each(image, images) {
 		platforms_differ |= !cv_text_equal((*image)->platform, first->platform);
-		names_differ |= !cv_text_equal(cv_image_reference(NULL, *image, NULL), cv_image_reference(NULL, first, NULL));
+		names_differ |=
+			!cv_text_equal(cv_image_reference(NULL, *image, NULL), cv_image_reference(NULL, first, NULL));
 	}
 	if (!platforms_differ)
 		return "--image";
@@ -204,7 +207,8 @@ int cv_image_choose(struct cv_arena *scratch, const cv_listed_images *images, co
 		return cv_error_set(err, CV_EUSAGE, "no image is called \"%s\"; it holds %s", reference,
 				    describe(scratch, images));
 	if (!suited.count)
-		return cv_error_set(err, CV_EUSAGE, "no image is for %s; it holds %s", platform, describe(scratch, &named));
+		return cv_error_set(err, CV_EUSAGE, "no image is for %s; it holds %s", platform,
+				    describe(scratch, &named));
 	if (whole.count > 1)
 		return cv_error_set(err, CV_EUSAGE, "holds %zu images; choose one with %s: %s", whole.count,
 				    flags_that_decide(&whole), describe(scratch, &whole));
@@ -212,7 +216,8 @@ int cv_image_choose(struct cv_arena *scratch, const cv_listed_images *images, co
 	cv_listed_images others = present(scratch, &named);
 
 	if (!whole.count && others.count)
-		return cv_error_set(err, CV_EUSAGE, "its index names %s, but it was saved without those blobs; it holds %s",
+		return cv_error_set(err, CV_EUSAGE,
+				    "its index names %s, but it was saved without those blobs; it holds %s",
 				    suited.items[0]->platform, describe(scratch, &others));
 	*out = whole.count ? whole.items[0] : suited.items[0];
 	return 0;

@@ -100,11 +100,12 @@ static bool is_blob_store(const struct cv_image_layout *layout)
 
 static bool is_docker_save(const struct cv_image_layout *layout)
 {
-	if (file_mentions(layout, "manifest.json", "\"Config\"") && file_mentions(layout, "manifest.json", "\"Layers\""))
-return true;
+	if (file_mentions(layout, "manifest.json", "\"Config\"") &&
+	    file_mentions(layout, "manifest.json", "\"Layers\""))
+		return true;
 
-/* Then its list is missing or damaged, which has to be said. */
-return !is_blob_store(layout) && file_mentions(layout, "repositories", "\":{\"");
+	/* Then its list is missing or damaged, which has to be said. */
+	return !is_blob_store(layout) && file_mentions(layout, "repositories", "\":{\"");
 }
 
 static bool is_skopeo_directory(const struct cv_image_layout *layout)
@@ -114,7 +115,8 @@ static bool is_skopeo_directory(const struct cv_image_layout *layout)
 
 bool cv_image_layout_probe(const struct cv_image_layout *layout)
 {
-	return !is_among_look_alikes(layout->directory->name) && (is_blob_store(layout) || is_docker_save(layout) || is_skopeo_directory(layout));
+	return !is_among_look_alikes(layout->directory->name) &&
+	       (is_blob_store(layout) || is_docker_save(layout) || is_skopeo_directory(layout));
 }
 
 void cv_image_layout_mark(const struct cv_image_layout *layout, const cv_listed_images *images)
@@ -211,7 +213,8 @@ static const char *digest_of(const struct lister *lister, const struct cv_blob *
 {
 	struct cv_slice text = cv_image_layout_find(lister->layout, blob)->content->kept;
 
-	return cv_arena_printf(lister->arena, "sha256:%s", cv_digests_of(lister->arena, text.data, text.size, CV_SHA256).sha256);
+	return cv_arena_printf(lister->arena, "sha256:%s",
+			       cv_digests_of(lister->arena, text.data, text.size, CV_SHA256).sha256);
 }
 
 /* Completes @image from its config, and adds it, unless it is there under another name. */

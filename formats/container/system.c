@@ -13,7 +13,7 @@ bool cv_system_wants(const char *name)
 
 	/* Files in ld.so.conf.d are often links to one called ld.so.conf, or NAME_ld.so.conf, elsewhere. */
 	return strcmp(base, "os-release") == 0 || strcmp(base, "ld.so.cache") == 0 || strstr(name, "ld.so.conf") ||
-	(cv_text_starts(base, "ld-musl-") && cv_text_ends(base, ".path"));
+	       (cv_text_starts(base, "ld-musl-") && cv_text_ends(base, ".path"));
 }
 
 bool cv_system_probe(const struct cv_tree *tree)
@@ -27,7 +27,8 @@ static cv_strings lines_of(const struct cv_tree *tree, const struct cv_tree_entr
 	struct cv_error ignored;
 	const char *text;
 
-	return cv_strings_split(tree->scratch, cv_tree_read_text(tree, file, &text, &ignored) == 0 ? text : NULL, "\r\n");
+	return cv_strings_split(tree->scratch, cv_tree_read_text(tree, file, &text, &ignored) == 0 ? text : NULL,
+				"\r\n");
 }
 
 /* A value as a shell would read it; NULL when it is empty. */
@@ -136,7 +137,8 @@ static void read_musl_path(struct cv_system *system, const struct cv_tree *tree)
 			continue;
 
 		cv_strings lines = lines_of(tree, cv_tree_follow(tree, (*file)->name));
-		cv_strings directories = cv_strings_split(tree->arena, cv_strings_join(tree->scratch, &lines, ":"), ":");
+		cv_strings directories =
+			cv_strings_split(tree->arena, cv_strings_join(tree->scratch, &lines, ":"), ":");
 
 		cv_vec_each(directory, &directories)
 			cv_vec_push(tree->arena, &system->ld_conf, *directory);

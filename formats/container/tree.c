@@ -12,8 +12,7 @@
 #define NAME_BYTE_COST 4
 #define STEP_COST(name_size) (2 + (name_size) / 16)
 
-void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena *scratch,
-		  struct cv_tree_work *work)
+void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena *scratch, struct cv_tree_work *work)
 {
 	*tree = (struct cv_tree){ .arena = arena, .scratch = scratch, .work = work, .layer = 1 };
 	tree->top = cv_arena_new(scratch, struct cv_tree_entry);

@@ -45,8 +45,7 @@ struct cv_tree {
 };
 
 /** Makes an empty tree, in its first layer. Releasing @scratch releases it. */
-void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena *scratch,
-		  struct cv_tree_work *work);
+void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena *scratch, struct cv_tree_work *work);
 
 /**
  * CV_ELIMIT once the input has asked for more work than the limit on members allows, as it can by repeating

@@ -23,7 +23,8 @@ static bool is_record(const char *name)
 {
 	const char *inner = in_database(name);
 
-	return cv_text_equal(inner, "status") || (cv_text_starts(inner, "status.d/") && !cv_text_ends(name, ".md5sums"));
+	return cv_text_equal(inner, "status") ||
+	       (cv_text_starts(inner, "status.d/") && !cv_text_ends(name, ".md5sums"));
 }
 
 static bool wants(const char *name)
@@ -135,7 +136,8 @@ static const struct cv_tree_entry *file_list(const struct cv_tree *tree, const s
 	if (cv_text_starts(in_database(record->name), "status.d/"))
 		return cv_tree_follow(tree, cv_arena_printf(tree->scratch, "%s.md5sums", record->name));
 	return cv_tree_follow_in(tree, record->parent, for_architecture) ?:
-		       cv_tree_follow_in(tree, record->parent, cv_arena_printf(tree->scratch, "info/%s.list", package->name));
+									   cv_tree_follow_in(tree, record->parent,
+											     cv_arena_printf(tree->scratch, "info/%s.list", package->name));
 }
 
 /* The list may say /lib for what is now in /usr/lib. Following the links among the parents finds it there. */
@@ -162,7 +164,8 @@ static bool has_files_on_disk(const cv_fields *fields)
 {
 	const struct cv_field *status = cv_fields_find(fields, "Status");
 
-	return !status || !(cv_text_ends(status->value, "not-installed") || cv_text_ends(status->value, "config-files"));
+	return !status ||
+	       !(cv_text_ends(status->value, "not-installed") || cv_text_ends(status->value, "config-files"));
 }
 
 static int read_paragraph(struct cv_installation *installation, const struct cv_tree_entry *record,

@@ -100,8 +100,8 @@ int cv_erlang_term_parse(struct cv_arena *arena, const char *text, const struct 
 			group->closer = *at++ == '{' ? '}' : ']';
 		} else if (*at == '}' || *at == ']') {
 			if (!group->parent || *at++ != group->closer)
-				return cv_error_set(err, CV_ECORRUPT, "line %zu: %c closes nothing", line_at(text, start),
-						    *start);
+				return cv_error_set(err, CV_ECORRUPT, "line %zu: %c closes nothing",
+						    line_at(text, start), *start);
 			group = group->parent;
 		} else if (!(at = read_text(arena, at, append(arena, group)))) {
 			return cv_error_set(err, CV_ETRUNCATED, "line %zu: the text that starts here has no end",

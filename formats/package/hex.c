@@ -68,7 +68,9 @@ static int read_file(const struct cv_package_file *file, struct cv_package *pack
 	if (!package->name || !package->version)
 		return cv_error_set(err, CV_ECORRUPT, METADATA ": has no %s", package->name ? "version" : "name");
 
-	struct cv_purl purl = { .type = "hex", .name = cv_text_lower(tree->scratch, package->name), .version = package->version };
+	struct cv_purl purl = { .type = "hex",
+				.name = cv_text_lower(tree->scratch, package->name),
+				.version = package->version };
 
 	package->purl = cv_purl_text(tree->arena, &purl);
 	return 0;

@@ -39,8 +39,8 @@ static struct coordinates read_pom(const struct cv_tree *tree, const struct cv_t
 	struct coordinates pom = { 0 };
 	struct cv_error ignored;
 	const char *text;
-	cv_strings lines =
-		cv_strings_split(tree->scratch, cv_tree_read_text(tree, file, &text, &ignored) == 0 ? text : NULL, "\r\n");
+	cv_strings lines = cv_strings_split(tree->scratch,
+					    cv_tree_read_text(tree, file, &text, &ignored) == 0 ? text : NULL, "\r\n");
 
 	cv_vec_each(line, &lines) {
 		cv_strings words = cv_strings_split(tree->scratch, *line, "= \t");
@@ -95,7 +95,9 @@ static int read_file(const struct cv_package_file *file, struct cv_package *pack
 	own.version = own.version ?: cv_fields_get(tree->scratch, &fields, "Bundle-Version") ?: "";
 
 	/* A Maven purl needs a group. Where none is stated, the artifact's name is the usual stand-in. */
-	struct cv_purl purl = { .type = "maven", .space = own.group ?: own.artifact, .name = own.artifact, .version = own.version };
+	struct cv_purl purl = {
+		.type = "maven", .space = own.group ?: own.artifact, .name = own.artifact, .version = own.version
+	};
 
 	*package = (struct cv_package){
 		.type = "maven",

@@ -42,7 +42,9 @@ static int read_application(struct cv_arena *arena, const char *text, struct cv_
 	if (!package->name)
 		return cv_error_set(err, CV_ECORRUPT, "has no {application, Name, Keys} term");
 
-	struct cv_purl purl = { .type = "otp", .name = cv_text_lower(&scratch, package->name), .version = package->version };
+	struct cv_purl purl = { .type = "otp",
+				.name = cv_text_lower(&scratch, package->name),
+				.version = package->version };
 
 	package->purl = cv_purl_text(arena, &purl);
 	return 0;
@@ -61,7 +63,9 @@ static int read_record(struct cv_installation *installation, const struct cv_tre
 	return 0;
 }
 
-const struct cv_package_format cv_otp_format = { .wants = is_record, .is_record = is_record, .read_record = read_record };
+const struct cv_package_format cv_otp_format = { .wants = is_record,
+						 .is_record = is_record,
+						 .read_record = read_record };
 
 /* The path of ebin beside the last priv in @path; or NULL. As text, since priv is often a link to elsewhere. */
 static const char *ebin_beside(struct cv_arena *arena, const char *path)
@@ -91,7 +95,8 @@ static const char *only_app_file(struct cv_arena *arena, const char *ebin)
 	return count == 1 ? path : NULL;
 }
 
-static int read_from_disk(const char *path, const struct cv_limits *limits, struct cv_buffer *text, struct cv_error *err)
+static int read_from_disk(const char *path, const struct cv_limits *limits, struct cv_buffer *text,
+			  struct cv_error *err)
 {
 	struct cv_fd_stream file;
 	struct stat status;

@@ -76,7 +76,8 @@ static const char *purl_of(const struct cv_tree *tree, const struct cv_package *
 
 	for (char *at = name; (at = strchr(at, '_'));)
 		*at = '-';
-	return cv_purl_text(tree->arena, &(struct cv_purl){ .type = "pypi", .name = name, .version = package->version });
+	return cv_purl_text(tree->arena,
+			    &(struct cv_purl){ .type = "pypi", .name = name, .version = package->version });
 }
 
 /* The text of a file beside the metadata that a package can do without; "" when it cannot be read. */
@@ -173,8 +174,8 @@ static int read_wheel(const struct cv_package_file *file, struct cv_package *pac
 
 	if (!info)
 		return cv_error_set(err, CV_ECORRUPT, "has no dist-info directory");
-	if (cv_package_read_text(tree, info, "METADATA", &text, err) < 0 || read_metadata(tree, text, package, err) < 0 ||
-	    cv_package_read_text(tree, info, "WHEEL", &text, err) < 0)
+	if (cv_package_read_text(tree, info, "METADATA", &text, err) < 0 ||
+	    read_metadata(tree, text, package, err) < 0 || cv_package_read_text(tree, info, "WHEEL", &text, err) < 0)
 		return cv_error_prefix(err, "%s", info->name);
 	package->tags = tags_in(tree, text);
 	return 0;

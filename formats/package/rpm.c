@@ -135,7 +135,8 @@ static int read_requirements(const struct header *header, struct cv_arena *arena
 			continue;
 		if (*version)
 			name = cv_arena_printf(arena, "%s %s%s%s %s", name, sense & SENSE_LESS ? "<" : "",
-					       sense & SENSE_GREATER ? ">" : "", sense & SENSE_EQUAL ? "=" : "", version);
+					       sense & SENSE_GREATER ? ">" : "", sense & SENSE_EQUAL ? "=" : "",
+					       version);
 		cv_vec_push(arena, out, name);
 	}
 	cv_strings_sort_unique(out);
