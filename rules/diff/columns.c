@@ -1,6 +1,7 @@
 #include "rules/diff/columns.h"
 
 #include "formats/base/buffer.h"
+#include "rules/gpu/judgement.h"
 
 #define MOST_COLUMNS 64
 
@@ -53,7 +54,7 @@ int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv
 		if (!is_targeted(targets, gpu, true))
 			add_column(columns, arena, &generations, gpu);
 	}
-	add_column(columns, arena, &generations, (struct cv_gpu){ .sm = CV_SM_FUTURE });
+	add_column(columns, arena, &generations, CV_GPU_FUTURE);
 	if (columns->list.count > MOST_COLUMNS)
 		return cv_error_set(err, CV_EUSAGE,
 				    "one diff compares up to %d pairs of GPU and driver, and these targets make it %zu",
@@ -64,21 +65,31 @@ int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv
 	return 0;
 }
 
-struct cv_reach cv_columns_reach_of_unit(const struct cv_columns *columns, const struct cv_binary *binary,
-					 const struct cv_unit *unit)
+struct cv_file_reach cv_columns_judge(const struct cv_columns *columns, struct cv_arena *arena,
+				      const struct cv_file *file)
 {
-	cv_gpu_set sets[CV_COVERS] = { 0 };
+	struct cv_file_reach out = { 0 };
 
-	for (size_t i = 0; i < columns->list.count; i++)
-		sets[cv_coverage_of_unit(binary, unit, columns->list.items[i].gpu)] |= (cv_gpu_set)1 << i;
-	return (struct cv_reach){ sets[CV_COVER_NATIVE] | sets[CV_COVER_JIT], sets[CV_COVER_NATIVE],
-				  sets[CV_COVER_UNKNOWN] };
-}
+	for (size_t column = 0; column < columns->list.count; column++) {
+		CV_AUTO(arena) struct cv_arena scratch = { 0 };
+		struct cv_judgement judgement = cv_judgement_of(&scratch, file, columns->list.items[column].gpu);
+		cv_gpu_set bit = (cv_gpu_set)1 << column;
 
-void cv_columns_cover_file(const struct cv_columns *columns, const struct cv_file *file, cv_gpu_set by_cover[CV_COVERS])
-{
-	for (size_t i = 0; i < columns->list.count; i++)
-		by_cover[cv_coverage_of_file(file, columns->list.items[i].gpu)] |= (cv_gpu_set)1 << i;
+		out.by_cover[cv_judgement_cover(&judgement)] |= bit;
+		for (size_t i = 0; i < judgement.units.count; i++) {
+			const struct cv_judged_unit *judged = &judgement.units.items[i];
+			struct cv_unit_reach *unit = column ? &out.units.items[i] : cv_vec_add(arena, &out.units);
+			enum cv_outcome outcome = judged->choice.outcome;
+
+			unit->unit = judged->unit;
+			unit->reach.native |= outcome == CV_RUNS_NATIVE ? bit : 0;
+			unit->reach.runs |= outcome <= CV_RUNS_BY_JIT ? bit : 0;
+			unit->reach.unknown |= outcome == CV_UNDECIDED ? bit : 0;
+			if (outcome > CV_UNDECIDED && (outcome != CV_FAILS_NO_CODE || !cv_judgement_excuses(&judgement, judged)))
+				unit->faults |= bit;
+		}
+	}
+	return out;
 }
 
 cv_strings cv_columns_names(const struct cv_columns *columns, struct cv_arena *arena, cv_gpu_set set)

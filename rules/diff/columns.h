@@ -7,6 +7,7 @@
 
 /* Above any real SM, so that only PTX without a suffix serves it. */
 #define CV_SM_FUTURE 990
+#define CV_GPU_FUTURE ((struct cv_gpu){ .sm = CV_SM_FUTURE, .cubin_rule = CV_CUBINS_EXACT })
 
 /** Bit N stands for column N. */
 typedef uint64_t cv_gpu_set;
@@ -34,11 +35,19 @@ struct cv_reach {
 CV_MUST_CHECK int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv_targets *targets,
 				  struct cv_error *err);
 
-struct cv_reach cv_columns_reach_of_unit(const struct cv_columns *columns, const struct cv_binary *binary,
-					 const struct cv_unit *unit);
+struct cv_unit_reach {
+	const struct cv_unit *unit;
+	struct cv_reach reach;
+	cv_gpu_set faults; /* the GPUs that it misses, and not by design */
+};
 
-/** The GPUs on which the coverage of @file is each value. */
-void cv_columns_cover_file(const struct cv_columns *columns, const struct cv_file *file, cv_gpu_set by_cover[CV_COVERS]);
+struct cv_file_reach {
+	CV_VEC(struct cv_unit_reach) units; /* none when the file is not judged for the GPU */
+	cv_gpu_set by_cover[CV_COVERS];	    /* the GPUs on which the file as a whole has each coverage */
+};
+
+struct cv_file_reach cv_columns_judge(const struct cv_columns *columns, struct cv_arena *arena,
+				      const struct cv_file *file);
 
 cv_strings cv_columns_names(const struct cv_columns *columns, struct cv_arena *arena, cv_gpu_set set);
 

@@ -3,6 +3,7 @@
 #include "formats/model/tally.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/kernel_index.h"
+#include "rules/gpu/judgement.h"
 #include "rules/gpu/kernel_name.h"
 
 #define KERNELS_NAMED 3
@@ -10,7 +11,7 @@
 /** A file's GPU code on one side. */
 struct code {
 	struct cv_kernel_index index;
-	cv_gpu_set by_cover[CV_COVERS];
+	struct cv_file_reach reach;
 };
 
 /** The kernels to which one thing happened on the same GPUs. */
@@ -50,23 +51,28 @@ static const struct wording now_native = { CV_CHANGE_NOW_NATIVE, "now has native
 
 static cv_gpu_set served_whole(const struct code *code)
 {
-	return code->by_cover[CV_COVER_NATIVE] | code->by_cover[CV_COVER_JIT];
+	return code->reach.by_cover[CV_COVER_NATIVE] | code->reach.by_cover[CV_COVER_JIT];
 }
 
 static cv_gpu_set served(const struct code *code)
 {
-	return served_whole(code) | code->by_cover[CV_COVER_PARTIAL];
+	return served_whole(code) | code->reach.by_cover[CV_COVER_PARTIAL];
 }
 
 static struct code code_of(const struct cv_comparison *comparison, struct cv_arena *arena, const struct cv_file *file)
 {
-	struct code code = { .index = { .arena = arena, .columns = &comparison->columns } };
+	struct code code = { { .arena = arena }, cv_columns_judge(&comparison->columns, arena, file) };
 
-	if (file && file->binary->units.count) {
-		cv_kernel_index_add(&code.index, file);
-		cv_columns_cover_file(&comparison->columns, file, code.by_cover);
-	}
+	cv_kernel_index_add(&code.index, &code.reach);
 	return code;
+}
+
+static void add_to_index(const struct cv_comparison *comparison, struct cv_kernel_index *index,
+			 const struct cv_file *file)
+{
+	struct cv_file_reach reach = cv_columns_judge(&comparison->columns, index->arena, file);
+
+	cv_kernel_index_add(index, &reach);
 }
 
 /* Real files have a handful of groups. Past this many, the last takes the rest, and names all their GPUs. */
@@ -124,9 +130,7 @@ static struct shortfall shortfall_of(struct cv_arena *arena, const struct code *
 			now = now ?: cv_kernel_index_find_namesakes(&to->index, mangled);
 			if (!now) {
 				add_kernel(&out.kernels_unmatched, arena,
-					   served_whole(to) & ~served_whole(from) & ~unit->reach.runs &
-						   ~unit->reach.unknown,
-					   mangled);
+					   served_whole(to) & unit->faults, mangled);
 				continue;
 			}
 
@@ -138,7 +142,7 @@ static struct shortfall shortfall_of(struct cv_arena *arena, const struct code *
 			out.unknown |= gap.unknown;
 		}
 	}
-	out.unknown |= served_whole(from) & to->by_cover[CV_COVER_UNKNOWN];
+	out.unknown |= served_whole(from) & to->reach.by_cover[CV_COVER_UNKNOWN];
 	return out;
 }
 
@@ -242,7 +246,7 @@ static void compare_pair(struct cv_comparison *comparison, struct cv_arena *scra
 	cv_vec_each(group, &gain.kernels_unmatched)
 		group->gpus &= ~loss.runs & ~loss.unknown;
 	reported |= report_all(comparison, pair->after, &unserved, 0, &gain.kernels_unmatched);
-	report(comparison, pair->after, &lost, served(&before) & after.by_cover[CV_COVER_NONE] & ~reported,
+	report(comparison, pair->after, &lost, served(&before) & after.reach.by_cover[CV_COVER_NONE] & ~reported,
 	       (cv_strings){ 0 });
 	report_unknown(comparison, pair->after, loss.unknown);
 	compare_demanded_ptx(comparison, pair->after, &before, &after);
@@ -309,13 +313,13 @@ static bool has_code(const struct cv_file *file)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 
-	return file && cv_coverage_units(&scratch, file->binary).count > 0;
+	return file && cv_judgement_of(&scratch, file, (struct cv_gpu){ 0 }).units.count > 0;
 }
 
 void cv_compare_gpus(struct cv_comparison *comparison)
 {
 	CV_AUTO(arena) struct cv_arena arena = { 0 };
-	struct cv_kernel_index added = { .arena = &arena, .columns = &comparison->columns };
+	struct cv_kernel_index added = { .arena = &arena };
 	struct cv_kernel_index everywhere = added;
 	bool any_removed = false;
 
@@ -325,10 +329,10 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 			continue;
 		report_added(comparison, pair->after);
 		if (!pair->is_choice)
-			cv_kernel_index_add(&added, pair->after);
+			add_to_index(comparison, &added, pair->after);
 	}
 	for (size_t i = 0; any_removed && i < comparison->result->after->files.count; i++)
-		cv_kernel_index_add(&everywhere, comparison->result->after->files.items[i]);
+		add_to_index(comparison, &everywhere, comparison->result->after->files.items[i]);
 	cv_vec_each(pair, &comparison->pairs) {
 		CV_AUTO(arena) struct cv_arena scratch = { 0 };
 

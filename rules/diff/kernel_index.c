@@ -62,23 +62,20 @@ static void add_twin(struct cv_kernel_index *index, struct cv_indexed_unit *unit
 	twins->all.unknown &= reach.runs | reach.unknown;
 }
 
-void cv_kernel_index_add(struct cv_kernel_index *index, const struct cv_file *file)
+void cv_kernel_index_add(struct cv_kernel_index *index, const struct cv_file_reach *file)
 {
-	cv_units units = cv_coverage_units(index->arena, file->binary);
-
-	cv_vec_each(unit, &units) {
+	cv_vec_each(judged, &file->units) {
 		struct cv_indexed_unit *added = cv_vec_add(index->arena, &index->units);
 
-		added->unit = *unit;
-		added->reach = cv_columns_reach_of_unit(index->columns, file->binary, *unit);
+		*added = (struct cv_indexed_unit){ .unit = judged->unit, .reach = judged->reach, .faults = judged->faults };
 		widen(&index->any, added->reach);
-		cv_vec_each(kernel, &(*unit)->kernels) {
+		cv_vec_each(kernel, &added->unit->kernels) {
 			const char *key = cv_kernel_key(index->arena, *kernel);
 
 			cv_vec_push(index->arena, &added->keys, key);
 			widen_entry(&index->by_key, index->arena, key, added->reach);
 		}
-		if ((*unit)->form == CV_FORM_FATBIN && added->keys.count)
+		if (added->unit->form == CV_FORM_FATBIN && added->keys.count)
 			add_twin(index, added);
 	}
 }

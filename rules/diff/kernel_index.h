@@ -7,6 +7,7 @@
 struct cv_indexed_unit {
 	const struct cv_unit *unit;
 	struct cv_reach reach;
+	cv_gpu_set faults;
 	cv_strings keys;     /* the cv_kernel_key of each of its kernels, in their order */
 	const char *set_key; /* equal for fatbins with the same kernels; NULL for other units */
 };
@@ -17,10 +18,9 @@ struct cv_twins {
 	struct cv_reach all; /* what every one of them reaches; in @unknown, what every one may reach */
 };
 
-/** The units of some files. Start with only the first two fields set. */
+/** The units of some files. Start with only the arena set. */
 struct cv_kernel_index {
 	struct cv_arena *arena;
-	const struct cv_columns *columns;
 	CV_VEC(struct cv_indexed_unit) units;
 	struct cv_reach any; /* what any of them reaches */
 	struct cv_map by_key;
@@ -31,7 +31,7 @@ struct cv_kernel_index {
 /** @mangled without the hashes that nvcc puts into names in anonymous namespaces, which change with each build. */
 const char *cv_kernel_key(struct cv_arena *arena, const char *mangled);
 
-void cv_kernel_index_add(struct cv_kernel_index *index, const struct cv_file *file);
+void cv_kernel_index_add(struct cv_kernel_index *index, const struct cv_file_reach *file);
 
 /** What the kernel with this key reaches through any unit that has it; NULL when none has. */
 const struct cv_reach *cv_kernel_index_find(const struct cv_kernel_index *index, const char *key);

@@ -8,6 +8,7 @@
 #include "formats/model/tally.h"
 #include "rules/checks/checks.h"
 #include "rules/diff/columns.h"
+#include "rules/gpu/judgement.h"
 #include "rules/gpu/kernel_name.h"
 #include "rules/loader/floor.h"
 #include "rules/policy/policy.h"
@@ -82,7 +83,7 @@ static bool falls_short(const struct cv_policy_arch *wanted, enum cv_cover cover
 static void require_throughout(const struct audit *audit, const struct cv_input *input,
 			       const struct cv_policy_arch *wanted)
 {
-	struct cv_gpu gpu = { .sm = wanted->kind == CV_CODE_SASS ? wanted->arch.sm : CV_SM_FUTURE };
+	struct cv_gpu gpu = wanted->kind == CV_CODE_SASS ? (struct cv_gpu){ .sm = wanted->arch.sm } : CV_GPU_FUTURE;
 	const char *name = cv_arch_name(audit->arena, wanted->arch, wanted->kind);
 
 	/* Code with a suffix is a specialisation, which only some kernels have. */
@@ -95,12 +96,13 @@ static void require_throughout(const struct audit *audit, const struct cv_input 
 		if (file->volume->input != input || !falls_short(wanted, cv_coverage_of_file(file, gpu)))
 			continue;
 
-		cv_units units = cv_coverage_units(audit->arena, file->binary);
+		struct cv_judgement judgement = cv_judgement_of(audit->arena, file, gpu);
+		enum cv_outcome enough = wanted->kind == CV_CODE_SASS ? CV_RUNS_NATIVE : CV_RUNS_BY_JIT;
 
-		cv_vec_each(unit, &units) {
-			if (!falls_short(wanted, cv_coverage_of_unit(file->binary, *unit, gpu)))
+		cv_vec_each(judged, &judgement.units) {
+			if (judged->choice.outcome <= enough || (judged->specialised && !judged->widest))
 				continue;
-			cv_vec_each(kernel, &(*unit)->kernels)
+			cv_vec_each(kernel, &judged->unit->kernels)
 				cv_vec_push(audit->arena, &mangled, *kernel);
 		}
 

@@ -1,0 +1,244 @@
+"""cuvet check --policy and --ignore."""
+import codecs
+import json
+import re
+
+import pytest
+
+from tests.support.build import extension, fatbin, tree, wheel, write
+from tests.support.gate import check_with, release, units, using_glibc, validate
+from tests.support.run import FIXTURES, ROOT, check, cuvet, findings
+
+
+def violations(report):
+    return [each["subject"] for each in findings(report, "policy-violation")]
+
+
+def refusal(text):
+    result = cuvet("check", release("1.0", "80"), "--policy", write("policy.json", text), code=2)
+    assert result.out == ""
+    return result.err
+
+
+def test_targets_come_from_the_policy_its_folder_and_the_command_line():
+    write("ci/machines/lab.json", cuvet("targets", "h100:535", "--format", "json").out)
+    write("ci/policy.json", '{"targets": ["machines/lab.json", "a100:535"], "sm": [8.6, "8.9"]}')
+    report = check(release("1.0", "80"), "--policy", "ci/policy.json", "--sm", "7.5", code=1)
+    assert [(each["arch"], each["verdict"]) for each in report["targets"]] == [
+        ("sm_90", "fail"), ("sm_80", "pass"), ("sm_86", "pass"), ("sm_89", "pass"), ("sm_75", "fail")]
+
+
+@pytest.mark.parametrize("policy, broken", [
+    ({"require_sm": "8.0;9.0+PTX"}, []),
+    ({"require_sm": ["80-real", "90-virtual", "sm_90a"], "require_ptx": 9.0}, []),
+    ({"require_sm": [8.0, 8.6]}, ["require_sm sm_86"]),
+    ({"require_sm": "8.0+PTX"}, ["require_ptx compute_80"]),
+    ({"require_ptx": "9.0a"}, ["require_ptx compute_90a"]),
+    ({"forbid_sm": [7.0, "compute_80"]}, []),
+    ({"forbid_sm": "9.0"}, ["forbid_sm sm_90a"]),
+    ({"forbid_sm": "compute_90"}, ["forbid_sm compute_90"]),
+])
+def test_required_and_forbidden_architectures(policy, broken):
+    assert violations(check_with(policy, release("1.0", "80 90a p90"), code=int(bool(broken)))) == broken
+
+
+def test_ptx_with_a_suffix_does_not_stand_in_for_plain_ptx():
+    assert violations(check_with({"require_ptx": 90}, release("1.0", "90a p90a"), code=1)) == ["require_ptx compute_90"]
+
+
+@pytest.mark.parametrize("policy", [{"require_sm": 9.0}, {"require_ptx": 8.0}])
+def test_a_required_architecture_must_reach_every_source_file(policy):
+    build = release("1.0", *units(kernel_a="80 90 p80", kernel_b="80"))
+    [finding] = check_with(policy, build, code=1)["findings"]
+    assert finding["kernels"] == ["kernel_b"] and finding["path"].endswith("demo/_C.so")
+
+
+def test_a_cpu_only_wheel_among_others_is_caught():
+    good, bad = release("1.0", "80"), wheel({"demo/_C.so": extension()}, tag="cp313-abi3-linux_x86_64")
+    check_with({"require_gpu_code": True}, good)
+    [finding] = check_with({"require_gpu_code": True}, good, bad, code=1)["findings"]
+    assert (finding["subject"], finding["path"]) == ("require_gpu_code", str(bad))
+    check_with({"require_sm": 8.0}, good, bad)
+    assert violations(check_with({"require_sm": 8.0}, bad, code=1)) == ["require_sm sm_80"]
+
+
+def test_gpu_code_beside_the_input_does_not_count():
+    beside = wheel({"dep/_C.so": extension(units=["80"])}, name="dep")
+    check_with({"require_gpu_code": True}, release("1.0"), "--with", beside, code=1)
+
+
+def test_what_may_be_in_an_unread_part_is_undecided():
+    build = wheel({"demo/_C.so": extension(units=["80"])[:2000]})
+    assert [each["undecided"] for each in check_with({"require_gpu_code": True}, build, code=3)["findings"]] == [True]
+
+
+def test_the_glibc_ceiling_keeps_the_spelling_of_a_number():
+    write("policy.json", '{"max_glibc": 2.30}')
+    check(release("1.0", **using_glibc("2.28")), "--policy", "policy.json")
+    [finding] = check(release("1.1", **using_glibc("2.32", "too_new")), "--policy", "policy.json", code=1)["findings"]
+    assert finding["message"] == "needs glibc 2.32 for too_new; the policy allows 2.30"
+
+
+def test_the_driver_ceiling_counts_the_jit_on_the_gpus_that_the_policy_names():
+    build = release("1.0", fatbin("80 p80", "12.8"))
+    check_with({"max_driver": 535, "sm": 8.0}, build)
+    assert violations(check_with({"max_driver": 535, "sm": 9.0}, build, code=1)) == ["max_driver 12.8"]
+    check_with({"max_driver": "12.8", "sm": 9.0}, build)
+    assert violations(check_with({"max_driver": 570}, release("2.0", fatbin("80", "13.0")), code=1)) == [
+        "max_driver 13.0"]
+
+
+def test_a_gpu_that_is_newer_than_the_driver_ceiling_is_not_the_fault_of_the_build():
+    check_with({"max_driver": 535, "require_sm": "8.0;12.0"}, release("1.0", fatbin("80 120", "12.8")))
+
+
+def test_size_budgets_hold_to_the_byte():
+    build = release("1.0", "80 90")
+    size, code = build.stat().st_size, len(fatbin("80 90")) - 16
+    check_with({"max_size": size, "max_gpu_code_size": f"{code / 1000} kB"}, build)
+    report = check_with({"max_size": size - 1, "max_gpu_code_size": f"{code - 1}B"}, build, code=1)
+    assert violations(report) == [f"max_gpu_code_size {code}", f"max_size {size}"]
+
+
+def test_a_directory_counts_as_its_files():
+    build = tree("build", {"a": bytes(1024), "sub/b": bytes(1024)})
+    check_with({"max_size": "2KiB"}, build)
+    check_with({"max_size": "2 KB"}, build, code=1)
+
+
+def test_strict_no_jit_and_severities():
+    partial, jit = release("1.0", *units(kernel_a="80 90", kernel_b="80")), release("1.1", "80 p80")
+    check_with({"sm": 9.0}, partial)
+    assert check_with({"sm": 9.0, "strict": True}, partial, code=1)["strict"]
+    check_with({"sm": 9.0, "severities": {"partial-coverage": "error"}}, partial, code=1)
+    check_with({"sm": 9.0, "strict": True, "severities": {"partial-coverage": "note"}}, partial)
+    check_with({"sm": 9.0}, jit)
+    check_with({"sm": 9.0, "no_jit": True}, jit, code=1)
+
+
+def two_modules():
+    return wheel({"demo/a.so": extension(units=["80"]), "demo/extra/b.so": extension(units=["80"]),
+                  "demo/c.so": extension(units=["80 90 100"])})
+
+
+def failing(report):
+    return [(each["target"], each["path"].split("/")[-1]) for each in findings(report, severity="error")
+            if not each["waived"]]
+
+
+@pytest.mark.parametrize("scope, left", [
+    ({}, []),
+    ({"path": "extra"}, [("sm_90", "a.so"), ("sm_100", "a.so")]),
+    ({"path": "demo/a.*"}, [("sm_90", "b.so"), ("sm_100", "b.so")]),
+    ({"target": "9.0"}, [("sm_100", "a.so"), ("sm_100", "b.so")]),
+    ({"target": "sm_1*", "path": "b.so"}, [("sm_90", "a.so"), ("sm_90", "b.so"), ("sm_100", "a.so")]),
+])
+def test_a_waiver_covers_its_scope_and_no_more(scope, left):
+    waiver = {"rule": "no-kernel-image", "reason": "Ampere only", **scope}
+    report = check_with({"sm": "9.0;10.0", "waivers": [waiver]}, two_modules(), code=int(bool(left)))
+    assert failing(report) == left
+    assert {each["waived"] for each in report["findings"]} - {None} == {"Ampere only"}
+
+
+def test_a_waiver_can_name_one_requirement():
+    waiver = {"rule": "policy-violation", "subject": "max_size*", "reason": "the index raised our limit"}
+    check_with({"max_size": 1, "waivers": waiver}, release("1.0"))
+    check_with({"max_size": 1, "require_gpu_code": True, "waivers": waiver}, release("1.0"), code=1)
+
+
+def test_an_unused_waiver_is_a_warning_with_its_line():
+    policy = {"waivers": [{"rule": "missing-library", "path": "gone.so", "reason": "was optional"},
+                          {"rule": "no-kernel-image", "target": "h100:535", "reason": "checked in another job"}]}
+    [finding] = check_with(policy, release("1.0", "80"))["findings"]
+    assert (finding["rule"], finding["severity"], finding["path"]) == ("unused-waiver", "warning", "policy.json")
+    assert "line 3" in finding["message"] and "gone.so" in finding["message"]
+    check_with(policy, release("1.0", "80"), "--strict", code=1)
+    check_with(policy, release("1.0", "80"), "--strict", "--ignore", "unused-waiver")
+
+
+def test_no_waiver_hides_what_could_not_be_read():
+    check(wheel({"demo/_C.so": extension(units=["80"])[:2000]}), "--sm", "9.0", "--ignore", "no-kernel-image", code=3)
+
+
+def test_ignore_waives_a_rule_everywhere_or_by_path():
+    report = check(two_modules(), "--sm", "9.0", "--ignore", "no-kernel-image")
+    assert {each["waived"] for each in report["findings"]} == {"--ignore no-kernel-image"}
+    assert failing(check(two_modules(), "--sm", "9.0", "--ignore", "no-kernel-image:*/b.so", code=1)) == [
+        ("sm_90", "a.so")]
+
+
+@pytest.mark.parametrize("value, message", [("no-kernel-img", "did you mean no-kernel-image?"),
+                                            ("no-kernel-image:", "no path after the colon")])
+def test_a_wrong_ignore_is_refused(value, message):
+    assert message in cuvet("check", release("1.0"), "--ignore", value, code=2).err
+
+
+CLEAN = '{\n "sm": ["8.0", "9.0"],\n "max_glibc": "2.30",\n "require_sm": ["8.6"]\n}\n'
+
+
+@pytest.mark.parametrize("saved", [
+    codecs.BOM_UTF8 + CLEAN.encode(),
+    CLEAN.replace("\n", "\r\n").encode("utf-16"),
+    codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
+    CLEAN.encode("utf-16-le"),
+    CLEAN.replace("\n", " // why\r"),
+    CLEAN.replace("\n ", "\n\u00a0\u00a0"),
+    b'# caf\xe9\n{"sm": [8.0, 9.0,], /* "strict": true, */ "max_glibc": 2.30, "require_sm": 8.6, "waivers": null,}',
+    '{"sm": "8.0 9.0", "max_glibc": "2.30", "require_sm": "SM_86", "strict": "false", "schema_version": "1"}',
+], ids=range(8))
+def test_a_policy_reads_the_same_however_it_was_saved(saved):
+    build = release("1.0", "80", **using_glibc("2.31"))
+    expected = check(build, "--policy", write("policy.json", CLEAN), code=1)
+    assert len(expected["findings"]) == 3
+    assert check(build, "--policy", write("policy.json", saved), code=1) == expected
+
+
+@pytest.mark.parametrize("text, message", [
+    ('{\n  "max_glibx": 2.28}', 'line 2, column 3: unknown key "max_glibx"; did you mean max_glibc?'),
+    ('{"strict": "yes"}', 'line 1, column 12: "strict": expected true or false, found "yes"'),
+    ('{"strict": true,\n"strict": false}', 'line 2, column 1: "strict" was already given on line 1'),
+    ('{"targets": [\n"h10:535"]}', "line 2, column 1: "),
+    ('{"targets": ["absent.json"]}', "line 1, column 14: absent.json: cannot open"),
+    ('{"targets": [{}]}', "line 1, column 14: \"targets\": expected text, found an object"),
+    ('{"sm": ["8.0", "eight"]}', "line 1, column 16: \"sm\": 'eight' is no architecture"),
+    ('{"require_sm": ""}', "expected an architecture"),
+    ('{"require_sm": [8,0]}', "line 1, column 17: \"require_sm\": "),
+    ('{"require_sm": 8.0, "forbid_sm": 80}', "sm_80 is also required"),
+    ('{"max_glibc": 228}', "expected a version of glibc such as 2.28, found 228"),
+    ('{"max_driver": "new"}', 'line 1, column 16: "max_driver": '),
+    ('{"max_size": "1,5 GB"}', "expected a size such as"),
+    ('{"max_size": 0}', "expected a size from 1 byte"),
+    ('{"max_size": "99999999999 TB"}', "expected a size from 1 byte"),
+    ('{"severities": {"jit-require": "error"}}', "did you mean jit-required?"),
+    ('{"severities": {"jit-required": "warn"}}', "did you mean warning?"),
+    ('{"waivers": [{"rule": "jit-required"}]}', 'line 1, column 14: "waivers": "reason" is missing'),
+    ('{"waivers": [{"rule": "jit-required", "reason": " "}]}', '"reason": must not be empty'),
+    ('{"waivers": [{"rule": "jit", "reason": "x"}]}', "did you mean jit-required?"),
+    ('{"waivers": [{"rule": "jit-required", "reason": "x", "paths": "a"}]}', "did you mean path?"),
+    ('{"schema_version": 2, "later": 1}', "reads version 1 of policies, not 2"),
+    ("strict: true", "line 1, column 1: expected a value"),
+    ("[]", "expected an object"),
+    ("", "but the file ends"),
+])
+def test_a_mistake_is_refused_with_its_place(text, message):
+    error = refusal(text)
+    assert error.startswith("cuvet: policy.json: line ") and message in error
+
+
+def test_the_schema_and_the_manual_have_every_key():
+    schema = json.loads((ROOT / "docs" / "schema" / "policy.schema.json").read_text())
+    keys = refusal('{"0000000000000000000000": 1}').split("choose from ")[1].strip().split(", ")
+    assert sorted(keys) == sorted(schema["properties"])
+    manual = (ROOT / "docs" / "policy.md").read_text()
+    assert [key for key in keys if f"`{key}`" not in manual] == []
+    example = re.search(r"```jsonc\n(.*?)```", manual, re.S)[1]
+    assert violations(check(release("1.0"), "--policy", write("policy.json", example), code=1)) == ["require_gpu_code"]
+
+
+def test_a_policy_of_version_1_still_opens():
+    policy = FIXTURES / "policy" / "policy-v1.json"
+    validate(json.loads(policy.read_text()), "policy")
+    report = check(release("1.0", "52 80", **using_glibc("2.34")), "--policy", policy, code=1)
+    assert [each["name"] for each in report["targets"]] == ["h100:535", "sm_80"]
+    assert violations(report) == ["require_ptx compute_90", "require_sm sm_90", "forbid_sm sm_52", "max_glibc 2.34"]
+    assert [each["waived"] for each in findings(report, "no-kernel-image")] == ["Hopper comes with the next release"]
