@@ -1,6 +1,7 @@
 #include "rules/diff/columns.h"
 
 #include "formats/base/buffer.h"
+#include "formats/base/text.h"
 #include "rules/gpu/judgement.h"
 
 #define MOST_COLUMNS 64
@@ -60,21 +61,29 @@ int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv
 				    "one diff compares up to %d pairs of GPU and driver, and these targets make it %zu",
 				    MOST_COLUMNS, columns->list.count);
 	cv_vec_sort(&columns->list, compare_columns);
-	for (size_t i = 0; i < columns->list.count; i++)
-		columns->targeted |= (cv_gpu_set)is_targeted(targets, columns->list.items[i].gpu, false) << i;
+	for (size_t i = 0; i < columns->list.count; i++) {
+		const struct cv_column *column = &columns->list.items[i];
+
+		if (is_targeted(targets, column->gpu, false))
+			columns->targeted |= (cv_gpu_set)1 << i;
+		else if (column->generation && column->generation->tegra)
+			columns->tegra |= (cv_gpu_set)1 << i;
+	}
 	return 0;
 }
 
 struct cv_file_reach cv_columns_judge(const struct cv_columns *columns, struct cv_arena *arena,
 				      const struct cv_file *file)
 {
+	cv_gpu_set skipped = cv_text_equal(file->binary->host.machine, "x86_64") ? columns->tegra : 0;
 	struct cv_file_reach out = { 0 };
 
 	for (size_t column = 0; column < columns->list.count; column++) {
 		CV_AUTO(arena) struct cv_arena scratch = { 0 };
 		struct cv_judgement judgement = cv_judgement_of(&scratch, file, columns->list.items[column].gpu);
-		cv_gpu_set bit = (cv_gpu_set)1 << column;
+		cv_gpu_set bit = (cv_gpu_set)1 << column & ~skipped;
 
+		out.nvidia = judgement.nvidia;
 		out.by_cover[cv_judgement_cover(&judgement)] |= bit;
 		for (size_t i = 0; i < judgement.units.count; i++) {
 			const struct cv_judged_unit *judged = &judgement.units.items[i];

@@ -22,6 +22,7 @@ struct cv_column {
 struct cv_columns {
 	CV_VEC(struct cv_column) list;
 	cv_gpu_set targeted;
+	cv_gpu_set tegra; /* those that come only with an Arm CPU, unless they are targeted */
 };
 
 /** What code does on each GPU. */
@@ -44,8 +45,10 @@ struct cv_unit_reach {
 struct cv_file_reach {
 	CV_VEC(struct cv_unit_reach) units; /* none when the file is not judged for the GPU */
 	cv_gpu_set by_cover[CV_COVERS];	    /* the GPUs on which the file as a whole has each coverage */
+	bool nvidia;
 };
 
+/** A file for x86_64 is not judged on Tegra GPUs, where it could not be loaded. */
 struct cv_file_reach cv_columns_judge(const struct cv_columns *columns, struct cv_arena *arena,
 				      const struct cv_file *file);
 

@@ -59,6 +59,8 @@ static int compare_changes(const void *left, const void *right)
 	int order = CV_COMPARE(b->regression, a->regression) ?: CV_COMPARE(b->undecided, a->undecided);
 
 	order = order ?: CV_COMPARE(rank_of(a), rank_of(b)) ?: CV_COMPARE(a->kernels.count > 0, b->kernels.count > 0);
+	/* Of the files that raise one floor, the one that raises it most comes first. */
+	order = order ?: cv_text_compare(a->subject, b->subject) ?: strverscmp(b->after ?: "", a->after ?: "");
 	return order ?: strverscmp(a->message, b->message) ?: cv_text_compare(a->path, b->path);
 }
 

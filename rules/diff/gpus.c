@@ -1,4 +1,6 @@
 /* The GPUs that each file, or some of its kernels, lost or gained. */
+#include <string.h>
+
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
 #include "rules/diff/comparison.h"
@@ -6,7 +8,9 @@
 #include "rules/gpu/judgement.h"
 #include "rules/gpu/kernel_name.h"
 
+/* A message names this many kernels, as long as their names take about a line. */
 #define KERNELS_NAMED 3
+#define NAMES_WIDTH 100
 
 /** A file's GPU code on one side. */
 struct code {
@@ -112,6 +116,15 @@ static struct cv_reach lacking_in_twins(const struct code *from, const struct co
 	return now && now->count == was->count ? lacking(was->all, now->all) : (struct cv_reach){ 0 };
 }
 
+static struct shortfall shortfall_by_cover(const struct code *from, const struct code *to, cv_gpu_set unknown)
+{
+	return (struct shortfall){
+		.runs = served(from) & to->reach.by_cover[CV_COVER_NONE],
+		.native = from->reach.by_cover[CV_COVER_NATIVE] & to->reach.by_cover[CV_COVER_JIT],
+		.unknown = unknown,
+	};
+}
+
 static struct shortfall shortfall_of(struct cv_arena *arena, const struct code *from, struct code *to,
 				     const struct cv_kernel_index *elsewhere)
 {
@@ -119,6 +132,10 @@ static struct shortfall shortfall_of(struct cv_arena *arena, const struct code *
 		lacking((struct cv_reach){ .runs = served(from), .native = from->index.any.native }, to->index.any);
 	struct shortfall out = { .runs = whole.runs, .native = whole.native & served(to), .unknown = whole.unknown };
 
+	out.unknown |= served_whole(from) & to->reach.by_cover[CV_COVER_UNKNOWN];
+	/* NVIDIA's libraries choose among their kernels by GPU, so what becomes of one of them has no consequence. */
+	if (from->reach.nvidia && to->reach.nvidia)
+		return shortfall_by_cover(from, to, out.unknown);
 	cv_vec_each(unit, &from->index.units) {
 		struct cv_reach in_twins = lacking_in_twins(from, to, unit);
 
@@ -142,7 +159,6 @@ static struct shortfall shortfall_of(struct cv_arena *arena, const struct code *
 			out.unknown |= gap.unknown;
 		}
 	}
-	out.unknown |= served_whole(from) & to->reach.by_cover[CV_COVER_UNKNOWN];
 	return out;
 }
 
@@ -151,6 +167,15 @@ static void split_by_target(const struct cv_comparison *comparison, cv_gpu_set g
 {
 	halves[0] = cv_comparison_has_targets(comparison) ? gpus & comparison->columns.targeted : gpus;
 	halves[1] = gpus & ~halves[0];
+}
+
+static const char *some_names(struct cv_arena *arena, const cv_strings *kernels)
+{
+	size_t count = KERNELS_NAMED;
+
+	while (count > 1 && strlen(cv_text_list(arena, kernels, count)) > NAMES_WIDTH)
+		count--;
+	return cv_text_list(arena, kernels, count);
 }
 
 /** Reports @wording for @kernels, or for the whole of @file when there are none. */
@@ -165,7 +190,7 @@ static void report(struct cv_comparison *comparison, const struct cv_file *file,
 		split_by_target(comparison, gpus, halves);
 	if (kernels.count) {
 		subject = cv_arena_printf(arena, "%zu kernel%s ", kernels.count, cv_text_plural(kernels.count));
-		names = cv_arena_printf(arena, ": %s", cv_text_list(arena, &kernels, KERNELS_NAMED));
+		names = cv_arena_printf(arena, ": %s", some_names(arena, &kernels));
 	}
 	for (size_t i = 0; i < 2; i++) {
 		if (!halves[i])

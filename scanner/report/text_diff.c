@@ -6,7 +6,6 @@
 #include "scanner/report/terminal.h"
 
 #define KIND_WIDTH 18
-#define PATHS_SHOWN 2
 #define REGRESSIONS_SHOWN 5 /* of each kind */
 #define OTHERS_SHOWN 3
 #define SIZE_CELL_WIDTH 32
@@ -24,13 +23,20 @@ static bool same_kind(const struct cv_change *a, const struct cv_change *b)
 	return a->regression == b->regression && a->undecided == b->undecided && cv_text_equal(a->kind, b->kind);
 }
 
-/** The end of the changes from @first on that say the same of different files, and so are shown as one. */
-static const struct cv_change *end_of_group(const struct cv_diff_result *diff, const struct cv_change *first)
+/** Whether @other says the same as @first of another file, or raises the same floor no further. */
+static bool is_shown_with(const struct page *page, const struct cv_change *first, const struct cv_change *other)
+{
+	if (!page->verbose && cv_text_equal(first->kind, "floor-raised"))
+		return same_kind(first, other) && cv_text_equal(first->subject, other->subject);
+	return same_kind(first, other) && cv_text_equal(first->message, other->message);
+}
+
+/** The end of the changes from @first on that are shown as one. */
+static const struct cv_change *end_of_group(const struct page *page, const struct cv_change *first)
 {
 	const struct cv_change *end = first;
 
-	while (end < diff->changes.items + diff->changes.count && same_kind(end, first) &&
-	       cv_text_equal(end->message, first->message))
+	while (end < page->diff->changes.items + page->diff->changes.count && is_shown_with(page, first, end))
 		end++;
 	return end;
 }
@@ -51,7 +57,7 @@ static void print_verdict(const struct page *page)
 	cv_strings names = { 0 };
 
 	for (size_t i = 0; i < diff->changes.count;
-	     i = (size_t)(end_of_group(diff, &diff->changes.items[i]) - diff->changes.items))
+	     i = (size_t)(end_of_group(page, &diff->changes.items[i]) - diff->changes.items))
 		++*(diff->changes.items[i].regression ? &regressions : &others);
 	cv_vec_each(target, &diff->targets)
 		cv_vec_push(out->arena, &names, target->name);
@@ -75,30 +81,35 @@ static void print_more(struct cv_output *out, const char *text)
 	cv_terminal_wrap(out, KIND_WIDTH, text);
 }
 
+static const char *where(const struct page *page, const struct cv_change *change)
+{
+	const char *inner = cv_pairing_inner_path(&page->inputs, change->path);
+
+	return cv_arena_printf(page->out->arena, "in %s", *inner ? inner : change->path);
+}
+
 static void print_group(const struct page *page, const struct cv_change *first, const struct cv_change *end)
 {
+	enum cv_style style = first->regression ? CV_RED : first->undecided ? CV_YELLOW : CV_CYAN;
 	struct cv_output *out = page->out;
-	cv_strings paths = { 0 }, kernels = { 0 };
+	size_t others = (size_t)(end - first) - 1;
 
-	for (const struct cv_change *change = first; change < end && change->path; change++) {
-		const char *inner = cv_pairing_inner_path(&page->inputs, change->path);
-
-		cv_vec_push(out->arena, &paths, *inner ? inner : change->path);
-		cv_vec_each(kernel, &change->kernels)
-			cv_vec_push(out->arena, &kernels, *kernel);
-	}
-	cv_terminal_print(out, first->regression ? CV_RED : first->undecided ? CV_YELLOW : CV_CYAN, "%-*s", KIND_WIDTH, first->kind);
+	cv_terminal_print(out, style, "%-*s", KIND_WIDTH, first->kind);
 	cv_terminal_wrap(out, KIND_WIDTH, first->message);
-	if (!page->verbose) {
-		if (paths.count)
-			print_more(out, cv_arena_printf(out->arena, "in %s", cv_text_list(out->arena, &paths, PATHS_SHOWN)));
+	if (!first->path)
+		return;
+	if (!page->verbose && others) {
+		bool alike = cv_text_equal(first->message, end[-1].message);
+
+		print_more(out, cv_arena_printf(out->arena, alike ? "%s and %zu more" : "%s; %zu more raise it too",
+						where(page, first), others));
 		return;
 	}
-	cv_vec_each(path, &paths)
-		print_more(out, cv_arena_printf(out->arena, "in %s", *path));
-	cv_strings_sort_unique(&kernels);
-	cv_vec_each(kernel, &kernels)
-		print_more(out, cv_arena_printf(out->arena, "kernel %s", *kernel));
+	for (const struct cv_change *change = first; change < end && change->path; change++) {
+		print_more(out, where(page, change));
+		for (size_t i = 0; page->verbose && i < change->kernels.count; i++)
+			print_more(out, cv_arena_printf(out->arena, "  %s", change->kernels.items[i]));
+	}
 }
 
 static const char *heading_of(const struct cv_change *change)
@@ -113,7 +124,7 @@ static void print_changes(const struct page *page)
 	size_t of_kind = 0;
 
 	for (size_t i = 0; i < diff->changes.count;) {
-		const struct cv_change *first = &diff->changes.items[i], *end = end_of_group(diff, first);
+		const struct cv_change *first = &diff->changes.items[i], *end = end_of_group(page, first);
 		size_t most = page->verbose ? SIZE_MAX : first->regression ? REGRESSIONS_SHOWN : OTHERS_SHOWN;
 
 		if (!cv_text_equal(heading, heading_of(first)))

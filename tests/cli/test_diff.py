@@ -244,7 +244,7 @@ def test_equal_changes_of_many_files_are_shown_once_and_verbose_lists_them():
     old, new = (wheel({f"demo/m{number}.so": extension(units=[targets]) for number in range(40)}, version=version)
                 for version, targets in (("1.0", "80 90"), ("1.1", "90")))
     text = cuvet("diff", old, new, code=1).out
-    assert text.count("gpu-lost") == 1 and "38 more" in text and len(text.splitlines()) < 15
+    assert text.count("gpu-lost") == 1 and "39 more" in text and len(text.splitlines()) < 15
     assert "demo/m39.so" in cuvet("diff", old, new, "--verbose", code=1).out
     assert len(diff(old, new, code=1)["changes"]) == 40
 
