@@ -117,7 +117,7 @@ static void add_wrapping(struct cv_assembly *assembly, const struct cv_placed *p
 		if (content->container && content != parts->files)
 			cv_vec_push(&assembly->scratch, &assembly->containers,
 				    ((struct cv_placed){ content, path, inner, volume, place->layer, true,
-							 place->matters }));
+							 place->matters, true }));
 	}
 }
 
@@ -277,7 +277,8 @@ static int add_container(struct cv_assembly *assembly, const struct cv_placed *p
 {
 	struct cv_package_parts parts;
 
-	for (const struct cv_package_format *const *format = cv_package_formats; *format; format++) {
+	for (const struct cv_package_format *const *format = cv_package_formats; *format && !place->is_wrapping;
+	     format++) {
 		if ((*format)->probe && (*format)->probe(place->content, cv_path_base(place->path), &parts)) {
 			add_package(assembly, place, *format, &parts);
 			return 0;

@@ -14,6 +14,7 @@ struct cv_placed {
 	unsigned layer;			/* of the image around it */
 	bool is_shipped;		/* inside a package, an image or a root, at any depth */
 	bool matters;			/* damage to it would */
+	bool is_wrapping;		/* a part of the package around it, which may look like a package itself */
 };
 
 struct cv_assembly {

@@ -12,13 +12,16 @@ const struct cv_package_format *const cv_package_formats[] = {
 
 const struct cv_member *cv_package_member(const struct cv_content *content, const char *prefix)
 {
-	for (size_t i = content->members.count; i-- > 0;) {
-		const char *rest = cv_text_after(content->members.items[i].name, prefix);
+	const struct cv_member *found = NULL;
 
-		if (rest && !strchr(rest, '/') && content->members.items[i].type != CV_NODE_DIRECTORY)
-			return &content->members.items[i];
+	cv_vec_each(member, &content->members) {
+		const char *rest = cv_text_after(member->name, prefix);
+
+		if (rest && !strchr(rest, '/') && member->type != CV_NODE_DIRECTORY &&
+		    !(found && cv_text_equal(content->container, "ar")))
+			found = member;
 	}
-	return NULL;
+	return found;
 }
 
 int cv_package_read_text(const struct cv_tree *tree, const struct cv_tree_entry *directory, const char *name,

@@ -56,7 +56,10 @@ extern const struct cv_package_format cv_otp_format;
 extern const struct cv_package_format cv_python_format;
 extern const struct cv_package_format cv_rpm_format;
 
-/** The last member of @content whose name starts with @prefix and has no further "/"; or NULL. */
+/**
+ * The member of @content whose name starts with @prefix and has no further "/"; or NULL. Of several, the one that
+ * gets installed: the last, but in an ar the first.
+ */
 const struct cv_member *cv_package_member(const struct cv_content *content, const char *prefix);
 
 /** Reads the text of @name in @directory. The message names it. */
