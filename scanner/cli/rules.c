@@ -1,5 +1,151 @@
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "rules/check.h"
 #include "scanner/cli/command.h"
+#include "scanner/cli/listing.h"
+#include "scanner/report/json_stream.h"
+#include "scanner/report/terminal.h"
+
+#define ID_WIDTH 18
+
+/* A shorter text would be found in too many symptoms to mean anything. */
+#define SHORTEST_SEARCH 3
+
+static const struct symptom {
+	const char *rule;
+	const char *text;
+} symptoms[] = {
+#include "rules/data/symptoms.inc"
+};
+
+typedef CV_VEC(const struct cv_rule *) rule_list;
+
+/* The rule's own symptom, and then its other spellings. */
+static cv_strings symptoms_of(struct cv_arena *arena, const struct cv_rule *rule)
+{
+	cv_strings texts = { 0 };
+
+	if (rule->symptom)
+		cv_vec_push(arena, &texts, rule->symptom);
+	for (size_t i = 0; i < CV_COUNT(symptoms); i++) {
+		if (strcmp(symptoms[i].rule, rule->id) == 0 && !cv_strings_contain(&texts, symptoms[i].text))
+			cv_vec_push(arena, &texts, symptoms[i].text);
+	}
+	return texts;
+}
+
+/* Lower-case words with a space on either side of each, so that case, quotes and line breaks do not matter. */
+static const char *as_words(struct cv_arena *arena, const char *text)
+{
+	cv_strings words = cv_strings_split(arena, cv_text_lower(arena, text), " \t\r\n'`\"(),.:;=<>_");
+
+	return cv_arena_printf(arena, " %s ", cv_strings_join(arena, &words, " "));
+}
+
+/* People paste a whole line of a log, or type the few words that they remember. */
+static bool has_symptom(struct cv_arena *arena, const struct cv_rule *rule, const char *typed)
+{
+	cv_strings texts = symptoms_of(arena, rule);
+	const char *words = as_words(arena, typed);
+
+	cv_vec_each(text, &texts) {
+		const char *known = as_words(arena, *text);
+
+		if (strstr(words, known) || (strlen(words) >= SHORTEST_SEARCH + 2 && strstr(known, words)))
+			return true;
+	}
+	return false;
+}
+
+static int find_rules(rule_list *found, struct cv_arena *arena, const char *typed, struct cv_error *err)
+{
+	const struct cv_rule *named = cv_rule_find(typed);
+	cv_strings ids = { 0 };
+
+	for (const struct cv_rule *const *rule = cv_rules; *rule; rule++) {
+		cv_vec_push(arena, &ids, (*rule)->id);
+		if (named ? *rule == named : !*typed || has_symptom(arena, *rule, typed))
+			cv_vec_push(arena, found, *rule);
+	}
+	if (!found->count)
+		return cv_error_set(err, CV_EUSAGE, "no rule has the id or the symptom '%.200s'%s", typed,
+				    cv_text_suggest(arena, typed, &ids));
+	return 0;
+}
+
+static void write_json(struct cv_output *out, const rule_list *rules)
+{
+	struct cv_json_stream json = { .file = out->file };
+
+	cv_json_stream_open(&json, NULL, '{');
+	cv_json_stream_put(&json, "schema_version", cJSON_CreateNumber(1));
+	cv_json_stream_open(&json, "rules", '[');
+	cv_vec_each(rule, rules) {
+		cv_strings texts = symptoms_of(out->arena, *rule);
+		cJSON *row = cJSON_CreateObject();
+
+		cv_json_add_text(row, "id", (*rule)->id);
+		cv_json_add_text(row, "summary", (*rule)->summary);
+		cv_json_add_text(row, "explanation", (*rule)->explanation);
+		cv_json_add_strings(row, "symptoms", &texts);
+		cv_json_stream_put(&json, NULL, row);
+	}
+	cv_json_stream_close(&json, ']');
+	cv_json_stream_close(&json, '}');
+}
+
+static void write_list(struct cv_output *out, const rule_list *rules)
+{
+	cv_vec_each(rule, rules) {
+		cv_terminal_print(out, CV_BOLD, "%-*s", ID_WIDTH, (*rule)->id);
+		cv_terminal_wrap(out, ID_WIDTH, (*rule)->summary);
+	}
+	cv_terminal_print(out, CV_DIM,
+			  "\n'cuvet rules ID' explains one. Instead of an id, give an error that you met.\n");
+}
+
+static void write_explanations(struct cv_output *out, const rule_list *rules)
+{
+	cv_vec_each(rule, rules) {
+		cv_strings texts = symptoms_of(out->arena, *rule);
+
+		if (rule != rules->items)
+			cv_terminal_print(out, CV_PLAIN, "\n");
+		cv_terminal_print(out, CV_BOLD, "%s: %s\n\n", (*rule)->id, (*rule)->summary);
+		cv_terminal_print(out, CV_PLAIN, "  ");
+		cv_terminal_wrap(out, 2, (*rule)->explanation);
+		if (texts.count)
+			cv_terminal_print(out, CV_DIM, "\n  Met as\n");
+		cv_vec_each(text, &texts)
+			cv_terminal_print(out, CV_PLAIN, "    %s\n", *text);
+	}
+}
+
+static int run_rules(const struct cv_options *options, struct cv_error *err)
+{
+	CV_AUTO(destination) struct cv_destination destination = { 0 };
+	const char *typed = cv_strings_join(options->arena, &options->arguments, " ");
+	rule_list rules = { 0 };
+	bool json;
+
+	CV_TRY(find_rules(&rules, options->arena, typed, err));
+	CV_TRY(cv_listing_open(&destination, options, &json, err));
+	(json ? write_json : *typed ? write_explanations : write_list)(&destination.out, &rules);
+	return cv_destination_commit(&destination, err);
+}
 
 const struct cv_command cv_command_rules = {
-	.name = "rules", .arguments = "", .fewest_arguments = 1, .summary = "not built yet", .examples = { "" }
+	.name = "rules",
+	.bit = CV_FOR_RULES,
+	.arguments = "[ID]",
+	.most_arguments = SIZE_MAX,
+	.summary = "list the rules, or explain one by its id or by an error that you met",
+	.formats = "text, json",
+	.examples = {
+		"cuvet rules",
+		"cuvet rules ptx-too-new",
+		"cuvet rules 'no kernel image is available'",
+	},
+	.run = run_rules,
 };
