@@ -1,0 +1,58 @@
+"""Times commands, and prints tables."""
+import os
+import subprocess
+import tempfile
+import time
+from collections import namedtuple
+
+from tests.support.run import PROGRAM
+
+CORES = len(os.sched_getaffinity(0))
+# A peer that takes longer is stopped, so that the whole benchmark stays short.
+MOST_SECONDS = 150
+TIMED_OUT = 124
+
+Run = namedtuple("Run", "seconds cpu_seconds mebibytes code")
+
+
+def run(*command, stdin=os.devnull, env=None):
+    """One run. GNU time measures memory, since a child of this process would start with its peak."""
+    with tempfile.NamedTemporaryFile("r") as usage, open(stdin, "rb") as source:
+        start = time.perf_counter()
+        code = subprocess.run(["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", usage.name, "timeout", str(MOST_SECONDS),
+                               *map(str, command)], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                              env={**os.environ, **(env or {})}).returncode
+        seconds = time.perf_counter() - start
+        user, system, kibibytes = usage.read().split()
+    return Run(seconds, float(user) + float(system), int(kibibytes) / 1024, code)
+
+
+def best(*command, codes=(0,), **options):
+    """The fastest of up to five runs, as many as start within four seconds, with the highest peak memory of any."""
+    runs = []
+    while len(runs) < 5 and sum(each.seconds for each in runs) < 4:
+        runs.append(run(*command, **options))
+        assert runs[-1].code in codes, f"exit {runs[-1].code} from {command}"
+    return min(runs)._replace(mebibytes=max(each.mebibytes for each in runs))
+
+
+def scan(path):
+    return best(*PROGRAM, "scan", path)
+
+
+def check(path):
+    return best(*PROGRAM, "check", path, "--target", "h100:580", codes=(0, 1))
+
+
+def seconds(result):
+    return f"{'over ' if result.code == TIMED_OUT else ''}{result.seconds:.{3 if result.seconds < 1 else 2}f} s"
+
+
+def time_and_memory(result):
+    return f"{seconds(result)}, {result.mebibytes:,.0f} MiB"
+
+
+def print_table(header, rows):
+    for row in [header, ["---"] * len(header), *rows]:
+        print(f"| {' | '.join(row)} |")
+    print(flush=True)
