@@ -36,7 +36,7 @@ def by_layers(count, directory):
 def by_symbols(count, directory):
     """An extension that imports every versioned symbol of a library beside it."""
     names = [f"function_{number}" for number in range(count)]
-    defined = "".join(f".globl {name}\\n{name}: .byte 0\\n" for name in names)
+    defined = "".join(f".globl {name}\\n.type {name},%object\\n{name}: .byte 0\\n" for name in names)
     provider = build.library(f'__asm__(".data\\n{defined}");', soname="libmany.so", node="MANY_1")
     used = "".join(f".quad {name}\\n" for name in names)
     user = build.extension(f'__asm__(".data\\n{used}.text");', links=[provider], flags=["-Wl,-rpath,$ORIGIN"])
