@@ -4,6 +4,7 @@
 #include "formats/binary/host/may_load.h"
 #include "formats/binary/host/pe.h"
 #include "formats/binary/host/placement.h"
+#include "formats/binary/host/signatures.h"
 
 #define MACHINE_OFFSET 18
 #define MACHINE_CUDA "\xbe\0"
@@ -73,7 +74,9 @@ void cv_host_read(const struct cv_binary_context *context, const struct cv_view 
 	}
 	cv_placement_assign(&file, &wrappers);
 	cv_host_file_note(&file, cv_placement_verify(&file, &err), &err);
-	if (binary->host.type != CV_HOST_OTHER)
+	if (binary->host.type != CV_HOST_OTHER) {
 		cv_host_file_note(&file, cv_may_load_find(&file, &err), &err);
+		cv_host_file_note(&file, cv_signatures_match(&file, &err), &err);
+	}
 	cv_arena_deinit(&file.scratch);
 }

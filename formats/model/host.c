@@ -22,6 +22,15 @@ const struct cv_export *cv_exports_find(const cv_exports *exports, const char *n
 	return low < exports->count && strcmp(exports->items[low].name, name) == 0 ? &exports->items[low] : NULL;
 }
 
+const struct cv_mark *cv_host_mark(const struct cv_host *host, const char *signature)
+{
+	cv_vec_each(mark, &host->marks) {
+		if (cv_text_equal(mark->signature, signature))
+			return mark;
+	}
+	return NULL;
+}
+
 static int compare_exports(const void *left, const void *right)
 {
 	const struct cv_export *a = left;

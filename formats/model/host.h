@@ -84,6 +84,9 @@ struct cv_host {
 /** The first export called @name, or NULL. Its other versions follow it. */
 const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name);
 
+/** The first mark that @signature left on @host, or NULL. */
+const struct cv_mark *cv_host_mark(const struct cv_host *host, const char *signature);
+
 void cv_exports_sort(cv_exports *exports);
 void cv_host_sort_imports(struct cv_host *host);
 

@@ -20,7 +20,6 @@ static int take_padded(struct cv_cursor *in, uint32_t size, size_t alignment, co
 
 static int read_note(struct cv_elf *elf, struct cv_cursor *in, size_t alignment, struct cv_error *err)
 {
-	static const char compat_key[] = "\"CUDA Version\"";
 	struct cv_arena *arena = elf->file->context->arena;
 	struct cv_host *host = elf->file->host;
 	struct cv_cursor owner;
@@ -38,7 +37,7 @@ static int read_note(struct cv_elf *elf, struct cv_cursor *in, size_t alignment,
 		return 0;
 	if (type == NT_GNU_BUILD_ID && cv_slice_has(owner.bytes, 0, "GNU", sizeof("GNU")))
 		host->build_id = host->build_id ?: cv_digest_hex(arena, body.bytes.data, body_size);
-	else if (memmem(body.bytes.data, body_size, compat_key, strlen(compat_key)))
+	else if (body.bytes.data[0] == '{' && memmem(body.bytes.data, body_size, "\"CUDA ", strlen("\"CUDA ")))
 		host->compat_note = host->compat_note ?: cv_arena_copy(arena, body.bytes.data, body_size);
 	return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "formats/base/text.h"
 #include "formats/binary/host/elf.h"
+#include "formats/binary/host/signatures.h"
 
 #define VERSION_HIDDEN 0x8000
 
@@ -156,6 +157,9 @@ static int add_symbol(struct cv_elf *elf, const GElf_Sym *symbol, uint64_t offse
 		return 0;
 	host->exports.items[host->exports.count++] =
 		(struct cv_export){ name, version.name, version.name && (version_entry & VERSION_HIDDEN) };
+	if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size && cv_signatures_examine(elf->file, name))
+		cv_vec_push(&elf->file->scratch, &elf->file->functions,
+			    ((struct cv_function){ name, symbol->st_value, symbol->st_size }));
 	host->python_module |= cv_text_starts(name, "PyInit_");
 	return 0;
 }

@@ -33,6 +33,13 @@ struct cv_pointer {
 
 typedef CV_VEC(struct cv_pointer) cv_pointers;
 
+/** An exported function. Its size is 0 where the format does not record it. */
+struct cv_function {
+	const char *name;
+	uint64_t address;
+	uint64_t size;
+};
+
 struct cv_host_file {
 	const struct cv_binary_context *context;
 	const struct cv_view *view;
@@ -41,8 +48,9 @@ struct cv_host_file {
 	struct cv_arena scratch; /* released once the file has been read */
 	cv_regions sections;	 /* by offset and disjoint; none without section headers */
 	cv_regions segments;	 /* by address; an object file has one, in which addresses are offsets */
-	uint64_t name_budget;	 /* see cv_host_file_charge_name */
-	bool cut;		 /* truncation has been reported */
+	CV_VEC(struct cv_function) functions;
+	uint64_t name_budget; /* see cv_host_file_charge_name */
+	bool cut;	      /* truncation has been reported */
 };
 
 /** Records @err as damage when @status is negative. One cut explains every read that it spoils. */

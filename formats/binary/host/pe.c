@@ -6,6 +6,7 @@
 #include "formats/base/map.h"
 #include "formats/base/text.h"
 #include "formats/binary/host/placement.h"
+#include "formats/binary/host/signatures.h"
 
 #define HEADER_POINTER 0x3c
 #define COFF_HEADER_SIZE 24 /* with the signature */
@@ -23,7 +24,9 @@ struct pe {
 	struct cv_host_file *file;
 	uint64_t base;
 	struct cv_range directories[DIRECTORIES]; /* each offset counts from @base, but that of the certificates */
-	struct cv_map seen;			  /* needed DLLs, in lower case */
+	bool has_code;
+	bool emptied;	    /* a code section has no bytes, as in split debug information */
+	struct cv_map seen; /* needed DLLs, in lower case */
 };
 
 static const struct {
@@ -98,8 +101,11 @@ static int read_section(struct pe *pe, struct cv_cursor *in, struct cv_error *er
 	CV_TRY(cv_cursor_uint(in, 4, "its offset", &section.range.offset, err));
 	CV_TRY(cv_cursor_skip(in, 12, "its relocations and lines", err));
 	CV_TRY(cv_cursor_u32(in, "its flags", &flags, err));
-	if (!section.range.size || !section.range.offset)
+	if (!section.range.size || !section.range.offset) {
+		pe->emptied |= used && (flags & SECTION_EXECUTE);
 		return 0;
+	}
+	pe->has_code |= flags & SECTION_EXECUTE;
 	section.name = cv_arena_copy(&file->scratch, name.bytes.data, SECTION_NAME_SIZE);
 	for (size_t i = 0; i < CV_COUNT(long_names); i++) {
 		if (cv_text_equal(section.name, long_names[i].cut))
@@ -190,6 +196,22 @@ static int read_needs(struct pe *pe, size_t directory, uint64_t row_size, uint64
 	return 0;
 }
 
+/* The name at @index has a 16-bit ordinal, which indexes the table of addresses. */
+static int add_function(struct pe *pe, const char *name, uint64_t index, struct cv_error *err)
+{
+	enum { ADDRESS_TABLE = 28, ORDINAL_TABLE = 36 };
+	uint64_t directory = pe->directories[EXPORTS].offset;
+	uint64_t table;
+	uint64_t value;
+
+	CV_TRY(read_field(pe, directory + ORDINAL_TABLE, "the export directory", &table, err));
+	CV_TRY(read_field(pe, table + 2 * index, "an export's ordinal", &value, err));
+	CV_TRY(read_field(pe, directory + ADDRESS_TABLE, "the export directory", &table, err));
+	CV_TRY(read_field(pe, table + 4 * (value & UINT16_MAX), "an export's address", &value, err));
+	cv_vec_push(&pe->file->scratch, &pe->file->functions, ((struct cv_function){ name, pe->base + value, 0 }));
+	return 0;
+}
+
 static int read_export_names(struct pe *pe, struct cv_error *err)
 {
 	enum { OWN_NAME = 12, NAME_COUNT = 24, NAME_TABLE = 32 };
@@ -210,6 +232,8 @@ static int read_export_names(struct pe *pe, struct cv_error *err)
 		CV_TRY(read_field(pe, table + 4 * i, "the table of exported names", &address, err));
 		CV_TRY(cv_host_file_string(file, pe->base + address, "an exported name", &name, err));
 		cv_vec_add(&file->scratch, &file->host->exports)->name = name;
+		if (cv_signatures_examine(file, name))
+			CV_TRY(add_function(pe, name, i, err));
 		file->host->python_module |= cv_text_starts(name, "PyInit_");
 	}
 	return 0;
@@ -223,7 +247,9 @@ void cv_pe_read(struct cv_host_file *file)
 
 	cv_host_file_note(file, status, &err);
 	cv_host_file_sort_regions(file);
-	if (status < 0)
+	if (pe.emptied && !pe.has_code)
+		file->host->type = CV_HOST_OTHER;
+	if (status < 0 || file->host->type == CV_HOST_OTHER)
 		return;
 	cv_host_file_note(file, cv_host_file_holds(file, pe.directories[CERTIFICATES], "the signature", &err), &err);
 	cv_host_file_note(file, read_needs(&pe, IMPORTS, 20, 12, &err), &err);

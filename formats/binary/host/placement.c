@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "formats/base/text.h"
+#include "formats/binary/fatbin.h"
 #include "formats/binary/host/search.h"
 
 /* fatbinary_section.h in the CUDA toolkit. */
@@ -115,7 +116,7 @@ void cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wr
 		struct cv_unit *unit = unit_at(file, pointer->target);
 
 		if (unit)
-			unit->section = CV_SECTION_FATBIN;
+			unit->section = unit->relocatable ? CV_SECTION_RELFATBIN : CV_SECTION_FATBIN;
 	}
 	cv_vec_each(pointer, &wrappers->linked) {
 		struct cv_unit *unit = unit_at(file, pointer->target);
@@ -140,9 +141,8 @@ static bool is_explained(const struct cv_content *content, struct cv_range gap)
 	return false;
 }
 
-/* Linkers pad between fatbins with zeros. Returns 1 when @gap holds something else that has been reported. */
-static int verify_gap(struct cv_host_file *file, const struct cv_region *section, struct cv_range gap,
-		      struct cv_error *err)
+/* Linkers pad between fatbins with zeros. Gives the offset of the first other byte in @gap, or its end. */
+static int skip_padding(const struct cv_host_file *file, struct cv_range gap, uint64_t *out, struct cv_error *err)
 {
 	uint64_t end = gap.offset + gap.size;
 	uint8_t block[4096];
@@ -150,49 +150,66 @@ static int verify_gap(struct cv_host_file *file, const struct cv_region *section
 	for (struct cv_range run = cv_view_next_run(file->view, gap); run.size;) {
 		size_t size = (size_t)CV_MIN(run.size, sizeof(block));
 
-		CV_TRY(cv_view_read(file->view, run.offset, block, size, section->name, err));
+		CV_TRY(cv_view_read(file->view, run.offset, block, size, "a section of fatbins", err));
 		for (size_t i = 0; i < size; i++) {
-			if (!block[i])
-				continue;
-			if (is_explained(file->content, gap))
-				return 1;
-			return cv_error_set(err, file->cut && end == file->view->size ? CV_ETRUNCATED : CV_ECORRUPT,
-					    "offset 0x%" PRIx64 ": %s+0x%" PRIx64 ": expected a fatbin, found %" PRIu64
-					    " bytes that are not a whole one",
-					    run.offset + i, section->name, run.offset + i - section->range.offset,
-					    end - run.offset - i);
+			*out = run.offset + i;
+			if (block[i])
+				return 0;
 		}
 		run = cv_view_next_run(file->view, (struct cv_range){ run.offset + size, end - run.offset - size });
 	}
+	*out = end;
 	return 0;
+}
+
+/* Says why what starts at @offset is no fatbin of @section. */
+static int reject(const struct cv_host_file *file, const struct cv_region *section, uint64_t offset,
+		  struct cv_error *err)
+{
+	uint64_t end = section->range.offset + section->range.size;
+	struct cv_error why;
+
+	if (cv_fatbin_explain(file->view, file->context->limits, offset, end, &why) == 0)
+		cv_error_format(&why, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected a fatbin that can be read", offset);
+	/* Only a cut file explains a fatbin that ends too soon. */
+	return cv_error_set(err, why.code == CV_ETRUNCATED && end < file->view->size ? CV_ECORRUPT : why.code,
+			    "%s (in %s, at +0x%" PRIx64 ")", why.message, section->name,
+			    offset - section->range.offset);
+}
+
+/* The units from *@next on must fill @section. Only the first fault is told: it hides where the next fatbin starts. */
+static int verify_section(const struct cv_host_file *file, const struct cv_region *section, size_t *next,
+			  struct cv_error *err)
+{
+	const struct cv_binary *binary = file->content->binary;
+	uint64_t covered = section->range.offset;
+	uint64_t end = covered + section->range.size;
+
+	for (;; ++*next) {
+		const struct cv_unit *unit = *next < binary->units.count ? &binary->units.items[*next] : NULL;
+		uint64_t stop = unit ? CV_MIN(unit->offset, end) : end;
+		struct cv_range gap = { covered, stop - CV_MIN(covered, stop) };
+		uint64_t stray;
+
+		CV_TRY(skip_padding(file, gap, &stray, err));
+		if (stray < stop)
+			return is_explained(file->content, gap) ? 0 : reject(file, section, stray, err);
+		if (!unit || stop == end)
+			return 0;
+		if (unit->offset >= covered && unit->form == CV_FORM_FATBIN && unit->size > end - unit->offset)
+			return reject(file, section, unit->offset, err);
+		covered = CV_MAX(covered, unit->offset + unit->size);
+	}
 }
 
 int cv_placement_verify(struct cv_host_file *file, struct cv_error *err)
 {
-	const struct cv_binary *binary = file->content->binary;
 	size_t next = 0;
 
 	cv_vec_each(section, &file->sections) {
-		uint64_t covered = section->range.offset;
-		uint64_t end = covered + section->range.size;
-
-		if (!cv_text_equal(section->name, CV_SECTION_FATBIN) &&
-		    !cv_text_equal(section->name, CV_SECTION_RELFATBIN))
-			continue;
-		while (covered < end) {
-			const struct cv_unit *unit = next < binary->units.count ? &binary->units.items[next] : NULL;
-			uint64_t stop = unit ? CV_MIN(unit->offset, end) : end;
-			int status = stop > covered ? verify_gap(file, section,
-								 (struct cv_range){ covered, stop - covered }, err) :
-						      0;
-
-			if (status)
-				return CV_MIN(status, 0);
-			if (!unit || stop == end)
-				break;
-			covered = CV_MAX(covered, unit->offset + unit->size);
-			next++;
-		}
+		if (cv_text_equal(section->name, CV_SECTION_FATBIN) ||
+		    cv_text_equal(section->name, CV_SECTION_RELFATBIN))
+			CV_TRY(verify_section(file, section, &next, err));
 	}
 	return 0;
 }

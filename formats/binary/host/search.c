@@ -24,7 +24,8 @@ static bool search_block(const struct cv_search *search, const struct cv_region 
 			struct cv_hit hit = { i,
 					      offset + at,
 					      region->address + (offset + at - region->range.offset),
-					      { found, CV_MIN(block.size - at, CV_SEARCH_REACH) } };
+					      { found, CV_MIN(block.size - at, CV_SEARCH_REACH) },
+					      at };
 
 			if (!search->found(search->state, &hit))
 				return false;

@@ -1,0 +1,13 @@
+/* Tries the scan's signatures on a host file. */
+#ifndef CV_HOST_SIGNATURES_H
+#define CV_HOST_SIGNATURES_H
+
+#include "formats/binary/host/file.h"
+
+/** Whether a signature looks into the exported function @name, which a reader must then add to the functions. */
+bool cv_signatures_examine(const struct cv_host_file *file, const char *name);
+
+/** Fills the host's marks, once everything else has been read. */
+CV_MUST_CHECK int cv_signatures_match(struct cv_host_file *file, struct cv_error *err);
+
+#endif

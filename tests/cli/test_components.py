@@ -1,0 +1,184 @@
+"""NVIDIA's software is named, and its version proved, from the bytes alone."""
+import pytest
+
+from tests.support import build, nvidia
+from tests.support.run import check, cuvet, file_named, findings, scan
+
+MACHINES = pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
+
+
+def components(files, static=False):
+    """By path and name: those that are whole files, or those that are linked into others."""
+    found = scan(build.write("files.tar", build.tar(files)))["components"]
+    assert all(each["evidence"] for each in found)
+    return {(each["path"].split("!/")[-1], each["name"]): each for each in found if each["linked_statically"] == static}
+
+
+def versions(files, static=False):
+    return {key: each["version"] for key, each in components(files, static).items()}
+
+
+@MACHINES
+def test_renamed_libraries_are_named_with_their_versions(machine):
+    assert versions({
+        "a": nvidia.cudart("12.8", machine=machine),
+        "b": nvidia.cublaslt("12.6.4", machine=machine),
+        "c": nvidia.math_library("cusparse", "12.5.10", machine=machine),
+        "d": nvidia.nvrtc("12.9.86", machine=machine),
+        "e": nvidia.ptxas("11.8.89", machine=machine),
+        "f": nvidia.cudnn("graph", "9.19.0", machine=machine),
+        "g": nvidia.cudnn("heuristic", "9.5.1", machine=machine),
+        "h": build.library(nvidia.texts("NCCL version 2.27.3+cuda12.9"), soname="libnccl.so.2", machine=machine),
+        "i": build.library(nvidia.returning("getInferLibVersion", 100300), soname="libnvinfer.so.10", machine=machine),
+    }) == {("a", "cudart"): "12.8", ("b", "cublaslt"): "12.6.4", ("c", "cusparse"): "12.5.10",
+           ("d", "nvrtc"): "12.9.86", ("e", "ptxas"): "11.8.89", ("f", "cudnn"): "9.19.0", ("g", "cudnn"): "9.5.1",
+           ("h", "nccl"): "2.27.3", ("i", "tensorrt"): "10.3.0"}
+
+
+def test_an_image_without_package_metadata_gives_its_components():
+    report = scan(build.image([{"opt/one.bin": nvidia.cudart("12.4"), "opt/two.bin": nvidia.cudnn("graph", "9.3.0")}]))
+    assert [(each["name"], each["version"]) for each in report["components"] if not each["linked_statically"]] == \
+        [("cudart", "12.4"), ("cudnn", "9.3.0")]
+
+
+@MACHINES
+def test_cudart_is_found_inside_other_files(machine):
+    source = nvidia.static_cudart("12.4", machine)
+    assert versions({"_C.so": build.extension(source, machine=machine),
+                     "app": build.library(source + "int main(void) { return 0; }", shared=False, machine=machine)},
+                    static=True) == {("_C.so", "cudart"): "12.4", ("app", "cudart"): "12.4"}
+
+
+def test_a_vendored_library_is_not_taken_for_a_static_copy():
+    assert versions({"demo.libs/x.so": nvidia.cudart("12.8", soname="libfoo-1a2b3c4d.so.12")}) == \
+        {("demo.libs/x.so", "cudart"): "12.8"}
+
+
+@MACHINES
+def test_the_version_of_cufft_is_not_taken_for_that_of_its_cudart(machine):
+    files = {"x": nvidia.math_library("cufft", "12.0.0", cuda="13.0", machine=machine)}
+    assert versions(files, static=True) == {("x", "cudart"): "13.0"}
+    assert components(files)["x", "cufft"]["cuda_major"] == 13
+
+
+def test_two_runtimes_in_one_file_give_only_a_bound():
+    source = nvidia.static_cudart("12.4") + nvidia.static_cudart("11.8").split("\n", 1)[1]
+    found = components({"x": build.library(source)}, static=True)["x", "cudart"]
+    assert (found["version"], found["at_least"]) == (None, "11.8")
+
+
+def test_cublas_takes_the_version_of_the_cublaslt_that_came_with_it():
+    found = components({"a/x": nvidia.cublas(12), "a/y": nvidia.cublaslt("12.8.4"),
+                        "a/other-major": nvidia.cublaslt("13.1.0", cuda="13.0")})["a/x", "cublas"]
+    assert found["version"] == "12.8.4" and "y beside it" in found["evidence"]
+
+
+@pytest.mark.parametrize("others", [
+    lambda: {},
+    lambda: {"b/y": nvidia.cublaslt("12.8.4")},
+    lambda: {"a/y": nvidia.cublaslt("12.8.4", machine="aarch64")},
+    lambda: {"a/y": nvidia.cublaslt("12.4.5", cuda="12.4")},
+    lambda: {"a/y": nvidia.cublaslt("12.8.4"), "a/z": nvidia.cublaslt("12.8.3")},
+], ids=["alone", "another directory", "another CPU", "another cudart", "two that differ"])
+def test_without_one_true_sibling_only_a_bound_is_given(others):
+    found = components({"a/x": nvidia.cublas(12), **others()})["a/x", "cublas"]
+    assert (found["version"], found["at_least"], found["cuda_major"]) == (None, "12", 12)
+
+
+def test_the_front_of_cudnn_has_the_version_and_cuda_of_its_parts_while_they_agree():
+    files = {"front": nvidia.cudnn("", "9.12.0"), "graph": nvidia.cudnn("graph", "9.12.0", cuda="13.0")}
+    found = components(files)["front", "cudnn"]
+    assert (found["version"], found["cuda_major"]) == ("9.12.0", 13)
+    assert versions({**files, "engines": nvidia.cudnn("engines_precompiled", "9.3.0")}) == \
+        {("front", "cudnn"): None, ("graph", "cudnn"): "9.12.0", ("engines", "cudnn"): "9.3.0"}
+
+
+def test_what_only_resembles_a_component_is_not_claimed():
+    banner = nvidia.banner("12.8.93")
+    assert scan(build.write("files.tar", build.tar({
+        "stubs/libcufft.so": build.fake("libcufft.so.11", "cufftGetVersion"),
+        "stubs/libcublas.so": build.fake("libcublas.so.12", "cublasCreate_v2"),
+        "librccl.so": build.library(nvidia.returning("ncclGetVersion", 22005) + nvidia.texts("NCCL version 2.20.5+hip")),
+        "user.so": build.library(build.calling("cudnnGetVersion", "nvrtcCompileProgram") + nvidia.texts(banner)),
+        "nvlink": nvidia.program("Ptx optimizing assembler", "Cuda linker", banner),
+        "jit": nvidia.program("Ptx optimizing assembler", "  Advance PC by %lld to 0x%llx", banner),
+        "notes.txt": f"/cudart.shm NCCL version 2.27.3+cuda12.9 {banner}",
+    })))["components"] == []
+
+
+@pytest.mark.parametrize("level, version, bound", [(24, "12.6", None), (18, None, "12"), (130001, "13.0", None)])
+def test_cupti_has_a_version_only_where_its_level_names_one_release(level, version, bound):
+    name = f"libcupti.so.{(version or bound)[:2]}"
+    source = nvidia.returning("cuptiGetVersion", level) + build.defining("cuptiActivityEnable")
+    found = components({"x": build.library(source, soname=name, node=name)})["x", "cupti"]
+    assert (found["version"], found.get("at_least")) == (version, bound)
+
+
+@MACHINES
+def test_the_stub_and_the_driver_are_told_apart_when_renamed(machine):
+    build.tree("lib", {"a": nvidia.stub_driver(soname="liba.so", machine=machine),
+                       "b": nvidia.driver(soname="libb.so", machine=machine)})
+    report = scan("lib")
+    assert [[mark["signature"] for mark in file_named(report, name)["marks"]] for name in "ab"] == \
+        [["libcuda-stub"], ["libcuda-driver"]]
+
+
+def test_a_signature_is_found_wherever_the_blocks_of_a_search_end():
+    code = nvidia._CUDART_CODE["aarch64"].format(12080)
+    files = {}
+    for shift in range(0, 32, 4):
+        source = nvidia.texts("/cudart.shm") + nvidia.assembly(f".fill {65536 - shift}, 1, 0; {code}")
+        files[f"x{shift}"] = build.library(source, machine="aarch64", flags=["-nostdlib"])
+    assert list(versions(files, static=True).values()) == ["12.8"] * len(files)
+
+
+def compiler_warnings(compiler, *target, code=0):
+    wheel = build.wheel({"demo/_C.so": build.extension(units=["70 90"])})
+    beside = build.tree("beside", {"bin/tool": compiler})
+    return findings(check(wheel, "--with", beside, *target, code=code), "runtime-compiler")
+
+
+def test_a_ptxas_above_the_driver_is_a_warning():
+    [found] = compiler_warnings(nvidia.ptxas("12.9.86"), "--target", "h100:535")
+    assert found["severity"] == "warning" and found["path"].endswith("bin/tool")
+    assert "ptxas 12.9.86" in found["message"] and "CUDA 12.2" in found["message"]
+    assert "ptxas of CUDA 12.2" in found["fix"] and "575" in found["fix"]
+    assert found["predicts"] == "no kernel image is available for execution on the device"
+    assert compiler_warnings(nvidia.ptxas("12.9.86"), "--target", "h100:535", "--strict", code=1)
+
+
+def test_the_ptxas_of_11_1_is_too_new_for_driver_450():
+    target = ("--target", "gtx-1660:450.102.04")
+    assert len(compiler_warnings(nvidia.ptxas("11.1.105"), *target, code=None)) == 1
+    assert compiler_warnings(nvidia.ptxas("11.0.221"), *target, code=None) == []
+
+
+def test_an_nvrtc_above_the_driver_predicts_refused_ptx():
+    [found] = compiler_warnings(nvidia.nvrtc("12.8.93"), "--target", "h100:550")
+    assert "unsupported toolchain" in found["predicts"]
+
+
+@pytest.mark.parametrize("target", [("--target", "h100:575"), ("--target", "h100:580"), ("--sm", "90")])
+def test_a_compiler_is_fine_unless_the_driver_is_known_to_be_older(target):
+    assert compiler_warnings(nvidia.ptxas("12.9.86"), *target) == []
+
+
+def test_a_compiler_for_another_cpu_cannot_run():
+    assert compiler_warnings(nvidia.ptxas("12.9.86"), "--target", "jetson-orin-nano:6.2", code=None) == []
+
+
+@pytest.mark.parametrize("cuda, code", [("13.0", 1), ("12.6", 0)])
+def test_a_cudnn_built_for_a_newer_cuda_major_is_blamed(cuda, code):
+    cudnn = nvidia.cudnn("graph", "9.12.0", cuda, machine="aarch64",
+                         source=build.defining("cudnnBackendPopulateCudaGraph"))
+    user = build.extension(build.calling("cudnnBackendPopulateCudaGraph"), machine="aarch64", units=["87"],
+                           links=[cudnn])
+    build.tree(".", {"priv/_C.so": user, "cudnn/libcudnn_graph.so.9": cudnn})
+    report = check("priv", "--with", "cudnn", "--target", "jetson-orin-nano:6.2", code=code)
+    assert [each["path"] for each in findings(report, "driver-too-old", "error")] == ["cudnn/libcudnn_graph.so.9"] * code
+
+
+def test_a_saved_report_keeps_the_components():
+    wheel = build.wheel({"demo/bin/ptxas": nvidia.ptxas("12.9.86")})
+    cuvet("scan", wheel, "--format", "json", "-o", "saved.json")
+    assert len(findings(check("saved.json", "--target", "h100:535"), "runtime-compiler")) == 1
