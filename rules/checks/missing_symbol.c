@@ -1,3 +1,136 @@
-#include "rules/checks/checks.h"
+#include <string.h>
 
-const struct cv_rule cv_rule_missing_symbol = { .id = "missing-symbol", .summary = "not built yet", .explanation = "" };
+#include "formats/base/text.h"
+#include "rules/checks/checks.h"
+#include "rules/gpu/kernel_name.h"
+#include "rules/loader/explain.h"
+#include "rules/loader/symbols.h"
+
+struct words {
+	const char *message;
+	const char *fix;
+};
+
+/* cuBLAS numbers its later releases apart from the toolkit's, so a release is shown with the parts that tell. */
+static const char *release_of(struct cv_arena *arena, const struct cv_fault *fault,
+			      const struct cv_symbol_history *history)
+{
+	struct cv_version release = cv_fault_provider(fault)->release;
+	bool minor_tells = cv_version_compare(cv_version_cut(release, 2), cv_version_cut(history->first, 2)) < 0;
+	const char *text = cv_version_text(arena, minor_tells ? cv_version_cut(release, 2) : release);
+
+	if (fault->pick.way == CV_WAY_JETPACK)
+		return cv_arena_printf(arena, "the target has %s", text);
+	return cv_arena_printf(arena, "%s is %s", cv_explain_provider(arena, fault), text ?: "older");
+}
+
+static struct words words_from_table(struct cv_check *check, const struct cv_fault *fault,
+				     const struct cv_symbol_history *history)
+{
+	struct cv_arena *arena = check->arena;
+	struct cv_version release = cv_fault_provider(fault)->release;
+	const char *title = cv_catalog_find(history->library)->title;
+	const char *symbol = fault->import->name;
+	const char *first = cv_version_text(arena, history->first);
+
+	if (cv_symbol_is_gone(history, release))
+		return (struct words){ cv_arena_printf(arena, "%s was dropped by %s %s; %s", symbol, title,
+						       cv_version_text(arena, history->gone_in),
+						       release_of(arena, fault, history)),
+				       cv_arena_printf(arena, "build against the installed %s", title) };
+
+	const char *when = history->exact ? cv_arena_printf(arena, "in %s %s", title, first) :
+					    cv_arena_printf(arena, "after %s %s", title,
+							    cv_version_text(arena, history->absent_in));
+	bool is_for_cuda = cv_text_starts(history->library, "libcudnn") && cv_version_known(check->target->cuda);
+	const char *cuda = is_for_cuda ? cv_arena_printf(arena, " for CUDA %u", check->target->cuda.part[0]) : "";
+	const char *other =
+		cv_version_known(release) ? cv_version_text(arena, cv_version_cut(release, 2)) : "the installed one";
+
+	return (struct words){
+		cv_arena_printf(arena, "%s came %s; %s", symbol, when, release_of(arena, fault, history)),
+		cv_arena_printf(arena, "install %s %s or later%s, or build against %s", title, first, cuda, other)
+	};
+}
+
+static bool table_explains(const struct cv_fault *fault, const struct cv_symbol_history *history)
+{
+	const struct cv_library *provider = cv_fault_provider(fault);
+
+	if (!history || !provider)
+		return false;
+	if (!cv_version_known(provider->release))
+		return cv_version_known(history->absent_in);
+	return cv_symbol_is_newer(history, provider->release) || cv_symbol_is_gone(history, provider->release);
+}
+
+static struct words words_of(struct cv_check *check, const struct cv_fault *fault)
+{
+	struct cv_arena *arena = check->arena;
+	const struct cv_symbol_history *history = cv_symbols_of_import(&fault->file->binary->host, fault->import);
+	const char *symbol = fault->import->name;
+
+	if (table_explains(fault, history))
+		return words_from_table(check, fault, history);
+	if (cv_fault_provider(fault))
+		return (struct words){
+			cv_arena_printf(arena, "%s is not defined by %s", symbol, cv_explain_provider(arena, fault)),
+			cv_arena_printf(arena, "install the %s that the file was built against", fault->name->text)
+		};
+	return (struct words){
+		cv_arena_printf(arena, "%s is defined by none of the libraries that get loaded", symbol),
+		"install the releases that the file was built against, or link it with the library that has the symbol"
+	};
+}
+
+static const char *prediction_of(struct cv_arena *arena, const struct cv_fault *fault)
+{
+	const struct cv_import *import = fault->import;
+
+	if (cv_search_is_musl(fault->world, &fault->root->binary->host))
+		return cv_arena_printf(arena, "%s: symbol not found", import->name);
+	return cv_arena_printf(arena, "undefined symbol: %s%s%s", import->name, import->version ? ", version " : "",
+			       import->version ?: "");
+}
+
+static void report(struct cv_check *check, const struct cv_fault *fault)
+{
+	struct words words = words_of(check, fault);
+	struct cv_finding *finding = cv_explain_report(check, fault, fault->file, words.message);
+	const char *symbol = fault->import->name;
+
+	finding->subject = symbol;
+	finding->predicts = prediction_of(check->arena, fault);
+	finding->fix = words.fix;
+	if (fault->other)
+		finding->fix = cv_arena_printf(check->arena,
+					       fault->name ? "make the loader find %s first" : "load or link with %s",
+					       fault->other->path);
+	if (cv_text_starts(symbol, "_Z"))
+		cv_explain_detail(check, finding, "that is %s", cv_kernel_name(check->arena, symbol));
+	if (fault->root->binary->host.type == CV_HOST_PROGRAM && !fault->file->binary->host.bind_now)
+		cv_explain_detail(check, finding, "binding is lazy, so a function fails only at its first call");
+	cv_explain_better_copy(check, finding, fault);
+}
+
+static void check_symbols(struct cv_check *check)
+{
+	cv_vec_each(fault, cv_loading_faults(check->loading)) {
+		if ((*fault)->kind == CV_FAULT_SYMBOL)
+			report(check, *fault);
+	}
+}
+
+const struct cv_rule cv_rule_missing_symbol = {
+	.id = "missing-symbol",
+	.summary = "nothing that gets loaded defines a symbol that a file imports",
+	.explanation =
+		"Python and Erlang bind every import when they load a module, so one missing function stops it even if it "
+		"is never called. The version node of cuDNN, cuBLAS and the CUDA runtime is the same in every minor "
+		"release, so only the symbol tells. Where the library is not at hand, a table of the release that brought "
+		"each symbol is compared with the target's. Weak symbols and an interpreter's own are never missing, nor is "
+		"an unversioned one that an assumed library might define. It is an error in what gets loaded. Install the "
+		"release that the file was built against, or build against the older one.",
+	.symptom = "undefined symbol",
+	.run = check_symbols,
+};

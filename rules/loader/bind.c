@@ -1,0 +1,313 @@
+#include "rules/loader/bind.h"
+
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "rules/loader/floor.h"
+#include "rules/loader/host_program.h"
+#include "rules/loader/symbols.h"
+
+struct binding {
+	struct cv_process *process;
+	size_t index;
+	struct cv_library *library;
+	struct cv_library *recent; /* imports are sorted, so neighbours tend to share a definer */
+};
+
+/* As the definer of an import that needs no further look: it is weak, an interpreter's, or already reported. */
+static struct cv_library settled;
+
+/* After check_match() in glibc's elf/dl-lookup.c. */
+bool cv_host_defines(const struct cv_host *host, const struct cv_import *import)
+{
+	const struct cv_export *first = cv_exports_find(&host->exports, import->name);
+
+	if (!first)
+		return false;
+	for (const struct cv_export *export = first; export < host->exports.items + host->exports.count &&
+						     (export == first || !strcmp(export->name, import->name));
+	     export ++) {
+		if (!export->version || (import->version ? !strcmp(export->version, import->version) : !export->hidden))
+			return true;
+
+		/* A reference from before there were versions gets the oldest, hidden or not. */
+		if (!import->version && host->version_definitions.count &&
+		    !strcmp(export->version, host->version_definitions.items[0]))
+			return true;
+	}
+	return false;
+}
+
+static bool defines(struct binding *binding, const struct cv_library *library, const struct cv_import *import)
+{
+	binding->process->world->steps++;
+	if (!library || !library->host || library == binding->library)
+		return false;
+	return cv_host_defines(library->host,
+			       binding->process->is_musl ? &(struct cv_import){ .name = import->name } : import);
+}
+
+static struct cv_library *provider_of(const struct cv_process *process, const struct cv_name *name)
+{
+	const struct cv_mapping *member = cv_process_find(process, name);
+
+	return member ? member->library : NULL;
+}
+
+/* The version that the target gives for the series of @floor; not known when it gives none. */
+static struct cv_version target_version(const struct cv_target *target, const struct cv_library *provider,
+					const struct cv_floor *floor)
+{
+	const char *family = provider->row ? provider->row->family : NULL;
+
+	if (cv_text_equal(floor->library, "glibc") && cv_text_equal(family, "glibc"))
+		return cv_version_cut(target->glibc, 2);
+	if (!floor->library || !cv_text_equal(family, "libstdc++"))
+		return (struct cv_version){ 0 };
+	return strcmp(floor->library, "GLIBCXX") == 0 ? target->glibcxx : target->cxxabi;
+}
+
+static bool lacks_node(struct cv_world *world, const struct cv_library *provider, const char *node)
+{
+	if (provider->host) {
+		const cv_strings *nodes = &provider->host->version_definitions;
+
+		world->steps += nodes->count;
+		return nodes->count && !(provider->file && provider->file->damaged) && !cv_strings_contain(nodes, node);
+	}
+
+	struct cv_floor floor = cv_floor_of_node(node);
+	struct cv_version has = target_version(world->target, provider, &floor);
+
+	/* GLIBC_2.2.5 and its like are the only nodes with a third part. */
+	if (cv_text_equal(floor.library, "glibc"))
+		floor.version = cv_version_cut(floor.version, 2);
+	return !world->is_container && cv_version_known(has) && cv_version_compare(floor.version, has) > 0;
+}
+
+/* glibc stops on an assertion when a versioned symbol is first found in its named file, and that has no versions. */
+static void find_unversioned(struct binding *binding, const struct cv_need *need, const struct cv_library *provider,
+			     cv_strings *nodes)
+{
+	struct cv_process *process = binding->process;
+
+	if (!provider->file || provider->host->has_symbol_versions || provider->host->version_definitions.count)
+		return;
+	cv_vec_each(import, &binding->library->host->imports) {
+		if (!import->version || !cv_text_equal(import->library, need->soname) ||
+		    !defines(binding, provider, import))
+			continue;
+
+		size_t first = 0;
+
+		while (!defines(binding, process->members.items[first].library, import))
+			first++;
+		if (first == provider->member)
+			cv_vec_push(process->world->arena, nodes, import->version);
+	}
+	cv_strings_sort_unique(nodes);
+}
+
+static void check_versions(struct binding *binding, const struct cv_need *need, struct cv_need_state *state)
+{
+	struct cv_process *process = binding->process;
+	const struct cv_library *provider = provider_of(process, state->name);
+	cv_strings nodes = { 0 };
+
+	if (!need->versions.count || !provider || provider == state->checked || state->lacks_version)
+		return;
+	state->checked = provider;
+	cv_vec_each(version, &need->versions) {
+		if (!version->weak && lacks_node(process->world, provider, version->name))
+			cv_vec_push(process->world->arena, &nodes, version->name);
+	}
+	if (!nodes.count)
+		find_unversioned(binding, need, provider, &nodes);
+	if (!nodes.count)
+		return;
+	state->lacks_version = true;
+	cv_process_add_fault(process, binding->index, CV_FAULT_VERSION, state->name)->nodes = nodes;
+}
+
+/* Any member that is known to define @import. Which one the loader takes does not bear on whether it loads. */
+static struct cv_library *find_definer(struct binding *binding, const struct cv_import *import)
+{
+	const struct cv_process *process = binding->process;
+
+	if (defines(binding, binding->recent, import))
+		return binding->recent;
+	for (size_t i = 0; i < binding->library->host->needs.count; i++) {
+		struct cv_library *provider = provider_of(process, binding->library->needs[i].name);
+
+		if (provider != binding->recent && defines(binding, provider, import))
+			return binding->recent = provider;
+	}
+	cv_vec_each(member, &process->members) {
+		if (defines(binding, member->library, import))
+			return binding->recent = member->library;
+	}
+	return NULL;
+}
+
+static struct cv_library *report(struct binding *binding, const struct cv_import *import, struct cv_name *name,
+				 const char *doubt)
+{
+	struct cv_fault *fault = cv_process_add_fault(binding->process, binding->index, CV_FAULT_SYMBOL, name);
+
+	fault->import = import;
+	fault->doubt = doubt;
+	if (doubt)
+		fault->severity = CV_WARNING;
+	return &settled;
+}
+
+/* For a provider whose exports are not at hand. Calls into the driver are left to driver-too-old. */
+static struct cv_library *bind_by_table(struct binding *binding, const struct cv_import *import, struct cv_name *name,
+					struct cv_library *provider)
+{
+	const struct cv_symbol_history *history = cv_symbols_of_import(binding->library->host, import);
+
+	if (!cv_version_known(provider->release) || cv_catalog_in_kit(provider->row, "driver"))
+		return provider;
+	if (history &&
+	    (cv_symbol_is_newer(history, provider->release) || cv_symbol_is_gone(history, provider->release)))
+		return find_definer(binding, import) ?: report(binding, import, name, NULL);
+	if (!history && import->version && cv_symbol_is_unheard_of(import->version, import->name))
+		return find_definer(binding, import) ?:
+						       report(binding, import, name,
+							      "no release in cuvet's table has it, so it is likely to be newer");
+	return provider;
+}
+
+static bool has_weak_need(const struct cv_host *host, const struct cv_import *import)
+{
+	cv_vec_each(need, &host->needs) {
+		if (strcmp(need->soname, import->library) != 0)
+			continue;
+		cv_vec_each(version, &need->versions) {
+			if (version->weak && strcmp(version->name, import->version) == 0)
+				return true;
+		}
+	}
+	return false;
+}
+
+/* An opaque member that might define the versioned @import: one with that node, or another part of glibc. */
+static struct cv_library *find_versioned_cover(struct binding *binding, const struct cv_import *import)
+{
+	cv_vec_each(each, &binding->process->opaque) {
+		struct cv_library *library = *each;
+		bool is_glibc = library->row && cv_text_equal(library->row->family, "glibc");
+
+		binding->process->world->steps++;
+		if (library->host ? cv_strings_contain(&library->host->version_definitions, import->version) :
+				    is_glibc && cv_text_starts(import->version, "GLIBC_"))
+			return library;
+	}
+	return NULL;
+}
+
+static struct cv_library *bind_versioned(struct binding *binding, const struct cv_import *import)
+{
+	struct cv_world *world = binding->process->world;
+	struct cv_name *name = cv_world_name(world, import->library);
+	struct cv_library *provider = provider_of(binding->process, name);
+
+	if (!provider)
+		return world->unknown.process == binding->process->serial ? &world->unknown : &settled;
+	if (defines(binding, provider, import))
+		return provider;
+	if (cv_library_is_opaque(provider))
+		return bind_by_table(binding, import, name, provider);
+
+	/* The loader never gets as far as the symbol, and the missing node has been reported. */
+	if (lacks_node(world, provider, import->version) && !has_weak_need(binding->library->host, import))
+		return provider;
+	return find_definer(binding, import)		     ?:
+		       find_versioned_cover(binding, import) ?:
+							       report(binding, import, name, NULL);
+}
+
+static struct cv_library *find_cover(struct binding *binding, const struct cv_import *import)
+{
+	cv_vec_each(each, &binding->process->opaque) {
+		struct cv_library *library = *each;
+
+		binding->process->world->steps++;
+		if (library != binding->library && cv_catalog_may_define(library->row, import->name))
+			return library;
+	}
+	return NULL;
+}
+
+static struct cv_library *bind_unversioned(struct binding *binding, const struct cv_import *import)
+{
+	struct cv_process *process = binding->process;
+	const struct cv_symbol_history *history = cv_symbols_of_import(binding->library->host, import);
+	struct cv_name *name = history ? cv_world_name(process->world, history->library) : NULL;
+	struct cv_library *provider = name ? provider_of(process, name) : NULL;
+	bool is_hosted = process->root->binary->host.type != CV_HOST_PROGRAM;
+
+	if (provider && cv_library_is_opaque(provider))
+		return bind_by_table(binding, import, name, provider);
+	if (provider)
+		return find_definer(binding, import) ?: report(binding, import, name, NULL);
+
+	/* Nothing is known to load this root, so whatever does may well supply the symbol, as to a plug-in. */
+	if (is_hosted && (!process->kind || cv_host_program_supplies(import->name)))
+		return &settled;
+	return find_cover(binding, import) ?: find_definer(binding, import) ?: report(binding, import, NULL, NULL);
+}
+
+static bool is_present(const struct cv_process *process, const struct cv_library *definer)
+{
+	return definer == &settled || (definer && definer->process == process->serial);
+}
+
+/* An import stays bound for as long as its definer is loaded too, so most processes only look at a short list. */
+static bool is_still_bound(struct cv_process *process, const struct cv_library *library)
+{
+	process->world->steps += library->uses.count;
+	cv_vec_each(definer, &library->uses) {
+		if (!is_present(process, *definer))
+			return false;
+	}
+	return library->definers != NULL;
+}
+
+static void bind_imports(struct binding *binding)
+{
+	struct cv_process *process = binding->process;
+	struct cv_library *library = binding->library;
+	size_t serial = ++process->outcome->serial;
+
+	if (!library->definers)
+		library->definers = cv_arena_alloc(process->world->arena, library->host->imports.count, sizeof(void *));
+	library->uses.count = 0;
+	process->world->steps += library->host->imports.count;
+	for (size_t i = 0; i < library->host->imports.count && !cv_world_is_exhausted(process->world); i++) {
+		const struct cv_import *import = &library->host->imports.items[i];
+		struct cv_library *definer = import->weak ? &settled : library->definers[i];
+
+		if (!is_present(process, definer))
+			definer = import->version && import->library && !binding->process->is_musl ?
+					  bind_versioned(binding, import) :
+					  bind_unversioned(binding, import);
+		library->definers[i] = definer;
+		if (definer != &settled && definer->listed_for != serial) {
+			definer->listed_for = serial;
+			cv_vec_push(process->world->arena, &library->uses, definer);
+		}
+	}
+}
+
+void cv_bind(struct cv_process *process, size_t index)
+{
+	struct cv_library *library = process->members.items[index].library;
+	struct binding binding = { process, index, library, NULL };
+
+	for (size_t i = 0; i < library->host->needs.count && !process->is_musl; i++)
+		check_versions(&binding, &library->host->needs.items[i], &library->needs[i]);
+	if (!is_still_bound(process, library))
+		bind_imports(&binding);
+}
