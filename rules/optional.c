@@ -133,7 +133,7 @@ static const struct cv_file *working_alternative(const struct excuser *excuser, 
 	const char *key = cv_optional_key(excuser->arena, file);
 	const struct best *best = key ? cv_map_get(&excuser->best, key) : NULL;
 
-	if (!best)
+	if (!best || cv_loading_is_entry(excuser->check->loading, file))
 		return NULL;
 
 	/* Where a file asks for this very build, one that it does not ask for is no help. */

@@ -66,7 +66,7 @@ static const char *advise(struct cv_check *check, const struct cv_judgement *jud
 	    runs_with_later_driver(judgement, architecture->exact_before)) {
 		const char *update = cv_wording_update(arena, check->target, architecture->exact_before, NULL);
 
-		fix = update ? cv_arena_printf(arena, "%s, or %s", fix, update) : fix;
+		fix = update ? cv_arena_printf(arena, "%s; or %s, whose driver takes this code", fix, update) : fix;
 	}
 	return fix;
 }

@@ -7,7 +7,7 @@
 
 #define PREFIX "NVIDIA_REQUIRE_"
 
-/* What the driver calls the GPUs of each class (libnvidia-container, src/driver.c); which one depends on the model. */
+/* What the driver calls the GPUs of each class (nvmlBrandType_t); which one depends on the model. */
 static const struct {
 	const char *gpu_class;
 	const char *brands;

@@ -1,0 +1,60 @@
+"""Artifacts for another CPU, C library or platform."""
+from tests.support.build import extension, image, library, tar, wheel, wheel_files, write
+from tests.support.gpu import faults, only
+from tests.support.run import check, findings
+
+ORIN = ("--target", "jetson-orin-nano:6.2")
+BARE = ["-nostdlib"]
+
+
+def test_a_wheel_for_another_cpu_is_reported_once():
+    path = wheel({"demo/_C.so": extension(units=["87"]), "demo/libhelper.so": library()})
+    finding = only(check(path, *ORIN, code=1))
+    assert (finding["rule"], finding["message"]) == ("wrong-machine", "is built for x86_64; the target is aarch64")
+    assert finding["details"] == ["and so is 1 more file"]
+
+
+def test_a_gpu_says_nothing_of_the_cpu_unless_it_comes_with_one():
+    assert not findings(check(write("lib.so", library(machine="aarch64", units=["90"])), "--target", "h100:580"))
+    assert only(check(write("lib.so", library(units=["90"])), "--target", "gh200:580", code=1))["rule"] == "wrong-machine"
+
+
+def test_a_package_passes_when_each_purpose_has_a_build_for_the_cpu():
+    module = extension(machine="aarch64")
+    assert not findings(check(write("k.tar", tar({"_C.so": module, "tools/libattach.so": library()})), *ORIN))
+    report = check(write("k.tar", tar({"_C.so": module, "libkernels.so": library(units=["87"])})), *ORIN, code=1)
+    assert faults(report) == [("wrong-machine", "error", "libkernels.so")]
+
+
+def test_an_image_for_another_platform():
+    path = image([{"app/_C.so": extension(flags=BARE)}])
+    finding = only(check(path, *ORIN, code=1))
+    assert (finding["rule"], finding["predicts"]) == ("wrong-machine", "exec format error")
+    assert "--platform linux/arm64" in finding["fix"]
+    assert not findings(check(image([{"app/_C.so": extension(machine="aarch64", flags=BARE)}], architecture="arm64"), *ORIN))
+
+
+def test_a_package_for_another_cpu_inside_an_image_needs_no_target():
+    def installed(name, machine):
+        files = wheel_files({f"{name}/_C.so": extension(machine=machine, flags=BARE)}, name)
+        return {f"usr/lib/python3/site-packages/{path}": data for path, data in files.items()}
+
+    cross_compiler = {"usr/x86_64-linux-gnu/lib/libm.so": library(flags=BARE)}
+    path = image([installed("good", "aarch64"), installed("bad", "x86_64"), cross_compiler], architecture="arm64")
+    finding = only(check(path, code=1), "wrong-machine")
+    assert finding["path"].endswith("bad/_C.so") and "the image is aarch64" in finding["message"]
+
+
+def test_glibc_code_in_a_musl_image():
+    musl = {"lib/ld-musl-x86_64.so.1": library(soname="libc.musl-x86_64.so.1", flags=BARE)}
+    report = check(image([musl, {"app/_C.so": extension()}]), code=1)
+    assert faults(report) == [("wrong-machine", "error", "_C.so")]
+    assert only(report)["message"] == "is built for glibc; the image has only musl"
+    native = extension(links=musl.values(), flags=BARE)
+    assert not findings(check(image([musl, {"app/_C.so": native}]), code=None), "wrong-machine")
+
+
+def test_musl_code_on_a_glibc_target():
+    path = write("_C.so", extension(links=[library(soname="libc.musl-x86_64.so.1", flags=BARE)], flags=BARE))
+    assert "musl" in only(check(path, "--glibc", "2.31", code=1), "wrong-machine")["message"]
+    assert not findings(check(path, "--sm", "90", code=None), "wrong-machine")
