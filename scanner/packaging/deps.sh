@@ -58,6 +58,7 @@ dist dpkg-dev program dpkg-source
 dist qemu-user program qemu-aarch64
 conformance chromium program chromium
 conformance zsh program zsh
+conformance man-db program man
 conformance fish program fish
 conformance parallel program parallel
 fuzz clang program clang
