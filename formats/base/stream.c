@@ -107,13 +107,15 @@ static int pull_fd(struct cv_stream *stream, uint8_t *buffer, size_t capacity, s
 	size_t wanted = (size_t)CV_MIN(capacity, stream->size - file->pulled);
 	ssize_t got;
 
+	if (!wanted)
+		return 0;
 	do {
 		got = sized ? pread(file->fd, buffer, wanted, (off_t)(stream->fd_offset + file->pulled)) :
 			      read(file->fd, buffer, wanted);
 	} while (got < 0 && errno == EINTR);
 	if (got < 0)
 		return cv_error_errno(err, CV_EIO, "offset 0x%" PRIx64 ": cannot read", file->pulled);
-	if (sized && wanted && !got)
+	if (sized && !got)
 		return cv_error_set(err, CV_ETRUNCATED,
 				    "offset 0x%" PRIx64 ": the file ends before its %" PRIu64 " bytes", file->pulled,
 				    stream->size);

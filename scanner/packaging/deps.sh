@@ -57,6 +57,7 @@ dist libtool program libtoolize
 dist dpkg-dev program dpkg-source
 dist qemu-user program qemu-aarch64
 conformance chromium program chromium
+conformance rpm program rpmbuild
 conformance zsh program zsh
 conformance man-db program man
 conformance fish program fish

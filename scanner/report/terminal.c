@@ -34,25 +34,26 @@ void cv_terminal_print(struct cv_output *out, enum cv_style style, const char *f
 	fputs(format + end, out->file);
 }
 
+static bool inside_character(char byte)
+{
+	return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
 void cv_terminal_wrap(struct cv_output *out, unsigned column, const char *text)
 {
 	size_t room = out->width > column + NARROWEST ? out->width - column : NARROWEST;
 
 	text = cv_text_printable(out->arena, text);
-	while (out->width && strlen(text) > room) {
-		const char *space = memrchr(text, ' ', room + 1) ?: strchr(text, ' ');
+	while (out->width && strnlen(text, room + 1) > room) {
+		/* A word that no line holds is broken, not cut: it may be the symbol that someone searches for. */
+		const char *end = memrchr(text, ' ', room + 1) ?: text + room;
 
-		if (!space)
-			break;
-		fprintf(out->file, "%.*s\n%*s", (int)(space - text), text, (int)column, "");
-		text = space + 1;
+		while (inside_character(*end))
+			end--;
+		fprintf(out->file, "%.*s\n%*s", (int)(end - text), text, (int)column, "");
+		text = end + (*end == ' ');
 	}
 	fprintf(out->file, "%s\n", text);
-}
-
-static bool inside_character(char byte)
-{
-	return ((unsigned char)byte & 0xc0) == 0x80;
 }
 
 const char *cv_terminal_fit(struct cv_output *out, const char *path, unsigned reserved)
