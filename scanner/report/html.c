@@ -7,6 +7,7 @@
 
 /* A list that is longer than this starts folded. */
 #define OPEN_UP_TO 12
+#define PATHS_UNFOLDED 3
 
 static const unsigned char style[] = {
 #include "scanner/report/html/page.css.inc"
@@ -92,20 +93,38 @@ static void put_section(const struct page *page, const char *title, const cv_out
 	put(page, "</details>\n");
 }
 
+static void put_paths(const struct page *page, const cv_strings *paths)
+{
+	if (paths->count > PATHS_UNFOLDED)
+		put(page, "<details><summary>$ files</summary>", cv_arena_printf(page->arena, "%zu", paths->count));
+	cv_vec_each(path, paths)
+		put(page, "<div><code>$</code></div>\n", *path);
+	if (paths->count > PATHS_UNFOLDED)
+		put(page, "</details>");
+}
+
+static void put_item(const struct page *page, const struct cv_outline_item *item)
+{
+	const char *targets = cv_strings_join(page->arena, &item->targets, ", ");
+
+	put(page, "<article data-row data-weight=\"$\" data-kind=\"$\" data-target=\"$\">", item->weight, item->kind,
+	    targets);
+	put(page, "<h3><span class=\"tag $\">$</span> $ <small>$</small></h3>\n", item->weight, item->weight,
+	    item->kind, targets);
+	put_paths(page, &item->paths);
+	put(page, "<p>$</p>\n", item->message);
+	put_facts(page, &item->facts);
+	put(page, "</article>\n");
+}
+
 static void put_items(const struct page *page)
 {
 	if (!page->outline.items.count)
 		return;
 	put(page, "<section id=\"items\" data-filters=\"weight kind target\">\n<h2>$</h2>\n<div class=\"scroll\">\n",
 	    page->outline.items_title);
-	cv_vec_each(item, &page->outline.items) {
-		put(page, "<article data-row data-weight=\"$\" data-kind=\"$\" data-target=\"$\">", item->weight,
-		    item->kind, item->target);
-		put(page, "<h3><span class=\"tag $\">$</span> $ <code>$</code> <small>$</small></h3><p>$</p>",
-		    item->weight, item->weight, item->kind, item->path, item->target, item->message);
-		put_facts(page, &item->facts);
-		put(page, "</article>\n");
-	}
+	cv_vec_each(item, &page->outline.items)
+		put_item(page, item);
 	put(page, "</div>\n</section>\n");
 }
 

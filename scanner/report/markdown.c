@@ -9,6 +9,8 @@
 /* A comment on GitHub holds 65,536 characters. */
 #define ITEMS_SHOWN 25
 #define ROWS_SHOWN 30
+#define NAMES_SHOWN 4
+#define FACTS_SHOWN 8
 
 struct page {
 	FILE *file;
@@ -97,24 +99,32 @@ static void put_facts(const struct page *page, const char *title, const char *co
 	put_rest(page, facts->count, ROWS_SHOWN);
 }
 
+static void put_names(const struct page *page, const char *label, const cv_strings *names)
+{
+	size_t count = shown(page, names->count, NAMES_SHOWN);
+
+	if (!count)
+		return;
+	fprintf(page->file, "  - %s: ", label);
+	for (size_t i = 0; i < count; i++) {
+		fputs(i ? ", " : "", page->file);
+		put_name(page, names->items[i]);
+	}
+	if (names->count > count)
+		fprintf(page->file, " and %zu more", names->count - count);
+	fputc('\n', page->file);
+}
+
 static void put_item(const struct page *page, const struct cv_outline_item *item)
 {
-	fprintf(page->file, "- **%s** ", item->weight);
-	put_name(page, item->kind);
-	if (item->path) {
-		fputs(" in ", page->file);
-		put_name(page, item->path);
-	}
-	if (item->target) {
-		fputs(" on ", page->file);
-		put_name(page, item->target);
-	}
-	fputs(": ", page->file);
+	fprintf(page->file, "- **%s** `%s`: ", item->weight, item->kind);
 	put_text(page, item->message, false);
 	fputc('\n', page->file);
-	cv_vec_each(fact, &item->facts) {
-		fprintf(page->file, "  - %s: ", fact->label);
-		put_text(page, fact->value, false);
+	put_names(page, "in", &item->paths);
+	put_names(page, "on", &item->targets);
+	for (size_t i = 0; i < shown(page, item->facts.count, FACTS_SHOWN); i++) {
+		fprintf(page->file, "  - %s: ", item->facts.items[i].label);
+		put_text(page, item->facts.items[i].value, false);
 		fputc('\n', page->file);
 	}
 }

@@ -6,6 +6,7 @@
 #include "formats/model/tally.h"
 #include "rules/component.h"
 #include "rules/loader/floor.h"
+#include "scanner/report/finding_groups.h"
 
 #define INPUTS_NAMED 3
 #define KERNELS_NAMED 12
@@ -50,25 +51,34 @@ static const char *name_kernels(const struct builder *builder, const cv_strings 
 	return cv_text_list(builder->arena, kernels, builder->report->verbose ? SIZE_MAX : KERNELS_NAMED);
 }
 
-static void add_finding(struct builder *builder, const struct cv_finding *finding)
+static cv_strings short_paths(const struct builder *builder, const cv_strings *paths)
 {
-	struct cv_outline_item item = {
-		.weight = finding->waived    ? "waived" :
-			  finding->undecided ? "unknown" :
-					       cv_severity_names[finding->severity],
-		.kind = finding->rule,
-		.target = finding->target,
-		.path = cv_outline_short_path(builder->report, finding->path),
-		.message = finding->message,
-	};
-	cv_strings chain = { 0 };
+	cv_strings shortened = { 0 };
 
-	cv_vec_each(path, &finding->chain)
-		cv_vec_push(builder->arena, &chain, cv_outline_short_path(builder->report, *path));
+	cv_vec_each(path, paths)
+		cv_vec_push(builder->arena, &shortened, cv_outline_short_path(builder->report, *path));
+	return shortened;
+}
+
+static void add_findings(struct builder *builder, const struct cv_finding_group *group)
+{
+	const struct cv_finding *finding = group->first;
+	cv_strings chain = short_paths(builder, &finding->chain);
+	struct cv_outline_item item = {
+		.weight = finding->undecided ? "unknown" : cv_severity_names[finding->severity],
+		.kind = finding->rule,
+		.message = finding->message,
+		.count = group->count,
+		.targets = group->targets,
+		.paths = short_paths(builder, &group->paths),
+	};
+
+	if (finding->waived)
+		item.weight = "waived";
 	add_fact(builder, &item.facts, "predicts", finding->predicts);
 	add_fact(builder, &item.facts, "fix", finding->fix);
 	add_fact(builder, &item.facts, "loaded by", cv_strings_join(builder->arena, &chain, ", then "));
-	add_fact(builder, &item.facts, "kernels", name_kernels(builder, &finding->kernels));
+	add_fact(builder, &item.facts, "kernels", name_kernels(builder, &group->kernels));
 	cv_vec_each(detail, &finding->details)
 		add_fact(builder, &item.facts, "detail", *detail);
 	add_fact(builder, &item.facts, "waived", finding->waived);
@@ -90,15 +100,14 @@ static void order_items(struct builder *builder, const char *nothing)
 	cv_strings counts = { 0 };
 
 	for (size_t i = 0; i < CV_COUNT(order); i++) {
-		size_t before = ordered.count;
+		size_t count = 0;
 
 		cv_vec_each(item, &builder->outline.items) {
-			if (strcmp(item->weight, order[i].weight) == 0)
-				cv_vec_push(builder->arena, &ordered, *item);
+			if (strcmp(item->weight, order[i].weight) != 0)
+				continue;
+			cv_vec_push(builder->arena, &ordered, *item);
+			count += item->count;
 		}
-
-		size_t count = ordered.count - before;
-
 		if (count)
 			cv_vec_push(builder->arena, &counts,
 				    cv_arena_printf(builder->arena, "%zu %s%s", count, order[i].noun,
@@ -110,6 +119,8 @@ static void order_items(struct builder *builder, const char *nothing)
 
 static void add_check(struct builder *builder, const struct cv_check_result *check)
 {
+	cv_finding_groups groups = cv_finding_groups_of(builder->arena, check);
+
 	builder->outline.verdict = cv_verdict_names[check->verdict];
 	builder->outline.items_title = "Findings";
 	builder->outline.assumptions = check->assumptions;
@@ -118,8 +129,8 @@ static void add_check(struct builder *builder, const struct cv_check_result *che
 
 		add_fact(builder, &builder->outline.targets, target->title ?: target->name, cv_verdict_names[verdict]);
 	}
-	cv_vec_each(finding, &check->findings)
-		add_finding(builder, finding);
+	cv_vec_each(group, &groups)
+		add_findings(builder, *group);
 	order_items(builder, "No findings");
 }
 
@@ -131,6 +142,24 @@ static void add_unread(struct builder *builder, const struct cv_inventory *inven
 					 unread->matters ? "" : " (nothing loads it)"));
 }
 
+/* Equal changes of several files follow one another. */
+static void add_change(struct builder *builder, const struct cv_change *change)
+{
+	const char *weight = change->regression ? "regression" : change->undecided ? "unknown" : "change";
+	size_t count = builder->outline.items.count;
+	struct cv_outline_item *item = count ? &builder->outline.items.items[count - 1] : NULL;
+
+	if (!item || !cv_text_equal(item->weight, weight) || !cv_text_equal(item->message, change->message)) {
+		item = cv_vec_add(builder->arena, &builder->outline.items);
+		*item = (struct cv_outline_item){
+			.weight = weight, .kind = change->kind, .message = change->message, .count = 1
+		};
+	}
+	if (change->path)
+		cv_vec_push(builder->arena, &item->paths, cv_outline_short_path(builder->report, change->path));
+	add_fact(builder, &item->facts, "kernels", name_kernels(builder, &change->kernels));
+}
+
 static void add_diff(struct builder *builder, const struct cv_diff_result *diff)
 {
 	struct cv_arena *arena = builder->arena;
@@ -139,17 +168,8 @@ static void add_diff(struct builder *builder, const struct cv_diff_result *diff)
 		cv_arena_printf(arena, "%s to %s", name_inputs(arena, diff->before), name_inputs(arena, diff->after));
 	builder->outline.verdict = cv_verdict_names[diff->verdict];
 	builder->outline.items_title = "Changes";
-	cv_vec_each(change, &diff->changes) {
-		struct cv_outline_item item = {
-			.weight = change->regression ? "regression" : "change",
-			.kind = change->kind,
-			.path = cv_outline_short_path(builder->report, change->path),
-			.message = change->message,
-		};
-
-		add_fact(builder, &item.facts, "kernels", name_kernels(builder, &change->kernels));
-		cv_vec_push(arena, &builder->outline.items, item);
-	}
+	cv_vec_each(change, &diff->changes)
+		add_change(builder, change);
 	order_items(builder, "No changes");
 	cv_vec_each(size, &diff->sizes) {
 		const char *was =

@@ -20,13 +20,14 @@ struct cv_outline_fact {
 
 typedef CV_VEC(struct cv_outline_fact) cv_outline_facts;
 
-/** A finding, or a change between two builds. */
+/** A finding or a change between two builds, said once for all the files and targets that it holds for. */
 struct cv_outline_item {
 	const char *weight; /* "error", "warning", "note", "unknown" or "waived"; "regression" or "change" */
 	const char *kind;   /* the rule, or the kind of change */
-	const char *target; /* these two may be NULL */
-	const char *path;
 	const char *message;
+	size_t count; /* of findings; a change counts once */
+	cv_strings targets;
+	cv_strings paths;
 	cv_outline_facts facts;
 };
 

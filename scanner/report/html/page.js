@@ -11,7 +11,7 @@ for (const section of document.querySelectorAll("[data-filters]")) {
   const menus = [];
 
   for (const name of section.dataset.filters.split(" ").filter(Boolean)) {
-    const values = new Set(rows.map((row) => row.dataset[name]).filter(Boolean));
+    const values = new Set(rows.flatMap((row) => row.dataset[name].split(", ")).filter(Boolean));
     if (values.size < 2) continue;
     const menu = Object.assign(document.createElement("select"), { name, ariaLabel: name });
     menu.append(new Option(everything[name], ""), ...[...values].map((value) => new Option(value)));
@@ -19,7 +19,8 @@ for (const section of document.querySelectorAll("[data-filters]")) {
   }
 
   // A row without a target holds for every target.
-  const chosen = (row) => menus.every((menu) => !menu.value || [menu.value, ""].includes(row.dataset[menu.name]));
+  const chosen = (row) =>
+    menus.every(({ name, value }) => !value || !row.dataset[name] || row.dataset[name].split(", ").includes(value));
   const apply = () => {
     const words = search.value.toLowerCase().split(" ");
     rows.forEach((row, index) => {
