@@ -172,7 +172,7 @@ static void put_map(const struct page *page)
 	put(page, "</tr>\n");
 	cv_vec_each(file, &page->outline.files) {
 		put(page, "<tr data-row><th scope=\"row\"><code>$</code></th>",
-		    cv_outline_short_path(page->report, (*file)->path));
+		    cv_report_short_path(page->report, (*file)->path));
 		cv_vec_each(generation, generations)
 			put_cell(page, cv_coverage_of_file(*file, (struct cv_gpu){ .sm = generation->sm }));
 		put(page, "</tr>\n");

@@ -17,18 +17,6 @@ struct builder {
 	struct cv_outline outline;
 };
 
-const char *cv_outline_short_path(const struct cv_report *report, const char *path)
-{
-	const char *rest = NULL;
-	size_t subjects = 0;
-
-	cv_vec_each(input, &report->inventory->inputs) {
-		if ((*input)->role == CV_ROLE_SUBJECT && subjects++ == 0)
-			rest = cv_text_after(path, (*input)->path);
-	}
-	return subjects == 1 ? cv_text_after(rest, "!/") ?: cv_text_after(rest, "/") ?: path : path;
-}
-
 static void add_fact(struct builder *builder, cv_outline_facts *facts, const char *label, const char *value)
 {
 	if (value && *value)
@@ -56,7 +44,7 @@ static cv_strings short_paths(const struct builder *builder, const cv_strings *p
 	cv_strings shortened = { 0 };
 
 	cv_vec_each(path, paths)
-		cv_vec_push(builder->arena, &shortened, cv_outline_short_path(builder->report, *path));
+		cv_vec_push(builder->arena, &shortened, cv_report_short_path(builder->report, *path));
 	return shortened;
 }
 
@@ -156,7 +144,7 @@ static void add_change(struct builder *builder, const struct cv_change *change)
 		};
 	}
 	if (change->path)
-		cv_vec_push(builder->arena, &item->paths, cv_outline_short_path(builder->report, change->path));
+		cv_vec_push(builder->arena, &item->paths, cv_report_short_path(builder->report, change->path));
 	add_fact(builder, &item->facts, "kernels", name_kernels(builder, &change->kernels));
 }
 
@@ -247,7 +235,7 @@ static void add_components(struct builder *builder)
 				 cv_arena_printf(builder->arena, "%s%s%s%s", info ? info->title : component->name,
 						 version ? " " : "", version ?: "",
 						 component->linked_statically ? ", static" : ""),
-				 cv_outline_short_path(builder->report, component->file->path));
+				 cv_report_short_path(builder->report, component->file->path));
 	}
 }
 

@@ -50,7 +50,4 @@ struct cv_outline {
 
 struct cv_outline cv_outline_of(struct cv_arena *arena, const struct cv_report *report);
 
-/** @path without the name of the input, when there is only one. */
-const char *cv_outline_short_path(const struct cv_report *report, const char *path);
-
 #endif
