@@ -64,7 +64,7 @@ int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size
 	return add_unit(finder, entry_of(&cubin), stored(offset, cubin.size), err);
 }
 
-/* The size of the frame at @offset, from the headers of its blocks; 0 when it is cut or corrupt. */
+/* The size of the frame at @offset, from the headers of its blocks; 0 when it is cut, corrupt or very long. */
 static uint64_t measure_frame(struct cv_tape *tape, uint64_t offset)
 {
 	for (size_t wanted = FIRST_FRAME_GUESS; wanted <= LONGEST_MEASURED_FRAME; wanted *= 4) {
@@ -90,12 +90,10 @@ static int read_frame(struct cv_finder *finder, struct cv_payload *payload, stru
 		return not_code(payload->offset, err);
 	}
 
-	if (cv_cubin_read_front(finder, reader.span, cubin) && (payload->size = measure_frame(&finder->tape, payload->offset)))
-		return 0;
+	int status = cv_cubin_read_payload(&reader, cubin, err);
+	uint64_t measured = status == 0 && !reader.plain.complete ? measure_frame(&finder->tape, payload->offset) : 0;
 
-	int status = cv_cubin_read(finder, reader.span, cubin, err);
-
-	if (status == 0)
+	if (status == 0 && !measured)
 		cv_payload_reader_drain(&reader);
 	if (cv_payload_reader_result(&reader, status, err) < 0) {
 		/* A frame that decodes to a cubin's header is no accident. */
@@ -104,8 +102,8 @@ static int read_frame(struct cv_finder *finder, struct cv_payload *payload, stru
 		CV_TRY(cv_finder_count(finder, payload->offset, err));
 		return not_code(payload->offset, err);
 	}
-	payload->size = reader.plain.consumed;
-	payload->plain_size = reader.plain.produced;
+	payload->size = measured ?: reader.plain.consumed;
+	payload->plain_size = measured ? payload->plain_size : reader.plain.produced;
 	return 0;
 }
 

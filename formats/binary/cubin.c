@@ -3,6 +3,11 @@
 
 #include <inttypes.h>
 
+#include "formats/binary/cubin_front.h"
+
+/* Of a smaller payload there is too little to spare: zstd decodes 128 KiB at a time. */
+#define LARGE_PAYLOAD (256 * CV_KIB)
+
 #define MOST_NOTES 8
 #define SYMBOLS_AT_ONCE 2048
 
@@ -25,7 +30,7 @@ struct reader {
 	struct cv_cursor sections;
 };
 
-/* Notes that the cubin includes these bytes, which must be there. */
+/* Notes that the cubin includes these bytes. Where its size is declared, they need not be read to be counted on. */
 static int include(struct reader *reader, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
 {
 	uint64_t end = offset + CV_MIN(size, UINT64_MAX - offset);
@@ -35,7 +40,8 @@ static int include(struct reader *reader, uint64_t offset, uint64_t size, const 
 	if (end <= reader->span.size &&
 	    cv_limits_check(reader->finder->context->limits, CV_LIMIT_PAYLOAD, end, "the size of a cubin", err) < 0)
 		return cv_error_prefix(err, "offset 0x%" PRIx64, reader->span.offset);
-	CV_TRY(cv_span_need(reader->span, offset, size, what, err));
+	if (end > reader->span.size || reader->span.size == CV_SIZE_UNKNOWN)
+		CV_TRY(cv_span_need(reader->span, offset, size, what, err));
 	reader->cubin->size = end;
 	return 0;
 }
@@ -194,4 +200,17 @@ int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin
 				    "offset 0x%" PRIx64 ": expected a symbol table among a cubin's sections",
 				    span.offset + reader.section_table);
 	return read_kernels(&reader, symbols, err);
+}
+
+int cv_cubin_read_payload(struct cv_payload_reader *reader, struct cv_cubin *out, struct cv_error *err)
+{
+	struct cv_finder *finder = reader->plain.finder;
+	struct cv_span span = reader->span;
+
+	if (span.tape == &reader->tape && span.size >= LARGE_PAYLOAD && span.size != CV_SIZE_UNKNOWN)
+		return cv_cubin_read_front(finder, span, out) ? 0 : cv_cubin_read(finder, span, out, err);
+	cv_payload_reader_fill(reader);
+	CV_TRY(cv_cubin_read(finder, span, out, err));
+	cv_payload_reader_drain(reader);
+	return 0;
 }

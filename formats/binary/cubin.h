@@ -3,16 +3,13 @@
 #define CV_BINARY_CUBIN_H
 
 #include "formats/binary/cubin_layout.h"
-#include "formats/binary/finder.h"
+#include "formats/binary/payload.h"
 
 /** Reads the cubin at the start of @span, and adds its kernels to @finder. */
 CV_MUST_CHECK int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin *out,
 				struct cv_error *err);
 
-/**
- * Like cv_cubin_read, from only the first few percent of a large compressed cubin, and so without its size. False,
- * with no kernel added, when they do not prove the answer; the cubin must then be read in the ordinary way.
- */
-bool cv_cubin_read_front(struct cv_finder *finder, struct cv_span span, struct cv_cubin *out);
+/** Like cv_cubin_read, for a payload, which is decompressed to its end unless it is large. */
+CV_MUST_CHECK int cv_cubin_read_payload(struct cv_payload_reader *reader, struct cv_cubin *out, struct cv_error *err);
 
 #endif

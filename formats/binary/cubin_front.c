@@ -6,18 +6,16 @@
  * Nothing rests on that order alone. Each function has a section ".text.NAME", so the symbols are known to be
  * complete once the functions among them have exactly the names that the section names list.
  */
+#include "formats/binary/cubin_front.h"
+
 #include <xxhash.h>
 
 #include "formats/base/text.h"
-#include "formats/binary/cubin.h"
-
-/* Below this there is too little to spare: zstd decodes 128 KiB at a time. */
-#define SMALLEST_WORTH_IT (256 * CV_KIB)
 
 #define STEP CV_KIB
 #define NOT_FOUND SIZE_MAX
 
-/* Both tables of names start so, after the empty name. */
+/* The sections' names start so, after the empty one, and the symbols' names repeat them. */
 static const char names_start[] = ".shstrtab\0.strtab\0.symtab";
 static const char note_owner[] = "NVIDIA Corp";
 static const char null_symbol[sizeof(Elf64_Sym)];
@@ -69,8 +67,13 @@ static bool locate_tables(struct front *front)
 
 	if (at == NOT_FOUND)
 		return false;
-	front->names = at - 1;
-	at = find(front, front->names, null_symbol, sizeof(null_symbol));
+	/* Some names may come before these. The table starts with the second of two NULs. */
+	for (front->names = at - 1; front->bytes.data[front->names] || front->bytes.data[front->names - 1];
+	     front->names--) {
+		if (front->names == sizeof(Elf64_Ehdr))
+			return false;
+	}
+	at = find(front, at, null_symbol, sizeof(null_symbol));
 	if (at == NOT_FOUND)
 		return false;
 	while (extend(front, at + 1) && !front->bytes.data[at])
@@ -188,8 +191,7 @@ bool cv_cubin_read_front(struct cv_finder *finder, struct cv_span span, struct c
 {
 	struct front front = { .span = span };
 
-	if (span.tape == &finder->tape || span.size < SMALLEST_WORTH_IT || span.size == CV_SIZE_UNKNOWN ||
-	    !locate_tables(&front) || !find_every_function(&front))
+	if (!locate_tables(&front) || !find_every_function(&front))
 		return false;
 	*out = cv_cubin_of_header(front.bytes);
 	if (out->has_notes && !read_notes(&front, out))

@@ -89,36 +89,33 @@ static int check_payload(struct cv_finder *finder, const struct cv_fatbin_entry 
 	return 0;
 }
 
-static int read_ptx(struct cv_finder *finder, struct cv_span span, struct cv_error *err)
+static int read_ptx(struct cv_payload_reader *reader, struct cv_error *err)
 {
+	struct cv_span span = reader->span;
 	struct cv_entry header;
 
+	cv_payload_reader_fill(reader);
 	if (!cv_ptx_header(cv_span_slice(span, cv_ptx_prologue(span), CV_PTX_LONGEST_HEADER), &header))
 		return cv_error_set(err, CV_ECORRUPT, "expected PTX that starts with .version and .target");
 
-	struct cv_ptx_module module = cv_ptx_read(finder, span);
+	struct cv_ptx_module module = cv_ptx_read(reader->plain.finder, span);
 	struct cv_slice rest = cv_span_slice(span, module.size, 1);
 
 	if (module.cut || (rest.size && rest.data[0]))
 		return cv_error_set(err, CV_ECORRUPT, "expected more PTX text after %" PRIu64 " bytes", module.size);
+	cv_payload_reader_drain(reader);
 	return 0;
 }
 
 static int read_payload(struct fatbin *fatbin, struct cv_payload payload, struct cv_entry *entry, struct cv_error *err)
 {
 	CV_AUTO(payload_reader) struct cv_payload_reader reader;
-	struct cv_finder *finder = fatbin->finder;
 	struct cv_cubin cubin = { 0 };
-	int status = 0;
 
-	cv_payload_reader_init(&reader, finder, payload);
-	if (entry->kind == CV_CODE_PTX || !cv_cubin_read_front(finder, reader.span, &cubin)) {
-		cv_payload_reader_fill(&reader);
-		status = entry->kind == CV_CODE_PTX ? read_ptx(finder, reader.span, err) :
-						      cv_cubin_read(finder, reader.span, &cubin, err);
-		if (status == 0)
-			cv_payload_reader_drain(&reader);
-	}
+	cv_payload_reader_init(&reader, fatbin->finder, payload);
+
+	int status = entry->kind == CV_CODE_PTX ? read_ptx(&reader, err) : cv_cubin_read_payload(&reader, &cubin, err);
+
 	CV_TRY(cv_payload_reader_result(&reader, status, err));
 	entry->toolkit = cubin.toolkit;
 	fatbin->unit.relocatable |= cubin.relocatable;

@@ -6,6 +6,7 @@
 
 #define LONG_LENGTH 15
 #define SHORTEST_MATCH 4
+#define STRIDE ((size_t)16)
 
 struct run {
 	struct cv_lz4_block *block;
@@ -44,10 +45,45 @@ static inline int read_length(struct run *run, unsigned nibble, uint64_t *length
 	return 0;
 }
 
+/*
+ * Most sequences are short and far from any edge. Decodes those with copies of a fixed size, which write past what
+ * they keep, and stops before the first that is not so.
+ */
+static void copy_short_sequences(struct run *run)
+{
+	const uint8_t *in = run->in.data;
+	uint8_t *out = run->out;
+	size_t taken = 0;
+	size_t size = run->size;
+
+	while (run->in.size - taken > 2 * STRIDE && run->capacity - size > 3 * STRIDE + UINT8_MAX) {
+		size_t literals = in[taken] >> 4;
+		size_t match = in[taken] & LONG_LENGTH;
+		const uint8_t *after = in + taken + 1 + literals;
+		size_t distance = after[0] | (size_t)after[1] << 8;
+		bool is_long = match == LONG_LENGTH;
+
+		if (literals == LONG_LENGTH || (is_long && after[2] == UINT8_MAX) || distance < STRIDE ||
+		    distance > size + literals)
+			break;
+		memcpy(out + size, in + taken + 1, STRIDE);
+		size += literals;
+		match += SHORTEST_MATCH + (is_long ? after[2] : 0u);
+		for (size_t done = 0; done < match; done += STRIDE)
+			memcpy(out + size + done, out + size + done - distance, STRIDE);
+		size += match;
+		taken += 3 + literals + is_long;
+	}
+	if (taken)
+		consume(run, taken);
+	run->size = size;
+}
+
 static int begin_sequence(struct run *run, struct cv_error *err)
 {
 	struct cv_lz4_block *block = run->block;
 
+	copy_short_sequences(run);
 	CV_TRY(next_byte(run, &block->token, err));
 	block->match_follows = true;
 	return read_length(run, block->token >> 4, &block->literals, err);
