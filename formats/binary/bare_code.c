@@ -126,11 +126,34 @@ int cv_bare_frame_read(struct cv_finder *finder, uint64_t offset, uint64_t *size
 static uint64_t start_of_string(struct cv_finder *finder, uint64_t offset)
 {
 	const struct cv_unit *last = finder->units.count ? &finder->units.items[finder->units.count - 1] : NULL;
-	uint64_t from = CV_MAX(offset - CV_MIN(offset, CV_BARE_LOOK_BACK), last ? last->offset + last->size : 0);
+	uint64_t taken = CV_MAX(finder->tape.released, last ? last->offset + last->size : 0);
+	uint64_t from = CV_MAX(offset - CV_MIN(offset, CV_BARE_LOOK_BACK), taken);
 	struct cv_span before = { &finder->tape, from, offset - from };
 	struct cv_slice text = cv_span_slice(before, 0, (size_t)before.size);
 
 	return offset - cv_ptx_banner(text);
+}
+
+/* A .pyc file starts with a number, CR LF and a word of two flags (PEP 552). */
+static bool is_python_bytecode(struct cv_slice head)
+{
+	return cv_slice_has(head, 2, "\r\n", 2) && head.size >= 8 && cv_record_number(head, 4, 4) <= 3;
+}
+
+static bool is_text(struct cv_slice head)
+{
+	for (size_t i = 0; i < head.size; i++) {
+		if (head.data[i] < '\t' || (head.data[i] > '\r' && head.data[i] < '\x1a'))
+			return false;
+	}
+	return true;
+}
+
+/* Source code, its bytecode and prose quote PTX that nothing loads. Text that goes on as data is none of these. */
+static bool is_quotation(const struct cv_finder *finder, struct cv_ptx_module module)
+{
+	return is_python_bytecode(finder->head) ||
+	       (!finder->is_ptx_file && !module.before_bytes && is_text(finder->head));
 }
 
 int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err)
@@ -147,8 +170,7 @@ int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, 
 	uint64_t start = start_of_string(finder, offset);
 
 	*size = CV_MAX(module.size, 1);
-	/* Source code and prose quote PTX that nothing loads. Text that goes on as data is neither. */
-	if (finder->setting == CV_IN_BYTECODE || (finder->setting == CV_IN_TEXT && !module.before_bytes))
+	if (is_quotation(finder, module))
 		return 0;
 	return add_unit(finder, entry, stored(start, offset + *size - start), err);
 }
@@ -176,9 +198,10 @@ uint64_t cv_bare_ptx_read_file(struct cv_finder *finder)
 
 	struct cv_ptx_module module = cv_ptx_read(finder, file);
 
+	finder->is_ptx_file = true;
 	if (module.cut) {
-		cv_error_format(&err, CV_ETRUNCATED,
-				"offset 0x%" PRIx64 ": expected the closing brace of a PTX function", module.size);
+		cv_error_format(&err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": expected the rest of a PTX function",
+				module.size);
 		cv_finder_add_damage(finder, &err);
 	}
 	if (add_unit(finder, entry, stored(0, module.size), &err) < 0)

@@ -15,7 +15,7 @@ CV_MUST_CHECK int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, ui
 /** Whether @span, which is all or the start of a file, is PTX after any comments. */
 bool cv_bare_ptx_is_file(struct cv_span span);
 
-/** Adds the first module of such a file, and gives its size. */
+/** Adds the first module of such a file, and gives its size; 0 for any other file. */
 uint64_t cv_bare_ptx_read_file(struct cv_finder *finder);
 
 #endif

@@ -1,7 +1,6 @@
 #include "formats/binary/binary.h"
 
 #include <elf.h>
-#include <string.h>
 
 #include "formats/base/text.h"
 #include "formats/binary/bare_code.h"
@@ -29,18 +28,6 @@ bool cv_binary_probe(struct cv_slice head)
 	cv_tape_init_view(&tape, &(struct cv_view){ .size = head.size, .memory = head.data, .fd = -1 });
 	return cv_host_probe(head) || cv_fatbin_probe(head) || cv_cubin_probe(head) ||
 	       cv_bare_ptx_is_file((struct cv_span){ &tape, 0, head.size });
-}
-
-static enum cv_setting setting_of(struct cv_slice head)
-{
-	/* A .pyc file has a number, CR LF and then a word of two flags (PEP 552). */
-	if (cv_slice_has(head, 2, "\r\n", 2) && head.size >= 16 && cv_record_number(head, 4, 4) <= 3)
-		return CV_IN_BYTECODE;
-	for (size_t i = 0; i < head.size; i++) {
-		if (head.data[i] < '\t' || (head.data[i] > '\r' && head.data[i] < '\x1a'))
-			return CV_IN_DATA;
-	}
-	return CV_IN_TEXT;
 }
 
 /* Finds the tables that the start of an ELF file points to. Every CPU that hosts a GPU is of this one kind. */
@@ -132,27 +119,27 @@ static uint64_t read_cubin_file(struct cv_finder *finder)
 }
 
 /* Reads all device code, and returns the format that the file has by it; NULL when it only contains some. */
-static const char *find_code(struct cv_finder *finder, struct cv_slice head)
+static const char *find_code(struct cv_finder *finder)
 {
-	if (cv_fatbin_probe(head)) {
+	if (cv_fatbin_probe(finder->head)) {
 		search(finder, read_fatbin_file(finder));
 		return "fatbin";
 	}
-	if (cv_cubin_probe(head)) {
+	if (cv_cubin_probe(finder->head)) {
 		search(finder, read_cubin_file(finder));
 		return "cubin";
 	}
-
-	uint64_t size = cv_bare_ptx_read_file(finder);
-
-	finder->setting = size ? CV_IN_DATA : setting_of(head);
-	search(finder, size);
-	return size ? "ptx" : NULL;
+	search(finder, cv_bare_ptx_read_file(finder));
+	return finder->is_ptx_file ? "ptx" : NULL;
 }
 
-/* The search goes on inside a broken fatbin, and takes its entries for bare cubins and its LZ4 for PTX. */
-static void drop_debris(struct cv_binary *binary)
+/*
+ * Among fatbins, other units are debris: the search goes on inside a broken one, and takes its entries for bare
+ * cubins and its LZ4 for PTX. Anywhere else, a fatbin without entries is a constant in a program that writes them.
+ */
+static void drop_phantoms(struct cv_content *content)
 {
+	struct cv_binary *binary = content->binary;
 	size_t kept = 0;
 
 	cv_vec_each(unit, &binary->units) {
@@ -160,10 +147,12 @@ static void drop_debris(struct cv_binary *binary)
 				     cv_text_equal(unit->section, CV_SECTION_FATBIN) ||
 				     cv_text_equal(unit->section, CV_SECTION_RELFATBIN);
 
-		if (unit->form == CV_FORM_FATBIN || !among_fatbins)
+		if (among_fatbins ? unit->form == CV_FORM_FATBIN || !content->damage.count : unit->entries.count > 0)
 			binary->units.items[kept++] = *unit;
 	}
 	binary->units.count = kept;
+	if (!kept && cv_text_equal(binary->format, "data"))
+		content->binary = NULL;
 }
 
 static void keep_results(struct cv_finder *finder, const char *format)
@@ -184,6 +173,7 @@ static void read_host(struct cv_finder *finder)
 
 	/* After a limit on device code, what the file needs is still worth knowing. */
 	cv_tape_skip_rest(tape);
+	cv_workspace_trim(finder->workspace);
 
 	const struct cv_view *view = cv_tape_finish(tape);
 
@@ -199,27 +189,23 @@ int cv_binary_scan(const struct cv_binary_context *context, struct cv_stream *in
 		   struct cv_error *err)
 {
 	CV_AUTO(finder) struct cv_finder finder;
-	uint8_t bytes[CV_STREAM_HEAD];
 
 	cv_finder_init(&finder, context, in, content);
 
-	/* A copy, because what the tape lends moves. */
-	struct cv_slice start = cv_span_slice((struct cv_span){ &finder.tape, 0, sizeof(bytes) }, 0, sizeof(bytes));
-	struct cv_slice head = { start.size ? memcpy(bytes, start.data, start.size) : bytes, start.size };
-	bool has_host = cv_host_probe(head);
+	bool has_host = cv_host_probe(finder.head);
 
 	finder.tape.keep_released = has_host;
 	if (has_host)
-		find_host_tables(&finder, head);
+		find_host_tables(&finder, finder.head);
 
-	const char *format = find_code(&finder, head);
+	const char *format = find_code(&finder);
 
 	if (has_host || format || finder.units.count)
 		keep_results(&finder, format);
 	if (has_host && finder.failure.code != CV_EOUTPUT)
 		read_host(&finder);
-	if (content->binary && content->damage.count)
-		drop_debris(content->binary);
+	if (content->binary)
+		drop_phantoms(content);
 
 	const struct cv_error *failure =
 		finder.failure.code && finder.tape.failure.code != CV_EOUTPUT ? &finder.failure : &finder.tape.failure;

@@ -186,7 +186,7 @@ static void offer(struct fatbin *fatbin)
 	struct cv_payload whole = { CV_COMPRESSION_NONE, unit->offset, unit->size, unit->size };
 	struct cv_error err;
 
-	if (cv_sink_offer(finder, unit, NULL, whole, &err) < 0)
+	if (unit->entries.count && cv_sink_offer(finder, unit, NULL, whole, &err) < 0)
 		cv_finder_add_damage(finder, &err);
 	for (size_t i = 0; i < unit->entries.count && !finder->failure.code; i++) {
 		struct cv_fatbin_entry *entry = &fatbin->entries.items[i];

@@ -37,6 +37,7 @@ struct entry_header {
 
 enum { KIND_PTX = 1, KIND_CUBIN = 2, KIND_OLD_CUBIN = 4, KIND_LTO = 8, KIND_INDEX = 32, KIND_RELOCATABLE_PTX = 64 };
 
+#define FLAG_64_BITS 0x1
 #define FLAG_LZ4 0x2000
 #define FLAG_ZSTD 0x8000
 #define FLAGS_COMPRESSED 0xf000
@@ -142,7 +143,7 @@ static struct cv_fatbin_entry entry_of(struct cv_slice header, uint64_t offset)
 		.plain_size = stored ? ENTRY(payload_size) : ENTRY(plain_size),
 	};
 	/* LTO-IR is scrambled, whatever its flags say. */
-	out.readable = (out.entry.kind == CV_CODE_PTX || ENTRY(kind) == KIND_CUBIN) &&
+	out.readable = (out.entry.kind == CV_CODE_PTX || (ENTRY(kind) == KIND_CUBIN && ENTRY(flags) & FLAG_64_BITS)) &&
 		       out.entry.compression != CV_COMPRESSION_UNKNOWN;
 	return out;
 }

@@ -10,7 +10,7 @@ struct cv_fatbin_entry {
 	uint64_t offset;
 	bool is_code;	  /* false for an index */
 	bool relocatable; /* as far as the header tells, which for a cubin it does not */
-	bool readable;	  /* a cubin or PTX, in a known compression */
+	bool readable;	  /* a 64-bit cubin or PTX, in a known compression */
 };
 
 /** Goes through the entries of one fatbin. */

@@ -8,6 +8,12 @@ void cv_finder_init(struct cv_finder *finder, const struct cv_binary_context *co
 {
 	*finder = (struct cv_finder){ .context = context, .content = content, .workspace = cv_workspace_take() };
 	cv_tape_init(&finder->tape, in, &finder->workspace->file, context->temp_directory);
+
+	struct cv_slice start = cv_span_slice((struct cv_span){ &finder->tape, 0, CV_STREAM_HEAD }, 0, CV_STREAM_HEAD);
+
+	if (start.size)
+		memcpy(finder->head_bytes, start.data, start.size);
+	finder->head = (struct cv_slice){ finder->head_bytes, start.size };
 }
 
 void cv_finder_deinit(struct cv_finder *finder)

@@ -6,19 +6,14 @@
 #include "formats/binary/binary.h"
 #include "formats/binary/workspace.h"
 
-/** What the start of a file makes of a PTX string further in. */
-enum cv_setting {
-	CV_IN_DATA,
-	CV_IN_TEXT,
-	CV_IN_BYTECODE, /* compiled Python, which keeps the strings of its source */
-};
-
 struct cv_finder {
 	const struct cv_binary_context *context;
 	struct cv_content *content;
 	struct cv_workspace *workspace;
 	struct cv_tape tape;
-	enum cv_setting setting;
+	uint8_t head_bytes[CV_STREAM_HEAD];
+	struct cv_slice head; /* the start of the file, which the tape soon lets go of */
+	bool is_ptx_file;
 
 	struct cv_arena scratch;
 	CV_VEC(struct cv_unit) units;

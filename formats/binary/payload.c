@@ -70,6 +70,9 @@ static int pull_zstd(struct cv_payload_stream *plain, uint8_t *buffer, size_t ca
 
 		if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation)
 			cv_alloc_fail();
+		if (ZSTD_getErrorCode(result) == ZSTD_error_frameParameter_windowTooLarge)
+			return cv_error_set(err, CV_ELIMIT, "the zstd frame needs more history than the limit (--%s)",
+					    cv_limit_rows[CV_LIMIT_WINDOW].flag);
 		if (ZSTD_isError(result))
 			return cv_error_set(err, CV_ECORRUPT, "the zstd frame does not decompress: %s",
 					    ZSTD_getErrorName(result));
@@ -124,7 +127,7 @@ void cv_payload_stream_init(struct cv_payload_stream *plain, struct cv_finder *f
 	cv_stream_init(&plain->stream, pull, payload.plain_size);
 	plain->lz4 = (struct cv_lz4_block){ .in = stored_span(plain), .history = finder->workspace->lz4_history };
 	if (payload.compression == CV_COMPRESSION_ZSTD)
-		cv_workspace_zstd(finder->workspace);
+		cv_workspace_zstd(finder->workspace, finder->context->limits->value[CV_LIMIT_WINDOW]);
 }
 
 void cv_payload_reader_init(struct cv_payload_reader *reader, struct cv_finder *finder, struct cv_payload payload)

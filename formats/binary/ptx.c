@@ -251,16 +251,17 @@ static void read_kernel_name(struct cv_finder *finder, struct lexer *lexer)
 		cv_finder_add_kernel(finder, (const char *)lexer->text.data, length);
 }
 
-enum ending { ENDS_PROPERLY, ENDS_WITH_TEXT, ENDS_IN_BRACES, ENDS_AT_MODULE };
+enum ending { ENDS_PROPERLY, ENDS_WITH_TEXT, ENDS_IN_FUNCTION, ENDS_AT_MODULE };
 
 /* Reads on to the next ";" or closing brace. Directives that end with their line, like ".file", pass unnoticed. */
 static enum ending read_statement(struct cv_finder *finder, struct lexer *lexer, bool *has_header)
 {
+	bool is_function = false;
 	bool external = false;
 
 	for (int c; is_text(c = peek(lexer, 0));) {
 		if (c == '{')
-			return skip_braces(lexer) ? ENDS_PROPERLY : ENDS_IN_BRACES;
+			return skip_braces(lexer) ? ENDS_PROPERLY : ENDS_IN_FUNCTION;
 		if (c == '"') {
 			skip_string(lexer);
 		} else if (c == '.' && sees(lexer, ".version") && is_space(peek(lexer, strlen(".version")))) {
@@ -270,14 +271,16 @@ static enum ending read_statement(struct cv_finder *finder, struct lexer *lexer,
 		} else if (c == '.' && accept_word(lexer, ".extern")) {
 			external = true;
 		} else if (c == '.' && !external && accept_word(lexer, ".entry")) {
+			is_function = true;
 			read_kernel_name(finder, lexer);
 		} else if (c != '/' || !skip_comment(lexer)) {
 			advance(lexer, 1);
+			is_function |= c == '(';
 			if (c == ';')
 				return ENDS_PROPERLY;
 		}
 	}
-	return ENDS_WITH_TEXT;
+	return is_function ? ENDS_IN_FUNCTION : ENDS_WITH_TEXT;
 }
 
 struct cv_ptx_module cv_ptx_read(struct cv_finder *finder, struct cv_span span)
@@ -292,7 +295,13 @@ struct cv_ptx_module cv_ptx_read(struct cv_finder *finder, struct cv_span span)
 	while (is_text(peek(&lexer, 0))) {
 		if (!bounded && peek(&lexer, 0) != '.' && peek(&lexer, 0) != ';')
 			return (struct cv_ptx_module){ .size = proper_end };
+
+		size_t kernel_count = finder->kernels.count;
+
 		ending = read_statement(finder, &lexer, &has_header);
+		/* The start of a kernel alone is what a program that writes PTX holds. */
+		if (ending != ENDS_PROPERLY)
+			finder->kernels.count = kernel_count;
 		if (ending == ENDS_AT_MODULE && !bounded)
 			return (struct cv_ptx_module){ .size = proper_end ?: lexer.offset };
 		has_header &= ending != ENDS_AT_MODULE;
@@ -301,5 +310,5 @@ struct cv_ptx_module cv_ptx_read(struct cv_finder *finder, struct cv_span span)
 		proper_end = lexer.offset;
 		skip_blank(&lexer);
 	}
-	return (struct cv_ptx_module){ lexer.offset, ending == ENDS_IN_BRACES, peek(&lexer, 0) != END };
+	return (struct cv_ptx_module){ lexer.offset, ending == ENDS_IN_FUNCTION, peek(&lexer, 0) != END };
 }

@@ -6,11 +6,11 @@
 #include "formats/base/alloc.h"
 
 /* A fatbin or a payload that is larger goes through a temporary file. */
-#define FILE_WINDOW (16 * CV_MIB)
-#define PAYLOAD_WINDOW (8 * CV_MIB)
+#define FILE_WINDOW (12 * CV_MIB)
+#define PAYLOAD_WINDOW (4 * CV_MIB)
 
-/* A workspace whose other buffers grew past this for one file is not kept for the next. */
-#define MOST_KEPT (12 * CV_MIB)
+/* Any other buffer that grew past this for one file is not kept for the next. */
+#define MOST_KEPT (3 * CV_MIB)
 
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static pthread_key_t idle;
@@ -49,22 +49,42 @@ struct cv_workspace *cv_workspace_take(void)
 	return workspace;
 }
 
-void cv_workspace_cleanup(struct cv_workspace **workspace)
+static void trim_buffer(struct cv_buffer *buffer)
 {
-	struct cv_workspace *used = *workspace;
-	size_t grown = used->file.recalled.capacity + used->tables.sections.capacity + used->tables.names.capacity +
-		       ZSTD_sizeof_DCtx(used->zstd);
-
-	if (grown > MOST_KEPT || pthread_getspecific(idle) || pthread_setspecific(idle, used) != 0)
-		destroy(used);
+	if (buffer->capacity > MOST_KEPT)
+		cv_buffer_deinit(buffer);
 }
 
-ZSTD_DCtx *cv_workspace_zstd(struct cv_workspace *workspace)
+void cv_workspace_trim(struct cv_workspace *workspace)
 {
+	trim_buffer(&workspace->file.recalled);
+	trim_buffer(&workspace->tables.sections);
+	trim_buffer(&workspace->tables.names);
+	if (ZSTD_sizeof_DCtx(workspace->zstd) > MOST_KEPT) {
+		ZSTD_freeDCtx(workspace->zstd);
+		workspace->zstd = NULL;
+	}
+}
+
+void cv_workspace_cleanup(struct cv_workspace **workspace)
+{
+	cv_workspace_trim(*workspace);
+	if (pthread_getspecific(idle) || pthread_setspecific(idle, *workspace) != 0)
+		destroy(*workspace);
+}
+
+ZSTD_DCtx *cv_workspace_zstd(struct cv_workspace *workspace, uint64_t window)
+{
+	ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
+	int log = bounds.lowerBound;
+
+	while (log < bounds.upperBound && window >> log > 1)
+		log++;
 	if (!workspace->zstd)
 		workspace->zstd = ZSTD_createDCtx();
 	if (!workspace->zstd)
 		cv_alloc_fail();
 	ZSTD_DCtx_reset(workspace->zstd, ZSTD_reset_session_only);
+	ZSTD_DCtx_setParameter(workspace->zstd, ZSTD_d_windowLogMax, log);
 	return workspace->zstd;
 }

@@ -21,10 +21,13 @@ struct cv_workspace {
 
 struct cv_workspace *cv_workspace_take(void) CV_NEVER_NULL;
 
+/** Releases the buffers that an unusual file made large. */
+void cv_workspace_trim(struct cv_workspace *workspace);
+
 /** For CV_AUTO(workspace): hands it back to the thread, which releases it when it ends. */
 void cv_workspace_cleanup(struct cv_workspace **workspace);
 
-/** The zstd decoder, ready for a new frame. */
-ZSTD_DCtx *cv_workspace_zstd(struct cv_workspace *workspace) CV_NEVER_NULL;
+/** The zstd decoder, ready for a new frame that needs at most @window bytes of history. */
+ZSTD_DCtx *cv_workspace_zstd(struct cv_workspace *workspace, uint64_t window) CV_NEVER_NULL;
 
 #endif

@@ -66,7 +66,7 @@ static bool is_wanted(const struct extraction *extraction, const struct cv_code_
 		if (!is_chosen(extraction, entry))
 			return false;
 	}
-	return piece->unit->entries.count || !extraction->choices.count;
+	return true;
 }
 
 /* @path from the input's own name on, so that names do not depend on where the input lies. */
