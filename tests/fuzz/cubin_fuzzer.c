@@ -1,0 +1,23 @@
+/* One cubin, by its section table and by the short way, which a compressed input would rarely reach. */
+#include <stdlib.h>
+
+#include "formats/binary/cubin.h"
+#include "formats/binary/cubin_front.h"
+#include "tests/fuzz/finder.h"
+
+static void read_cubin(struct cv_finder *finder, struct cv_span span)
+{
+	struct cv_cubin cubin;
+	struct cv_error err;
+
+	if (!cv_cubin_read_front(finder, span, &cubin) && finder->kernels.count)
+		abort();
+	if (cv_cubin_read(finder, span, &cubin, &err) == 0 && cubin.size > span.size)
+		abort();
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	with_finder(data, size, read_cubin);
+	return 0;
+}
