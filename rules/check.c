@@ -1,7 +1,12 @@
 #include "rules/check.h"
 
+#include "formats/base/path.h"
+#include "formats/base/text.h"
 #include "rules/gpu/survey.h"
+#include "rules/gpu/vendor.h"
 #include "rules/optional.h"
+
+#define NAMES_SHOWN 3
 
 struct cv_finding *cv_check_report(struct cv_check *check, enum cv_severity severity, const struct cv_file *file,
 				   const char *format, ...)
@@ -53,6 +58,30 @@ static int run_rules(struct cv_check check, const struct cv_target *target, unsi
 	return 0;
 }
 
+/* A pass says nothing of kernels that do not exist yet. NVIDIA's libraries make theirs for the GPU that they find. */
+static void note_runtime_compilers(const struct cv_check *check)
+{
+	cv_strings names = { 0 };
+	cv_strings compilers = { 0 };
+
+	cv_vec_each(file, &check->inventory->files) {
+		const char *compiler = cv_file_is_subject(*file) ? cv_coverage_runtime_compiler(*file) : NULL;
+
+		if (!compiler || cv_vendor_is_nvidia(*file))
+			continue;
+		cv_vec_push(check->arena, &names, cv_path_base((*file)->path));
+		cv_vec_push(check->arena, &compilers, compiler);
+	}
+	cv_strings_sort_unique(&names);
+	cv_strings_sort_unique(&compilers);
+	if (names.count)
+		cv_vec_push(check->arena, &check->result->assumptions,
+			    cv_arena_printf(
+				    check->arena, "%s compile%s GPU code at run time with %s; that code is not judged",
+				    cv_text_list(check->arena, &names, NAMES_SHOWN), names.count == 1 ? "s" : "",
+				    cv_strings_join(check->arena, &compilers, " or ")));
+}
+
 int cv_check_run(struct cv_check_result *result, struct cv_arena *arena, const struct cv_inventory *inventory,
 		 const struct cv_check_settings *settings, struct cv_error *err)
 {
@@ -63,6 +92,8 @@ int cv_check_run(struct cv_check_result *result, struct cv_arena *arena, const s
 			 err));
 	cv_vec_each(target, &result->targets)
 		CV_TRY(run_rules(check, target, RUN_FOR_THIS_TARGET, err));
+	if (result->targets.count)
+		note_runtime_compilers(&check);
 	cv_strings_sort_unique(&result->assumptions);
 	return 0;
 }

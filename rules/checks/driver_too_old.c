@@ -16,7 +16,7 @@ static bool is_too_old(struct cv_gpu gpu, struct cv_version needed)
 
 static const char *describe(struct cv_check *check, const char *reason, struct cv_version needed, struct cv_gpu gpu)
 {
-	return cv_arena_printf(check->arena, "%s, which takes a driver for CUDA %s; %s", reason,
+	return cv_arena_printf(check->arena, "%s, so it needs a driver for CUDA %s or later; %s", reason,
 			       cv_version_text(check->arena, needed),
 			       cv_wording_driver(check->arena, check->target, gpu.cuda));
 }

@@ -71,6 +71,11 @@ static const char *advise(struct cv_check *check, const struct cv_judgement *jud
 	return fix;
 }
 
+static enum cv_severity severity_of(const struct cv_judgement *judgement)
+{
+	return judgement->stand_in && !judgement->feature ? CV_WARNING : CV_ERROR;
+}
+
 static void report_no_code(struct cv_check *check, const struct cv_judgement *judgement)
 {
 	const struct cv_judged_unit *first = cv_judgement_first(judgement, CV_FAILS_NO_CODE);
@@ -80,8 +85,7 @@ static void report_no_code(struct cv_check *check, const struct cv_judgement *ju
 	cv_units units = cv_wording_select(&scratch, judgement, CV_FAILS_NO_CODE);
 	const char *message = cv_arena_printf(arena, "%s; %s", describe_code(check, judgement),
 					      cv_wording_takes(arena, check->target, judgement->gpu));
-	struct cv_finding *finding =
-		cv_survey_report(check, judgement->stand_in ? CV_WARNING : CV_ERROR, judgement, message);
+	struct cv_finding *finding = cv_survey_report(check, severity_of(judgement), judgement, message);
 
 	finding->predicts = cv_choice_error(&first->choice, first->unit, judgement->gpu);
 	finding->fix = advise(check, judgement);
@@ -95,7 +99,7 @@ static void report_no_code(struct cv_check *check, const struct cv_judgement *ju
 		finding->fix = cv_arena_printf(arena, "%s, with CUDA %s or older, since %s", finding->fix,
 					       cv_version_text(arena, judgement->gpu.cuda), above);
 	}
-	if (judgement->stand_in)
+	if (severity_of(judgement) == CV_WARNING)
 		cv_vec_push(arena, &finding->details,
 			    cv_arena_printf(arena,
 					    "likely optional: it has code for particular GPUs, and %s serves this one",
@@ -109,7 +113,7 @@ static void report_no_ptx(struct cv_check *check, const struct cv_judgement *jud
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	cv_units units = cv_coverage_units(&scratch, judgement->file->binary);
 	struct cv_finding *finding =
-		cv_survey_report(check, judgement->stand_in ? CV_WARNING : CV_ERROR, judgement,
+		cv_survey_report(check, severity_of(judgement), judgement,
 				 cv_arena_printf(check->arena, "has %s; the target also demands %s, for later GPUs",
 						 cv_wording_code(check->arena, &units), name));
 
@@ -173,9 +177,9 @@ const struct cv_rule cv_rule_no_kernel_image = {
 		"target. Code for an 'a' target runs on that GPU alone. Jetsons take only cubins of their own SM before "
 		"CUDA 13.2. This fires when no fatbin of a file has such code, or none of those that span the most "
 		"generations, and when a target's +PTX is missing. It is an error in a file that gets loaded and in a "
-		"package with no code at all for the GPU; otherwise a warning, as it is for a module made for particular "
-		"GPUs beside a general one. Code or a GPU that is newer than the tables gives the verdict unknown. Build "
-		"for the GPU's SM, or add PTX.",
+		"package with no code at all for the GPU. It is a warning elsewhere, in a module made for particular GPUs "
+		"beside a general one, and in NVIDIA's libraries for one feature, such as CUPTI and NCCL. Code or a GPU "
+		"that is newer than the tables gives the verdict unknown. Build for the GPU's SM, or add PTX.",
 	.symptom = CV_CUDA_ERROR_209,
 	.run = check_kernel_images,
 };

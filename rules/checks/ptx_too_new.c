@@ -61,7 +61,8 @@ static void check_ptx_versions(struct cv_check *check)
 	cv_vec_each(judgement, &check->survey->judgements) {
 		const struct cv_judged_unit *judged = newest_ptx(*judgement);
 
-		if (judged)
+		/* Whoever replaces NVIDIA's library with one for the GPU gets other PTX too. */
+		if (judged && !((*judgement)->nvidia && (*judgement)->outcome == CV_FAILS_NO_CODE))
 			report(check, *judgement, judged);
 	}
 }

@@ -72,7 +72,8 @@ static void check_cpu(struct cv_check *check, const struct cv_bundle *bundle)
 			if (!serves(*file, bundle, purpose))
 				continue;
 			has_suitable |= suits;
-			foreign = suits || foreign ? foreign : *file;
+			if (!suits && (!foreign || (*file)->size > foreign->size))
+				foreign = *file;
 		}
 		if (foreign && !has_suitable) {
 			report_cpu(check, foreign, count - 1);

@@ -5,7 +5,7 @@
 #include "formats/base/text.h"
 
 static const struct architecture_row {
-	const char *sm, *family, *examples, *first_cuda, *first_ptx, *dropped_in, *tegra, *exact_before, *renamed_to,
+	const char *sm, *family, *examples, *first_cuda, *dropped_in, *tegra, *exact_before, *renamed_to,
 		*last_driver_branch;
 } architecture_rows[] = {
 #include "rules/data/architectures.inc"
@@ -41,15 +41,6 @@ static uint16_t number(const char *text)
 	return (uint16_t)cv_version_parse(text).part[0];
 }
 
-static const struct cv_cuda_release *first_with_isa(struct cv_version isa)
-{
-	cv_vec_each(release, &facts.releases) {
-		if (cv_version_compare(release->ptx_isa, isa) >= 0)
-			return release;
-	}
-	return NULL;
-}
-
 static void add_release(const struct release_row *row)
 {
 	*cv_vec_add(&arena, &facts.releases) = (struct cv_cuda_release){
@@ -62,16 +53,17 @@ static void add_release(const struct release_row *row)
 
 static void add_architecture(const struct architecture_row *row)
 {
-	const struct cv_cuda_release *first = first_with_isa(cv_version_parse(row->first_ptx));
+	struct cv_version first_cuda = cv_version_parse(row->first_cuda);
+	struct cv_version oldest_level = facts.releases.items[0].cuda;
 
 	*cv_vec_add(&arena, &facts.architectures) = (struct cv_architecture){
 		.sm = number(row->sm),
 		.renamed_to = number(row->renamed_to),
 		.family = row->family,
 		.examples = row->examples,
-		.first_cuda = cv_version_parse(row->first_cuda),
+		.first_cuda = first_cuda,
 		.dropped_in = cv_version_parse(row->dropped_in),
-		.first_level = first ? first->cuda : cv_version_parse(row->first_cuda),
+		.first_level = cv_version_compare(first_cuda, oldest_level) > 0 ? first_cuda : oldest_level,
 		.exact_before = cv_version_parse(row->exact_before),
 		.last_driver_branch = number(row->last_driver_branch),
 		.tegra = row->tegra != NULL,
@@ -172,8 +164,13 @@ const struct cv_cuda_release *cv_facts_release_of_driver(struct cv_version drive
 
 const struct cv_cuda_release *cv_facts_release_of_isa(struct cv_version isa)
 {
-	cv_facts();
-	return first_with_isa(isa);
+	const struct cv_facts *all = cv_facts();
+
+	cv_vec_each(release, &all->releases) {
+		if (cv_version_compare(release->ptx_isa, isa) >= 0)
+			return release;
+	}
+	return NULL;
 }
 
 const struct cv_jetpack *cv_facts_jetpack_of_l4t(struct cv_version l4t)

@@ -15,7 +15,7 @@ struct cv_architecture {
 	const char *examples;		/* "A100, A30"; NULL when no GPU is sold under this number */
 	struct cv_version first_cuda;	/* the first toolkit that builds for it */
 	struct cv_version dropped_in;	/* the first that no longer does */
-	struct cv_version first_level;	/* of the first driver that knows it */
+	struct cv_version first_level;	/* of the first driver in the tables that knows it */
 	struct cv_version exact_before; /* below this level it shares cubins with no other SM */
 	unsigned last_driver_branch;	/* 0 while new drivers support it */
 	bool tegra;

@@ -65,6 +65,8 @@ enum cv_cover cv_coverage_of_inventory(const struct cv_inventory *inventory, str
 		enum cv_cover cover = weigh(*judgement, cv_judgement_cover(*judgement));
 		enum cv_cover *part = key ? cv_map_get(&alternatives, key) : NULL;
 
+		if ((*judgement)->feature && (*judgement)->stand_in)
+			continue;
 		if ((*judgement)->last_hope)
 			return CV_COVER_NONE;
 		if (!part) {

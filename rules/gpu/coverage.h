@@ -31,7 +31,7 @@ enum cv_cover cv_coverage_of_file(const struct cv_file *file, struct cv_gpu gpu)
 
 /**
  * For all files that are being asked about, with optional modules and alternatives allowed for. It is none where a
- * check would give an error, and partial where it would warn.
+ * check would give an error, and partial where it would warn. NVIDIA's libraries for one feature do not count.
  */
 enum cv_cover cv_coverage_of_inventory(const struct cv_inventory *inventory, struct cv_gpu gpu);
 

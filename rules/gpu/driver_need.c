@@ -97,11 +97,8 @@ struct cv_driver_need cv_driver_need_of_runtime(struct cv_arena *arena, const st
 	struct cv_driver_need need = { 0 };
 
 	cv_vec_each(library, &file->binary->host.needs) {
-		struct cv_version toolkit = toolkit_of_soname(cv_soname_original(arena, library->soname));
-
-		if (raises(&need, toolkit))
-			need.reason = cv_arena_printf(arena, "needs %s, of CUDA %s", library->soname,
-						      cv_version_text(arena, toolkit));
+		if (raises(&need, toolkit_of_soname(cv_soname_original(arena, library->soname))))
+			need.reason = cv_arena_printf(arena, "links to %s", library->soname);
 	}
 	for (size_t i = first_component(inventory, file); i < inventory->components.count; i++) {
 		const struct cv_component *component = &inventory->components.items[i];

@@ -6,7 +6,7 @@
 
 struct cv_driver_need {
 	struct cv_version cuda; /* the lowest level that will do; not known when nothing is asked */
-	const char *reason;	/* said of the file: "needs libcudart.so.13, which is CUDA 13" */
+	const char *reason;	/* said of the file: "links to libcudart.so.13" */
 	const char *predicts;
 	const char *library; /* the title of NVIDIA's library that the file is; or NULL */
 };

@@ -84,22 +84,26 @@ static struct span span_of(const struct cv_unit *unit)
 static void mark_widest(struct cv_judgement *judgement)
 {
 	unsigned general = 0;
+	size_t specialised = 0;
 
 	cv_vec_each(judged, &judgement->units) {
 		struct span span = span_of(judged->unit);
 
 		judged->specialised = span.suffixed > 0;
-		judgement->specialised |= judged->specialised;
+		specialised += judged->specialised;
 		judgement->majors = CV_MAX(judgement->majors, span.majors);
 		if (span.suffixed < judged->unit->entries.count)
 			general = CV_MAX(general, span.majors);
 	}
+	judgement->specialised = true;
 	cv_vec_each(judged, &judgement->units) {
 		struct span span = span_of(judged->unit);
 
 		judged->widest = span.majors == judgement->majors ||
 				 (span.majors == general && span.suffixed < judged->unit->entries.count);
+		judgement->specialised &= judged->specialised || !judged->widest;
 	}
+	judgement->specialised |= 2 * specialised >= judgement->units.count;
 }
 
 /* A program that holds bare cubins and PTX picks one of them itself. */
@@ -128,6 +132,7 @@ struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file
 	bool bare = units.items[0]->form != CV_FORM_FATBIN;
 
 	judgement.nvidia = cv_vendor_is_nvidia(file);
+	judgement.feature = judgement.nvidia && cv_vendor_is_feature(file);
 	if (bare && judgement.nvidia)
 		return judgement;
 	judgement.units.items = cv_arena_alloc(arena, units.count, sizeof(*judgement.units.items));

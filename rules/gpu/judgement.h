@@ -19,11 +19,12 @@ struct cv_judgement {
 	size_t outcomes[CV_OUTCOMES];	     /* how many units have each */
 	enum cv_outcome outcome;	     /* the best among the widest units */
 	unsigned majors;		     /* that the widest span */
-	bool specialised;		     /* any unit is */
+	bool specialised; /* half of the units are, or all of the widest: it is a module for particular GPUs */
 	bool nvidia;
+	bool feature;			/* NVIDIA's, and its kernels run only for one special feature */
 	bool lacks_ptx;			/* set by a survey: all the widest units do */
 	bool last_hope;			/* set by a survey: it stands for a bundle in which no code runs on the GPU */
-	const struct cv_file *stand_in; /* set by a survey: a module that serves the GPU where this one does not */
+	const struct cv_file *stand_in; /* set by a survey: what serves the GPU, so that this file need not */
 };
 
 struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file *file, struct cv_gpu gpu);

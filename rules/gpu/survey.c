@@ -70,6 +70,23 @@ static void find_stand_ins(struct cv_survey *survey, struct cv_arena *arena)
 	}
 }
 
+/* A library for one feature need not run where other code does; on its own, it is what is being asked about. */
+static void excuse_features(struct cv_survey *survey)
+{
+	const struct cv_file *running = NULL;
+
+	cv_vec_each(judgement, &survey->judgements) {
+		if (!running && !(*judgement)->feature && (*judgement)->outcome <= CV_RUNS_BY_JIT)
+			running = (*judgement)->file;
+	}
+	cv_vec_each(judgement, &survey->judgements) {
+		if (running && (*judgement)->feature) {
+			(*judgement)->stand_in = running;
+			(*judgement)->last_hope = false;
+		}
+	}
+}
+
 /* What is loaded comes first, then what is nearest to running, then the larger. */
 static bool stands_better(const struct cv_judgement *a, const struct cv_judgement *b, const struct cv_loading *loading)
 {
@@ -160,6 +177,7 @@ struct cv_survey cv_survey_of(struct cv_arena *arena, const struct cv_inventory 
 			cv_vec_push(arena, &survey.judgements, survey.by_file[i]);
 	}
 	find_stand_ins(&survey, arena);
+	excuse_features(&survey);
 	return survey;
 }
 
@@ -168,9 +186,14 @@ struct cv_finding *cv_survey_report(struct cv_check *check, enum cv_severity sev
 {
 	struct cv_finding *finding = cv_check_report(check, severity, judgement->file, "%s", message);
 
-	if (judgement->last_hope)
+	if (judgement->last_hope) {
 		finding->severity = severity;
-	else if (judgement->nvidia && judgement->file->binary->host.type == CV_HOST_OBJECT)
+	} else if (judgement->nvidia && judgement->file->binary->host.type == CV_HOST_OBJECT) {
 		finding->severity = CV_NOTE; /* One member of a library that chooses among them by GPU. */
+	} else if (judgement->feature && judgement->stand_in && severity == CV_ERROR) {
+		finding->severity = CV_WARNING;
+		cv_vec_push(check->arena, &finding->details,
+			    "likely unused: this library serves one feature, and its kernels run only for that");
+	}
 	return finding;
 }

@@ -13,7 +13,7 @@ CV_PATTERN(punctuation, "[^a-z0-9]");
 /* Memory, packaging and editions, which leave the chip as it is. "M" is not one: a GTX 960M is not a GTX 960. */
 CV_PATTERN(editions, "(?<![a-z0-9])(\\d+ ?gb?|sxm\\d?|pcie?|hbm\\de?|nvl|laptop|gpu|generation|edition|workstation|"
 		     "max-?q|with|design|developer|dev ?kit|kit|module|industrial|\\(nvgpu\\))(?![a-z0-9])");
-CV_PATTERN(boosts, "(ti|super)+$");
+CV_PATTERN(boost, "(ti|super)$");
 
 /* What people leave out at the front: "4090", "a6000". */
 CV_PATTERN(series, "^(quadro(?!rtx)|rtx|gtx(?!titan))");
@@ -59,10 +59,14 @@ const struct cv_gpu_model *cv_name_find_gpu(const char *text)
 {
 	CV_AUTO(arena) struct cv_arena arena = { 0 };
 	const char *plain = key_of(&arena, cv_pattern_replace(&editions, &arena, cv_text_lower(&arena, text), ""));
+	const struct cv_gpu_model *gpu = find_key(&arena, key_of(&arena, text)) ?: find_key(&arena, plain);
 
-	return find_key(&arena, key_of(&arena, text)) ?:
-		       find_key(&arena, plain)	      ?:
-							find_key(&arena, cv_pattern_replace(&boosts, &arena, plain, ""));
+	/* A "Ti SUPER" is the "Ti" where the tables have that, and otherwise the plain model. */
+	for (int i = 0; i < 2 && !gpu; i++) {
+		plain = cv_pattern_replace(&boost, &arena, plain, "");
+		gpu = find_key(&arena, plain);
+	}
+	return gpu;
 }
 
 const struct cv_jetpack *cv_name_find_jetpack(const char *text)

@@ -8,11 +8,7 @@
 int cv_listing_open(struct cv_destination *destination, const struct cv_options *options, bool *json,
 		    struct cv_error *err)
 {
-	const char *format = options->format ?: (cv_text_ends(options->output, ".json") ? "json" : "text");
-
-	*json = cv_text_equal(format, "json");
-	if (!*json && !cv_text_equal(format, "text"))
-		return cv_error_set(err, CV_EUSAGE, "unknown format '%s'; this command writes text or json", format);
+	*json = options->format ? cv_text_equal(options->format, "json") : cv_text_ends(options->output, ".json");
 	CV_TRY(cv_destination_open(destination, options->output, err));
 	destination->out.width = destination->out.width ?: PIPE_WIDTH;
 	return 0;

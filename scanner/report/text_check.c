@@ -9,6 +9,8 @@
 #include "scanner/report/terminal.h"
 
 #define VALUE_COLUMN 12
+#define WIDEST_NAME 40
+#define WIDE_TERMINAL 120
 #define NAMES_SHOWN 4
 #define DETAILS_SHOWN 6
 #define ASSUMPTIONS_SHOWN 4
@@ -157,20 +159,25 @@ static void write_headline(struct writer *writer)
 
 static void write_target_rows(const struct writer *writer)
 {
+	struct cv_output *out = writer->out;
+	bool is_narrow = out->width && out->width < WIDE_TERMINAL;
 	int width = 0;
 
 	cv_vec_each(target, &writer->result->targets)
-		width = CV_MAX(width, (int)strnlen(target->name, 40));
+		width = CV_MAX(width, (int)strnlen(target->name, WIDEST_NAME));
 	cv_vec_each(target, &writer->result->targets) {
 		enum cv_verdict verdict =
 			cv_check_result_verdict(writer->result, writer->report->inventory, target->name);
 		const char *counts = tell_counts(writer->arena, count_findings(writer->result, target->name));
+		const char *title = is_narrow ? "" : tell_target(writer->arena, target);
+		const char *row = cv_arena_printf(writer->arena, "%-*s  %s%s%s", width, target->name, counts,
+						  *counts && *title ? "; " : "", title);
 
-		cv_terminal_print(writer->out, CV_PLAIN, "  ");
-		cv_terminal_verdict(writer->out, verdict);
-		cv_terminal_print(writer->out, CV_PLAIN, "  %-*s  %s%s", width, target->name, counts,
-				  *counts ? "  " : "");
-		cv_terminal_print(writer->out, CV_DIM, "%s\n", tell_target(writer->arena, target));
+		cv_terminal_print(out, CV_PLAIN, "  ");
+		cv_terminal_verdict(out, verdict);
+		cv_terminal_print(out, CV_PLAIN, "  ");
+		cv_terminal_wrap(out, (unsigned)strlen(cv_verdict_names[verdict]) + 4,
+				 cv_text_trim(writer->arena, row, strlen(row)));
 	}
 }
 
@@ -301,9 +308,9 @@ int cv_text_write_check(struct cv_output *out, const struct cv_report *report, s
 
 	(void)err;
 	if (targets->count <= 1)
-		cv_terminal_print(out, CV_BOLD, "%s\n",
-				  targets->count ? tell_target(out->arena, targets->items) :
-						   "No target: only what holds on any machine");
+		cv_terminal_wrap(out, 0,
+				 targets->count ? tell_target(out->arena, targets->items) :
+						  "No target: only what holds on any machine");
 	write_headline(&writer);
 	if (targets->count > 1)
 		write_target_rows(&writer);

@@ -195,6 +195,18 @@ def test_a_module_for_particular_gpus_is_optional_beside_a_general_one():
     assert len(findings(check(modules("90a"), "--sm", "75", code=1), severity="error")) == 2
 
 
+def test_a_few_arch_specific_units_do_not_make_a_general_module_optional():
+    main = library(units=["70 80 90"] * 3 + ["70 80 90a"])
+    path = wheel({"demo/libmain.so": main, "demo/libextra.so": library(units=["61 70 80 90"])})
+    assert faults(check(path, "--sm", "61", code=1)) == [("no-kernel-image", "error", "libmain.so")]
+
+
+def test_nvidias_library_for_one_feature_fails_only_on_its_own():
+    sparse = wheel({"lib/libcusparseLt.so.0": fake("libcusparseLt.so.0", units=["80 90"])}, "nvidia-cusparselt-cu12")
+    assert faults(check(sparse, gpu_wheel("75"), "--sm", "75")) == [("no-kernel-image", "warning", "libcusparseLt.so.0")]
+    check(sparse, "--sm", "75", code=1)
+
+
 def test_what_is_installed_beside_counts_only_where_it_gets_loaded():
     cublas = fake("libcublas.so.12", "cublasCreate_v2", units=["80"])
     tree("libs", {"libcublas.so.12": cublas, "libother.so": library(units=["80"])})
