@@ -105,19 +105,25 @@ static void add_wrapping(struct cv_assembly *assembly, const struct cv_placed *p
 		if (!cv_assembly_is_notable(content))
 			continue;
 
-		const char *path = cv_arena_printf(arena_of(assembly), "%s%s", volume->prefix, member->name);
-		const char *inner = cv_path_join(&assembly->scratch, place->inner, member->name);
+		struct cv_placed part = {
+			.content = content,
+			.path = cv_arena_printf(arena_of(assembly), "%s%s", volume->prefix, member->name),
+			.inner = cv_path_join(&assembly->scratch, place->inner, member->name),
+			.around = volume,
+			.owner = volume->package,
+			.layer = place->layer,
+			.is_shipped = true,
+			.matters = place->matters,
+			.is_wrapping = true,
+		};
 
 		cv_vec_each(damage, &content->damage)
-			cv_assembly_add_unread(assembly, path, damage->reason,
+			cv_assembly_add_unread(assembly, part.path, damage->reason,
 					       damage->code == CV_ELIMIT || place->matters);
 		if (content->binary)
-			cv_assembly_add_unread(assembly, path,
-					       "is a binary beside the package's files, and is not installed", false);
+			cv_assembly_add_unread(assembly, part.path, "is a binary beside the package's files, and is not installed", false);
 		if (content->container && content != parts->files)
-			cv_vec_push(&assembly->scratch, &assembly->containers,
-				    ((struct cv_placed){ content, path, inner, volume, place->layer, true,
-							 place->matters, true }));
+			cv_vec_push(&assembly->scratch, &assembly->containers, part);
 	}
 }
 
@@ -200,10 +206,25 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 	return 1;
 }
 
+/*
+ * A root with a compiler holds tens of thousands of objects in static libraries. Those with no device code and
+ * no signature of a known library can neither be loaded nor tell anything, so they count as plain files.
+ */
+static void drop_plain_objects(const struct cv_tree *tree)
+{
+	cv_vec_each(entry, &tree->entries) {
+		const struct cv_content *content = (*entry)->content;
+		const struct cv_binary *binary = content ? content->binary : NULL;
+
+		(*entry)->is_left_out |= binary && binary->host.type == CV_HOST_OBJECT && !binary->units.count &&
+				    !binary->host.marks.count && !content->damage.count;
+	}
+}
+
 static bool holds_notable_entries(const struct cv_tree *tree)
 {
 	cv_vec_each(entry, &tree->entries) {
-		if (!(*entry)->is_blob && cv_assembly_is_notable((*entry)->content))
+		if (!(*entry)->is_left_out && cv_assembly_is_notable((*entry)->content))
 			return true;
 	}
 	return false;
@@ -224,7 +245,7 @@ static int add_images_below(struct cv_assembly *assembly, const struct cv_placed
 		const struct cv_tree_entry *entry = *each;
 		struct cv_image_layout layout = { tree, entry };
 
-		if (entry->removed_by || entry->is_blob || entry->type != CV_NODE_DIRECTORY ||
+		if (entry->removed_by || entry->is_left_out || entry->type != CV_NODE_DIRECTORY ||
 		    !cv_image_layout_probe(&layout))
 			continue;
 
@@ -255,7 +276,9 @@ static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place
 
 	if (cv_image_layout_probe(&layout))
 		CV_TRY(is_image = add_image(assembly, place, &layout, err));
-	if ((is_image || place->around) && !holds_notable_entries(&tree))
+	if (place->is_shipped && strcmp(container, "ar") == 0)
+drop_plain_objects(&tree);
+if ((is_image || place->around) && !holds_notable_entries(&tree))
 		return 0;
 
 	bool is_root = (!place->around && assembly->input->role == CV_ROLE_SYSROOT && !is_image) ||

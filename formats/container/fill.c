@@ -58,7 +58,7 @@ static bool is_the_input(const struct filler *filler)
 
 static bool is_present(const struct cv_tree_entry *entry)
 {
-	return !entry->removed_by && !entry->is_blob;
+	return !entry->removed_by && !entry->is_left_out;
 }
 
 /*
@@ -201,6 +201,7 @@ static void add_content(struct filler *filler, const struct cv_tree_entry *entry
 		.path = path,
 		.inner = where.name,
 		.around = volume,
+.owner = entry->owner ?: filler->owner,
 		.layer = layer_of(filler, entry->added_by),
 		.is_shipped = where.is_shipped,
 		.matters = cv_damage_matters(content, &(struct cv_damage){ .code = CV_ECORRUPT }, &where),
@@ -274,7 +275,7 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 		.volume = volume,
 		.tree = tree,
 		.place = place,
-		.owner = volume->package,
+		.owner = volume->package ?: place->owner,
 	};
 
 	if (!volume->package && strcmp(volume->kind, "static-library") != 0)
@@ -289,7 +290,7 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 
 		if (entry->removed_by)
 			list_replaced(&filler, entry);
-		else if (!entry->is_blob &&
+		else if (!entry->is_left_out &&
 			 (!volume->parent || entry->type == CV_NODE_SYMLINK || cv_assembly_is_notable(entry->content)))
 			add_node(&filler, entry);
 	}

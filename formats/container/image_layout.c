@@ -128,9 +128,9 @@ void cv_image_layout_mark(const struct cv_image_layout *layout, const cv_listed_
 		const char *base = cv_path_base(entry->name);
 		const char *hex;
 
-		if (!entry->parent->is_blob && !digest_in_name(base, &hex) && strcmp(base, "blobs") != 0)
+		if (!entry->parent->is_left_out && !digest_in_name(base, &hex) && strcmp(base, "blobs") != 0)
 			continue;
-		entry->is_blob = true;
+		entry->is_left_out = true;
 
 		cv_tree_entries children = cv_tree_list(layout->tree, entry);
 
@@ -142,7 +142,7 @@ void cv_image_layout_mark(const struct cv_image_layout *layout, const cv_listed_
 			struct cv_tree_entry *file = cv_image_layout_find(layout, layer);
 
 			if (file)
-				file->is_blob = true;
+				file->is_left_out = true;
 		}
 	}
 }

@@ -42,7 +42,7 @@ bool cv_image_layout_probe(const struct cv_image_layout *layout);
 CV_MUST_CHECK int cv_image_layout_list(const struct cv_image_layout *layout, cv_listed_images *out,
 				       struct cv_error *err);
 
-/** Marks as blobs the files that make up @layout, whose list is @images. */
+/** Marks as left out the files that make up @layout, whose list is @images. */
 void cv_image_layout_mark(const struct cv_image_layout *layout, const cv_listed_images *images);
 
 /** The file of @blob; NULL when it is missing. */

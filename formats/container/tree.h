@@ -23,7 +23,7 @@ struct cv_tree_entry {
 	unsigned swept_by;	/* the last that cleared it of what lower layers had put there */
 	bool is_hard_link;
 	bool is_claimed; /* by cv_tree_claim_all */
-	bool is_blob;	 /* a part of an image's layout, not a file in its own right */
+	bool is_left_out; /* of its volume, as the blobs of an image are */
 };
 
 typedef CV_VEC(struct cv_tree_entry *) cv_tree_entries;

@@ -186,7 +186,8 @@ def flip(data):
 def test_a_bad_blob_is_named(part, harm, compress):
     store = Store()
     top = store.image([{"a.so": marked("a")}, {"b.so": marked("b")}], compress=compress)
-    name = store.path({"layer": store.read(top)["layers"][1], "config": store.read(top)["config"], "manifest": top}[part])
+    manifest = store.read(top)
+    name = store.path({"layer": manifest["layers"][1], "config": manifest["config"], "manifest": top}[part])
     data = store.blobs.pop(name)
     if harm != "missing":
         other = compress(tar({"b.so": marked("other")})) if part == "layer" else data + b" "

@@ -95,7 +95,8 @@ def test_a_cut_cache_is_reported_and_an_empty_one_is_none():
 def test_os_release_and_the_loaders_settings_are_read_through_links():
     system = system_of({
         "etc/os-release": Symlink("../usr/lib/os-release"),
-        "usr/lib/os-release": "\ufeffID=ubuntu\r\nID_LIKE=debian\r\nVERSION_ID='22.04'\r\nPRETTY_NAME=\"A \\\"B\\\"\"\r\n",
+        "usr/lib/os-release": "\ufeffID=ubuntu\r\nID_LIKE=debian\r\nVERSION_ID='22.04'\r\n"
+                              "PRETTY_NAME=\"A \\\"B\\\"\"\r\n",
         "etc/ld.so.conf": "/first/ # note\ninclude ld.so.conf.d/*.conf /etc/ld.so.conf\n/last\n",
         "etc/ld.so.conf.d/b.conf": Symlink("/usr/lib/tegra/ld.so.conf"), "usr/lib/tegra/ld.so.conf": "/b\n/first\n",
         "etc/ld.so.conf.d/a.conf": "# /no\n/a\n", "etc/ld.so.conf.d/c.txt": "/no\n",
@@ -117,7 +118,8 @@ def test_exclude_takes_paths_of_the_merged_file_system():
     for glob in ("/opt/real", "image.tar!/opt"):
         report = scan(path, "--exclude", glob)
         assert marks(report) == {"image.tar!/b": "b"}
-        assert {"opt/real", "opt/real/a"} <= {each["name"] for each in image_volume(report)["nodes"] if each.get("unread")}
+        unread = {each["name"] for each in image_volume(report)["nodes"] if each.get("unread")}
+        assert unread >= {"opt/real", "opt/real/a"}
 
 
 def test_an_archive_in_an_image_lies_unopened_in_its_layer():

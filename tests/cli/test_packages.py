@@ -4,9 +4,10 @@ import os
 
 import pytest
 
-from tests.support.build import (DIRECTORY, Hardlink, Symlink, image, tar, tree, wheel, wheel_files, write, zip_bytes)
+from tests.support.build import (DIRECTORY, Hardlink, Symlink, image, library, tar, tree, wheel, wheel_files, write,
+                                 zip_bytes)
 from tests.support.layouts import marked, marks
-from tests.support.packages import (CONDA_INDEX, CONTROL, app_file, ar, conda, conda_bz2, deb, hex_package, rpm)
+from tests.support.packages import CONDA_INDEX, CONTROL, app_file, ar, conda, conda_bz2, deb, hex_package, rpm
 from tests.support.run import scan
 
 A, B, C = marked("a"), marked("b"), marked("c")
@@ -114,7 +115,8 @@ def test_a_zip_of_site_packages_is_not_a_wheel():
 
 def test_eggs_are_found():
     report = scan(tree("site", {
-        "a/a.so": A, "a-1.egg-info/PKG-INFO": "Name: a\nVersion: 1\n", "a-1.egg-info/installed-files.txt": "../a/a.so\n",
+        "a/a.so": A, "a-1.egg-info/PKG-INFO": "Name: a\nVersion: 1\n",
+        "a-1.egg-info/installed-files.txt": "../a/a.so\n",
         "a-1.egg-info/requires.txt": "torch>=2\n\n[test]\npytest\n", "c-3.egg-info": "Name: c\nVersion: 3\n",
         "b-2.egg/b.so": B, "b-2.egg/EGG-INFO/PKG-INFO": "Name: b\nVersion: 2\n"}))
     assert owners(report) == {"a/a.so": "pkg:pypi/a@1", "b-2.egg/b.so": "pkg:pypi/b@2"}
@@ -161,8 +163,9 @@ def mix_project():
         "deps/exla/priv/xla": Symlink("../cache/xla"), "deps/exla/cache/xla/lib/libxla.so": B})
 
 
-@pytest.mark.parametrize("path, count", [("", 2), ("_build", 2), ("_build/prod/lib/exla", 2),
-                                         ("_build/prod/lib/exla/priv/", 2), ("_build/prod/lib/exla/priv/libexla.so", 1)])
+@pytest.mark.parametrize("path, count", [
+    ("", 2), ("_build", 2), ("_build/prod/lib/exla", 2), ("_build/prod/lib/exla/priv/", 2),
+    ("_build/prod/lib/exla/priv/libexla.so", 1)])
 def test_what_lies_under_priv_belongs_to_its_application(mix_project, path, count):
     report = scan(f"{mix_project}/{path}")
     assert list(owners(report).values()) == ["pkg:otp/exla@0.9.2"] * count
@@ -178,13 +181,21 @@ def test_a_release_names_its_applications():
 
 def test_paths_start_as_the_input_was_given():
     tree("dir", {"sub/a.so": A, "empty": DIRECTORY})
-    for given, path in {"dir": "dir/sub/a.so", "dir//": "dir/sub/a.so", ".": "dir/sub/a.so", "./dir": "./dir/sub/a.so",
-                        "dir/sub/a.so": "dir/sub/a.so", os.path.abspath("dir"): os.path.abspath("dir/sub/a.so")}.items():
-        assert marks(scan(given)) == {path: "a"}
+    for given in ("dir", "dir//", ".", "dir/sub/a.so"):
+        assert marks(scan(given)) == {"dir/sub/a.so": "a"}
+    for given in ("./dir", os.path.abspath("dir")):
+        assert marks(scan(given)) == {f"{given}/sub/a.so": "a"}
 
 
 def test_a_static_library_keeps_objects_of_one_name():
     assert marks(scan(write("lib.a", ar([("a.o", A), ("a.o", B)])))) == {"lib.a!/a.o": "a", "lib.a!/a.o#2": "b"}
+
+
+def test_a_shipped_static_library_shows_only_its_objects_with_device_code():
+    archive = ar([("host.o", library(shared=False, flags=["-c"])),
+                  ("gpu.o", library(units=["80"], shared=False, flags=["-c"]))])
+    assert owners(scan(write("lib.a", archive))) == {"host.o": None, "gpu.o": None}
+    assert owners(scan(wheel({"lib.a": archive}))) == {"gpu.o": "pkg:pypi/demo@1.0"}
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate name")
