@@ -121,7 +121,8 @@ static void add_wrapping(struct cv_assembly *assembly, const struct cv_placed *p
 			cv_assembly_add_unread(assembly, part.path, damage->reason,
 					       damage->code == CV_ELIMIT || place->matters);
 		if (content->binary)
-			cv_assembly_add_unread(assembly, part.path, "is a binary beside the package's files, and is not installed", false);
+			cv_assembly_add_unread(assembly, part.path,
+					       "is a binary beside the package's files, and is not installed", false);
 		if (content->container && content != parts->files)
 			cv_vec_push(&assembly->scratch, &assembly->containers, part);
 	}
@@ -175,6 +176,7 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	const struct cv_listed_image *chosen;
 	cv_listed_images images = { 0 };
+	cv_listed_images passed_over = { 0 };
 	cv_strings problems = { 0 };
 	struct cv_tree merged;
 
@@ -183,11 +185,15 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 		return 0;
 	}
 
+	if (!images.count)
+		return 0;
+
 	/* The options are meant for the subject. Another image needs them only if it too leaves a choice. */
 	bool takes_options = is_asked_about(place) && (assembly->input->role == CV_ROLE_SUBJECT || images.count > 1);
 	const char *reference = takes_options ? options->image : NULL;
 
-	if (cv_image_choose(&scratch, &images, reference, takes_options ? options->platform : NULL, &chosen, err) < 0)
+	if (cv_image_choose(&scratch, &images, reference, takes_options ? options->platform : NULL, &chosen,
+			    &passed_over, err) < 0)
 		return is_asked_about(place) ? cv_error_prefix(err, "%s", place->path) : 0;
 
 	struct cv_volume *volume = add_volume(assembly, place, "image", true);
@@ -199,8 +205,11 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 
 	image->reference = cv_arena_string(arena_of(assembly), cv_image_reference(&scratch, chosen, reference));
 	volume->image = image;
+	cv_vec_each(other, &passed_over)
+		cv_vec_push(&scratch, &problems, (*other)->problem);
 	cv_vec_each(problem, &problems)
-		cv_assembly_add_unread(assembly, place->path, *problem, place->matters);
+		cv_assembly_add_unread(assembly, place->path, cv_arena_string(arena_of(assembly), *problem),
+				       place->matters);
 	add_system(assembly, volume, &merged);
 	fill(assembly, volume, &merged, *place, true);
 	return 1;
@@ -217,7 +226,7 @@ static void drop_plain_objects(const struct cv_tree *tree)
 		const struct cv_binary *binary = content ? content->binary : NULL;
 
 		(*entry)->is_left_out |= binary && binary->host.type == CV_HOST_OBJECT && !binary->units.count &&
-				    !binary->host.marks.count && !content->damage.count;
+					 !binary->host.marks.count && !content->damage.count;
 	}
 }
 
@@ -277,8 +286,8 @@ static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place
 	if (cv_image_layout_probe(&layout))
 		CV_TRY(is_image = add_image(assembly, place, &layout, err));
 	if (place->is_shipped && strcmp(container, "ar") == 0)
-drop_plain_objects(&tree);
-if ((is_image || place->around) && !holds_notable_entries(&tree))
+		drop_plain_objects(&tree);
+	if ((is_image || place->around) && !holds_notable_entries(&tree))
 		return 0;
 
 	bool is_root = (!place->around && assembly->input->role == CV_ROLE_SYSROOT && !is_image) ||

@@ -158,9 +158,9 @@ struct cv_image *cv_image_open(const struct cv_image_layout *layout, const struc
 	cv_vec_each(blob, &listed->layers)
 		cv_vec_add(arena, &image->layers)->digest = cv_arena_string(arena, blob->digest);
 	if (listed->problem)
-		cv_vec_push(tree->scratch, problems, cv_arena_printf(arena, "manifest: %s", listed->problem));
+		cv_vec_push(tree->scratch, problems, listed->problem);
 	else if (read_config(image, arena, layout, &listed->config, &err) < 0)
-		cv_vec_push(tree->scratch, problems, cv_arena_string(arena, err.message));
+		cv_vec_push(tree->scratch, problems, cv_arena_string(tree->scratch, err.message));
 	image->machine = cv_image_machine(arena, image->platform);
 
 	for (size_t i = 0; i < listed->layers.count && cv_tree_spend(tree, 0); i++) {
@@ -169,7 +169,7 @@ struct cv_image *cv_image_open(const struct cv_image_layout *layout, const struc
 		tree->layer = (unsigned)i + 1;
 		if (merge_layer(tree, &image->layers.items[i], cv_image_layout_find(layout, blob), &err) < 0)
 			cv_vec_push(tree->scratch, problems,
-				    cv_arena_printf(arena, "layer %u, %s: %s", tree->layer,
+				    cv_arena_printf(tree->scratch, "layer %u, %s: %s", tree->layer,
 						    blob->name		 ?:
 							    blob->digest ?:
 									   "which has no digest",

@@ -197,12 +197,21 @@ static const char *flags_that_decide(const cv_listed_images *images)
 }
 
 int cv_image_choose(struct cv_arena *scratch, const cv_listed_images *images, const char *reference,
-		    const char *platform, const struct cv_listed_image **out, struct cv_error *err)
+		    const char *platform, const struct cv_listed_image **out, cv_listed_images *passed_over,
+		    struct cv_error *err)
 {
 	cv_listed_images named = reference ? with_reference(scratch, images, reference) : *images;
 	cv_listed_images suited = platform ? with_platform(scratch, &named, platform) : named;
-	cv_listed_images whole = present(scratch, &suited);
+	cv_listed_images saved = present(scratch, &suited);
+	cv_listed_images whole = { 0 };
 
+	cv_vec_each(image, &saved) {
+		cv_listed_images *list = (*image)->problem ? passed_over : &whole;
+
+		cv_vec_push(scratch, list, *image);
+	}
+	if (!whole.count && passed_over->count)
+		cv_vec_push(scratch, &whole, passed_over->items[--passed_over->count]);
 	if (!named.count)
 		return cv_error_set(err, CV_EUSAGE, "no image is called \"%s\"; it holds %s", reference,
 				    describe(scratch, images));

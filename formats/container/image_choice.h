@@ -13,8 +13,12 @@ const char *cv_image_machine(struct cv_arena *arena, const char *platform);
 /** The one of @reference's names that @image has, or else its first; NULL when it has none. */
 const char *cv_image_reference(struct cv_arena *arena, const struct cv_listed_image *image, const char *reference);
 
-/** Fails with CV_EUSAGE, listing the choices, unless @reference and @platform, which may be NULL, leave one image. */
+/**
+ * Fails with CV_EUSAGE, listing the choices, unless @reference and @platform, which may be NULL, leave one image.
+ * One whose manifest cannot be read is chosen last, and goes in @passed_over.
+ */
 CV_MUST_CHECK int cv_image_choose(struct cv_arena *scratch, const cv_listed_images *images, const char *reference,
-				  const char *platform, const struct cv_listed_image **out, struct cv_error *err);
+				  const char *platform, const struct cv_listed_image **out,
+				  cv_listed_images *passed_over, struct cv_error *err);
 
 #endif

@@ -26,6 +26,7 @@ struct lister {
 	cv_listed_images *images;
 	CV_VEC(struct descriptor) pending;
 	struct cv_map by_id;
+	bool has_artifacts;
 };
 
 /* The digest that a file's name states: HEX, HEX.json, HEX.tar.gz or sha256:HEX. Returns its number of digits. */
@@ -222,6 +223,7 @@ static void add_image(struct lister *lister, struct cv_listed_image *image)
 {
 	CV_AUTO(json) cJSON *config = NULL;
 	struct cv_error ignored; /* reported if this image is the one that is opened */
+	bool is_for_a_platform = image->platform != NULL;
 	size_t layers_present = 0;
 
 	image->id = image->config.digest;
@@ -231,7 +233,7 @@ static void add_image(struct lister *lister, struct cv_listed_image *image)
 	}
 	cv_vec_each(layer, &image->layers)
 		layers_present += cv_image_layout_find(lister->layout, layer) != NULL;
-	image->is_absent |= image->layers.count && !layers_present;
+	image->is_absent = is_for_a_platform && (image->is_absent || (image->layers.count && !layers_present));
 	if (cv_text_equal(image->platform, "unknown/unknown"))
 		return;
 
@@ -317,16 +319,17 @@ static void read_descriptor(struct lister *lister, struct descriptor descriptor)
 					   .platform = descriptor.platform,
 					   .digest = descriptor.blob.digest };
 	if (cv_image_layout_json(lister->layout, &descriptor.blob, &json, &err) < 0) {
-		image->problem = cv_arena_string(lister->arena, err.message);
+		image->problem = cv_arena_printf(lister->arena, "manifest: %s", err.message);
 		image->is_absent = !cv_image_layout_find(lister->layout, &descriptor.blob);
 	} else if (cv_json_get(json, "manifests")) {
 		queue_index(lister, &descriptor, cv_json_get(json, "manifests"));
 		return;
 	} else if (is_artifact(json)) {
+		lister->has_artifacts = true;
 		return;
 	} else if (!cv_json_get(json, "config")) {
-		image->problem = cv_arena_printf(lister->arena, "%s is no index, nor a manifest of schema version 2",
-						 descriptor.blob.name);
+		image->problem =
+			cv_arena_printf(lister->arena, "manifest: %s is not of schema version 2", descriptor.blob.name);
 	} else {
 		const cJSON *layers = cv_json_get(json, "layers");
 		const cJSON *layer;
@@ -337,6 +340,27 @@ static void read_descriptor(struct lister *lister, struct descriptor descriptor)
 			cv_vec_push(lister->arena, &image->layers, described_blob(lister, layer));
 	}
 	add_image(lister, image);
+}
+
+/* A save may leave out other platforms of an image that it holds. Any other absence is damage. */
+static void keep_only_excused_absences(const struct lister *lister)
+{
+	struct cv_map saved_names = { 0 };
+	bool any_saved = false;
+
+	cv_vec_each(image, lister->images) {
+		if ((*image)->is_absent)
+			continue;
+		any_saved = true;
+		cv_vec_each(name, &(*image)->references)
+			cv_map_put(&saved_names, lister->arena, *name, *image);
+	}
+	cv_vec_each(each, lister->images) {
+		struct cv_listed_image *image = *each;
+
+		if (any_saved && image->references.count && !cv_map_get(&saved_names, image->references.items[0]))
+			image->is_absent = false;
+	}
 }
 
 int cv_image_layout_list(const struct cv_image_layout *layout, cv_listed_images *out, struct cv_error *err)
@@ -354,7 +378,8 @@ int cv_image_layout_list(const struct cv_image_layout *layout, cv_listed_images 
 		CV_TRY(cv_tree_check_work(layout->tree->work, err));
 		read_descriptor(&lister, lister.pending.items[i]);
 	}
-	if (!out->count)
+	if (!out->count && !lister.has_artifacts)
 		return cv_error_set(err, CV_ECORRUPT, "its manifests list no image");
+	keep_only_excused_absences(&lister);
 	return 0;
 }

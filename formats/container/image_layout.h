@@ -38,7 +38,7 @@ unsigned cv_image_layout_wants(const char *name);
 
 bool cv_image_layout_probe(const struct cv_image_layout *layout);
 
-/** Every image in @layout but attestations, in the tree's scratch arena. Fails when there is no list to read. */
+/** Every image in @layout, in the tree's scratch arena; none if it holds only other artifacts. */
 CV_MUST_CHECK int cv_image_layout_list(const struct cv_image_layout *layout, cv_listed_images *out,
 				       struct cv_error *err);
 

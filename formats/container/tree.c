@@ -23,7 +23,7 @@ void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena 
 /* However low the limit is set, the metadata that it lets through can be read. */
 static uint64_t work_in_members(const struct cv_tree_work *work)
 {
-	uint64_t free_work = work->limits->value[CV_LIMIT_METADATA];
+	uint64_t free_work = CV_MAX(work->limits->value[CV_LIMIT_METADATA], cv_limit_rows[CV_LIMIT_METADATA].initial);
 
 	return work->done > free_work ? (work->done - free_work) / ALLOWANCE_PER_MEMBER : 0;
 }

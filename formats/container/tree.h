@@ -22,7 +22,7 @@ struct cv_tree_entry {
 	unsigned touched_by;	/* the last that wrote it or anything under it */
 	unsigned swept_by;	/* the last that cleared it of what lower layers had put there */
 	bool is_hard_link;
-	bool is_claimed; /* by cv_tree_claim_all */
+	bool is_claimed;  /* by cv_tree_claim_all */
 	bool is_left_out; /* of its volume, as the blobs of an image are */
 };
 

@@ -198,6 +198,29 @@ def test_a_bad_blob_is_named(part, harm, compress):
         assert part == "manifest" or "a.so" in [each["name"] for each in report["files"]]
 
 
+def test_a_damaged_manifest_beside_an_intact_one_is_named():
+    files = new_docker_save([{"a.so": marked("a")}])
+    name = Store.path(json.loads(files["index.json"])["manifests"][0])
+    report = scan(write("i.tar", tar({**files, name: files[name] + b" "})), code=3)
+    assert marks(report) == {"i.tar!/a.so": "a"} and name in reasons(report)[0]
+
+
+def test_an_image_whose_blobs_are_missing_is_not_passed_over():
+    store = Store()
+    images = [store.image([{"a.so": marked(each)}], name=each) for each in "ab"]
+    del store.blobs[store.path(store.read(images[1])["layers"][0])]
+    assert "2 images" in cuvet("scan", tree("oci", store.files(*images)), code=2).err
+    assert reasons(scan("oci", "--image", "b", code=3))[0].endswith("is missing")
+
+
+def test_the_blobs_of_an_artifact_that_is_no_image_are_plain_files():
+    store = Store()
+    manifest = {"config": store.blob("application/vnd.oci.empty.v1+json", {}),
+                "layers": [store.blob("application/zip", zip_bytes(wheel_files({"a.so": marked("a")})))]}
+    report = scan(tree("oci", store.files(store.blob("application/vnd.oci.image.manifest.v1+json", manifest))))
+    assert [each["name"] for each in report["packages"] + report["files"]] == ["demo", "a.so"]
+
+
 def test_a_layer_of_docker_save_is_checked_against_its_diff_id():
     files = old_docker_save({"demo:1": [{"a.so": marked("a")}]})
     [name] = [each for each in files if each.endswith("layer.tar")]

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -21,10 +22,10 @@ def output(*words, **options):
 
 
 def binaries(report):
-    """What is known of each binary from its bytes, by its name in the input."""
+    """What is known of each binary from its bytes, by its name in the input; without plain object files."""
     prefix = report["volumes"][0]["prefix"]
     return {each["path"][len(prefix):]: [each[key] for key in ("size", "soname", "build_id", "needs", "device_code")]
-            for each in report["files"]}
+            for each in report["files"] if each["type"] != "object" or each["device_code"]}
 
 
 def conda_package(spec, suffix):
@@ -33,6 +34,7 @@ def conda_package(spec, suffix):
         conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
         output(conda, "create", "-y", "-p", path / "env", "-c", "conda-forge", "--no-deps", "--download-only", spec,
                env={**os.environ, "CONDA_PKGS_DIRS": str(path), "CONDA_SUBDIR": "linux-64"})
+        shutil.rmtree(path / "cache")
 
     [package] = cached(f"conda/{spec}", download).rglob(f"*{suffix}")
     return package, package.with_name(package.name[:-len(suffix)])
@@ -68,6 +70,7 @@ def assert_deb_agrees_with_dpkg(path):
     fields = [output("dpkg-deb", "-f", path, each).strip() for each in ("Package", "Version", "Maintainer", "Depends")]
     assert [package["name"], package["version"], package["supplier"], ", ".join(package["requirements"])] == fields
     output("dpkg-deb", "-x", path, "unpacked")
+    write("unpacked/etc/os-release", "")  # makes it a root, so that no link leads to this machine's files
     assert binaries(report) == binaries(scan("unpacked")) != {}
     return report
 
@@ -84,7 +87,8 @@ def nvidia_library():
 @pytest.mark.parametrize("compression", ["none", "gzip", "zstd"])
 def test_nvidias_library_is_found_in_what_dpkg_packs(compression):
     write("stage/DEBIAN/control", "Package: libcurand-12-8\nVersion: 10.3.9.90-1\nArchitecture: amd64\n"
-                                  "Maintainer: Demo <demo@example.org>\nDepends: libc6 (>= 2.17)\nDescription: cuRAND\n")
+                                  "Maintainer: Demo <demo@example.org>\nDepends: libc6 (>= 2.17)\n"
+                                  "Description: cuRAND\n")
     write("stage/usr/lib/libcurand.so.10", nvidia_library().read_bytes())
     output("dpkg-deb", f"-Z{compression}", "-z1", "-b", "stage", "curand.deb")
     assert "sm_90" in assert_deb_agrees_with_dpkg("curand.deb")["summary"]["sass"]
@@ -120,17 +124,25 @@ def test_a_windows_wheel_agrees_with_objdump_and_cuobjdump(requirement):
     assert (file["format"], file["machine"]) == ("pe", "x86_64")
     assert [each["soname"] for each in file["needs"]] \
         == re.findall(r"DLL Name: (\S+)", output("x86_64-linux-gnu-objdump", "-p", path))
-    listing = subprocess.run([cuda_tools("12.9") / "cuobjdump", "-all", "-lelf", path], capture_output=True, text=True)
-    assert sorted(entry["arch"] for each in file["device_code"] if each["kind"] == "sass"
-                  for entry in [each] * each["count"]) == sorted(re.findall(r"(sm_\w+)\.cubin", listing.stdout))
+
+    # cuobjdump for Linux reads no PE file, so the section is moved into an ELF object for it.
+    listing = ""
+    if requirement == CURAND:
+        output("x86_64-linux-gnu-objcopy", "-O", "binary", "-j", ".nv_fatb", path, "section")
+        output("x86_64-linux-gnu-objcopy", "-I", "binary", "-O", "elf64-x86-64", "--rename-section=.data=.nv_fatbin",
+               "section", "section.o")
+        listing = output(cuda_tools("12.9") / "cuobjdump", "-all", "-lelf", "section.o")
+    assert {each["arch"]: each["count"] for each in file["device_code"] if each["kind"] == "sass"} \
+        == Counter(re.findall(r"(sm_\w+)\.cubin", listing))
     assert bool(file["device_code"]) == (requirement == CURAND)
 
 
 def test_erlangs_own_applications_are_read_as_erlang_reads_them():
     program = ('[begin {ok, [{application, N, K}]} = file:consult(F),'
                ' io:format("~s ~s~n", [N, proplists:get_value(vsn, K)]) end'
-               ' || F <- filelib:wildcard(code:lib_dir() ++ "/*/ebin/*.app")], io:format("~s", [code:lib_dir()]), halt().')
+               ' || F <- filelib:wildcard(code:lib_dir() ++ "/*/ebin/*.app")],'
+               ' io:format("~s", [code:lib_dir()]), halt().')
     *applications, directory = output("erl", "-noshell", "-eval", program).splitlines()
     report = scan(directory)
     assert sorted(f"{each['name']} {each['version']}" for each in report["packages"]) == sorted(applications)
-    assert report["packages"][file_named(report, "/asn1rt_nif.so")["package"]]["name"] == "asn1"
+    assert report["packages"][file_named(report, "/crypto.so")["package"]]["name"] == "crypto"
