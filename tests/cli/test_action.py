@@ -1,0 +1,38 @@
+"""The script of the GitHub Action, in the environment that a runner gives it."""
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from tests.support.build import write
+from tests.support.run import PROGRAM, ROOT
+from tests.support.samples import gpu_wheel
+
+
+def run_action(**inputs):
+    write("bin/cuvet", f'#!/bin/sh\nexec {shlex.join(PROGRAM)} "$@"\n').chmod(0o755)
+    inputs = {"targets": "", "policy": "", "arguments": "", "sarif": "cuvet.sarif", **inputs}
+    env = {**os.environ, **{f"INPUT_{name.upper()}": value for name, value in inputs.items()}, "RUNNER_TEMP": ".",
+           "GITHUB_OUTPUT": "output", "GITHUB_STEP_SUMMARY": "summary", "PATH": f"bin:{os.environ['PATH']}"}
+    code = subprocess.run(["bash", ROOT / "scanner/packaging/action/check.sh"], env=env).returncode
+    assert Path("output").read_text() == f"exit-code={code}\n"
+    return code
+
+
+def test_a_failure_reaches_the_summary_the_sarif_and_the_exit_code():
+    gpu_wheel("80 90", directory="my dist")
+    gpu_wheel("80", version="2.0", directory="my dist")
+    assert run_action(paths="my dist/*.whl\n", targets=" RTX 3090:550\nh100:550\n", arguments="--strict") == 1
+    assert "no-kernel-image" in Path("summary").read_text()
+    results = json.loads(Path("cuvet.sarif").read_text())["runs"][0]["results"]
+    assert {result["ruleId"] for result in results} == {"no-kernel-image"}
+
+
+def test_a_pass():
+    assert run_action(paths=str(gpu_wheel("90")), targets="h100:550") == 0
+
+
+def test_a_glob_that_matches_nothing_is_no_pass():
+    gpu_wheel("90")
+    assert run_action(paths="*.whl\ndist/*.whl") == 2
