@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "formats/base/buffer.h"
 #include "formats/base/path.h"
 
 const char *cv_disk_link_text(struct cv_arena *arena, const char *path)
@@ -15,41 +16,48 @@ const char *cv_disk_link_text(struct cv_arena *arena, const char *path)
 	return size < 0 ? NULL : cv_arena_copy(arena, text, (size_t)size);
 }
 
+static void drop_last_part(struct cv_buffer *path)
+{
+	const char *slash = strrchr(cv_buffer_text(path), '/');
+
+	cv_buffer_resize(path, slash ? (size_t)(slash - path->data) : 0);
+}
+
 int cv_disk_link_resolve(struct cv_arena *arena, const char *path, const struct cv_limits *limits, const char **target,
 			 struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	const char *reached = cv_path_directory(&scratch, path); /* "" is the top of the file system */
+	CV_AUTO(buffer) struct cv_buffer reached = { 0 }; /* empty at the top of the file system */
 	const char *rest = cv_path_base(path);
 	uint64_t hops = 0;
 
 	*target = NULL;
+	cv_buffer_puts(&reached, path);
+	drop_last_part(&reached);
 	while (*rest) {
-		size_t length = strcspn(rest, "/");
-		const char *part = cv_arena_copy(&scratch, rest, length);
+		const char *part = rest;
+		size_t length = strcspn(part, "/");
 
 		rest += length + (rest[length] == '/');
-		if (strcmp(part, "..") == 0)
-			reached = cv_path_directory(&scratch, reached);
-		if (!length || strcmp(part, ".") == 0 || strcmp(part, "..") == 0)
+		if (length == 2 && strncmp(part, "..", 2) == 0)
+			drop_last_part(&reached);
+		if (length <= 2 && strspn(part, ".") == length)
 			continue;
+		cv_buffer_puts(&reached, "/");
+		cv_buffer_append(&reached, part, length);
 
-		const char *next = cv_arena_printf(&scratch, "%s/%s", reached, part);
-		const char *text = cv_disk_link_text(&scratch, next);
+		const char *text = cv_disk_link_text(&scratch, reached.data);
 
-		if (text) {
-			CV_TRY(cv_limits_check(limits, CV_LIMIT_LINK_HOPS, ++hops, "the number of links followed",
-					       err));
-			reached = text[0] == '/' ? "" : reached;
-			rest = cv_arena_printf(&scratch, "%s/%s", text, rest);
-		} else if (errno == EINVAL) {
-			reached = next;
-		} else {
-			return errno == ENOENT || errno == ENOTDIR ?
-				       0 :
-				       cv_error_errno(err, CV_EIO, "cannot follow the link");
-		}
+		if (!text && errno == EINVAL)
+			continue;
+		if (!text)
+			return errno == ENOENT || errno == ENOTDIR ? 0 : cv_error_errno(err, CV_EIO, "cannot follow the link");
+		CV_TRY(cv_limits_check(limits, CV_LIMIT_LINK_HOPS, ++hops, "the number of links followed", err));
+		drop_last_part(&reached);
+		if (text[0] == '/')
+			cv_buffer_resize(&reached, 0);
+		rest = cv_arena_printf(&scratch, "%s/%s", text, rest);
 	}
-	*target = cv_arena_string(arena, *reached ? reached : "/");
+	*target = cv_arena_string(arena, reached.size ? reached.data : "/");
 	return 0;
 }

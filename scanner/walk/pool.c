@@ -71,17 +71,16 @@ static void start_threads(struct cv_pool *pool, size_t wanted)
 {
 	pthread_attr_t attributes;
 
-	if (pool->size == pool->most || pthread_attr_init(&attributes) != 0)
+	if (pool->size == pool->capacity || pthread_attr_init(&attributes) != 0)
 		return;
 	pthread_attr_setstacksize(&attributes, STACK_SIZE);
-	for (; wanted && pool->size < pool->most; wanted--) {
+	for (; wanted && pool->size < pool->capacity; wanted--) {
 		struct cv_worker *worker = &pool->workers[pool->size];
 
 		worker->pool = pool;
-		if (pthread_create(&worker->thread, &attributes, serve, worker) == 0)
-			pool->size++;
-		else
-			pool->most = pool->size;
+		if (pthread_create(&worker->thread, &attributes, serve, worker) != 0)
+			break;
+		pool->size++;
 	}
 	pthread_attr_destroy(&attributes);
 }
@@ -104,7 +103,7 @@ void cv_pool_init(struct cv_pool *pool, unsigned threads)
 		.changed = PTHREAD_COND_INITIALIZER,
 		.workers = cv_alloc(threads, sizeof(*pool->workers)),
 		.size = 1,
-		.most = threads,
+		.capacity = threads,
 	};
 	pool->workers[0].pool = pool;
 }

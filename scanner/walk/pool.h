@@ -38,7 +38,7 @@ struct cv_pool {
 	atomic_size_t waiting_count; /* of them, without the spare ones */
 	struct cv_worker *workers;   /* the first is the thread that made the pool */
 	unsigned size;
-	unsigned most; /* threads start only once there is work for them */
+	unsigned capacity; /* threads start only once there is work for them */
 	bool closing;
 };
 

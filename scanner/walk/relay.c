@@ -10,24 +10,55 @@
 /* Most streams end sooner than this, and are not worth a copy or a thread. */
 #define DIRECT_SIZE CV_MIB
 
+/* Parsing stalls for as long as a large cubin takes to decompress, and a long lead keeps the inflater busy meanwhile. */
+#define SHARED_BLOCKS 128
+#define LEAST_BLOCKS 4
+
+struct cv_relay_block {
+	struct cv_relay_block *next;
+	size_t size;
+	uint8_t bytes[BLOCK_SIZE];
+};
+
+/* Every other thread may be helping a relay, and all of them together stay within the same memory. */
+static size_t most_blocks(const struct cv_relay *relay)
+{
+	return CV_MAX(SHARED_BLOCKS / CV_MAX(relay->pool->capacity - 1, 1), LEAST_BLOCKS);
+}
+
+static void free_blocks(struct cv_relay_block *block)
+{
+	for (struct cv_relay_block *next; block; block = next) {
+		next = block->next;
+		free(block);
+	}
+}
+
 /* Reads the next block of the source. Called with the lock held, which it gives up meanwhile. */
 static void read_block(struct cv_relay *relay)
 {
-	struct cv_relay_block *block = &relay->blocks[(relay->first + relay->filled) % CV_RELAY_BLOCKS];
+	struct cv_relay_block *block = relay->spare;
 
+	relay->spare = block ? block->next : NULL;
 	relay->reading = true;
 	pthread_mutex_unlock(&relay->lock);
-	if (!block->bytes)
-		block->bytes = cv_alloc_resize(NULL, BLOCK_SIZE, 1);
+	if (!block)
+		block = cv_alloc_resize(NULL, 1, sizeof(*block));
+	block->next = NULL;
 	relay->error.code = cv_stream_read(relay->source, block->bytes, BLOCK_SIZE, &block->size, &relay->error);
 	pthread_mutex_lock(&relay->lock);
 	relay->reading = false;
 	relay->ended = relay->error.code || block->size < BLOCK_SIZE;
-	relay->filled += block->size != 0;
+	if (block->size) {
+		*(relay->filled++ ? &relay->last->next : &relay->first) = block;
+		relay->last = block;
+	} else {
+		free(block);
+	}
 	pthread_cond_broadcast(&relay->changed);
 }
 
-/* Leaves when the ring is full or a real job waits, so that a thread is never tied to a slow consumer. */
+/* Leaves when it is far enough ahead or a real job waits, so that a thread is never tied to a slow consumer. */
 static void help(void *context, size_t index, struct cv_worker *worker)
 {
 	struct cv_relay *relay = context;
@@ -37,7 +68,7 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 	relay->helped = true;
 	while (relay->reading)
 		pthread_cond_wait(&relay->changed, &relay->lock);
-	while (!relay->ended && !relay->closing && relay->filled < CV_RELAY_BLOCKS && !cv_pool_is_busy(worker->pool))
+	while (!relay->ended && !relay->closing && relay->filled < most_blocks(relay) && !cv_pool_is_busy(worker->pool))
 		read_block(relay);
 	relay->helped = false;
 	relay->offered = false;
@@ -49,14 +80,16 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 static const struct cv_relay_block *next_block(struct cv_relay *relay)
 {
 	pthread_mutex_lock(&relay->lock);
-	if (relay->filled && relay->used == relay->blocks[relay->first].size) {
-		relay->used = 0;
+	if (relay->first && relay->used == relay->first->size) {
+		struct cv_relay_block *used = relay->first;
+
+		relay->first = used->next;
 		relay->filled--;
-		/* Without help, one block serves again and again, and stays in the cache. */
-		if (relay->filled || relay->reading)
-			relay->first = (relay->first + 1) % CV_RELAY_BLOCKS;
+		relay->used = 0;
+		used->next = relay->spare;
+		relay->spare = used;
 	}
-	if (!relay->offered && !relay->ended && relay->filled <= CV_RELAY_BLOCKS / 2) {
+	if (!relay->offered && !relay->ended && relay->filled <= most_blocks(relay) * 3 / 4) {
 		relay->offered = true;
 		cv_pool_offer(relay->pool, &relay->help);
 	}
@@ -67,7 +100,7 @@ static const struct cv_relay_block *next_block(struct cv_relay *relay)
 			read_block(relay);
 	}
 
-	const struct cv_relay_block *block = relay->filled ? &relay->blocks[relay->first] : NULL;
+	const struct cv_relay_block *block = relay->first;
 
 	pthread_mutex_unlock(&relay->lock);
 	return block;
@@ -107,8 +140,6 @@ void cv_relay_init(struct cv_relay *relay, struct cv_stream *source, struct cv_p
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
 	cv_stream_init(&relay->stream, pull, source->size);
-	relay->stream.fd = source->fd;
-	relay->stream.fd_offset = source->fd_offset;
 }
 
 void cv_relay_deinit(struct cv_relay *relay)
@@ -119,8 +150,8 @@ void cv_relay_deinit(struct cv_relay *relay)
 		pthread_mutex_unlock(&relay->lock);
 		cv_pool_withdraw(relay->pool, &relay->help);
 	}
-	for (size_t i = 0; i < CV_RELAY_BLOCKS; i++)
-		free(relay->blocks[i].bytes);
+	free_blocks(relay->first);
+	free_blocks(relay->spare);
 	pthread_cond_destroy(&relay->changed);
 	pthread_mutex_destroy(&relay->lock);
 }

@@ -8,13 +8,6 @@
 #include "formats/base/stream.h"
 #include "scanner/walk/pool.h"
 
-#define CV_RELAY_BLOCKS 16
-
-struct cv_relay_block {
-	uint8_t *bytes;
-	size_t size;
-};
-
 struct cv_relay {
 	struct cv_stream stream;
 	struct cv_stream *source;
@@ -25,8 +18,9 @@ struct cv_relay {
 
 	pthread_mutex_t lock; /* for the rest */
 	pthread_cond_t changed;
-	struct cv_relay_block blocks[CV_RELAY_BLOCKS]; /* a ring */
-	size_t first;
+	struct cv_relay_block *first; /* the blocks that were read, in order */
+	struct cv_relay_block *last;
+	struct cv_relay_block *spare; /* the last one used is the first used again, while it is in the cache */
 	size_t filled;
 	bool offered; /* help was asked for, and has not left again */
 	bool helped;  /* and it has come */

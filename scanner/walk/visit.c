@@ -122,36 +122,63 @@ static bool must_be_read(const struct level *level)
 	       level->tap.stream.size == CV_SIZE_UNKNOWN;
 }
 
+/* Whether producing the bytes takes a decompressor, a hash or a pipe, which another core could see to. */
+static bool is_worth_a_relay(const struct level *level)
+{
+	return (level->tap.stream.fd < 0 || level->format) &&
+	       (!level->is_stored || level->visit.has_checksum || level->tap.hasher.wanted || level->tap.is_pipe);
+}
+
+static void parse(const struct level *level, const struct cv_visit *visit, struct cv_stream *in)
+{
+	if (!level->format)
+		scan(visit, in);
+	else if (level->format->access == CV_ARCHIVE_NEEDS_FILE)
+		open_spooled(visit, level->format, in);
+	else
+		cv_visit_archive(visit, level->format, in, NULL);
+}
+
+static void parse_relayed(struct level *level, const struct cv_visit *visit)
+{
+	CV_AUTO(relay) struct cv_relay relay;
+
+	cv_relay_init(&relay, &level->tap.stream, visit->worker->pool);
+	parse(level, visit, &relay.stream);
+	/* The relay may be ahead of a reader that stopped, and may hold the source's error. */
+	drain(visit, &relay.stream);
+}
+
 /* Reads the level as what it is. @visit is one deeper than the level's own if that is a container. */
 static void read_level(struct level *level, struct cv_visit *visit)
 {
 	struct cv_stream *in = &level->tap.stream;
 
-	if (level->format && in->fd >= 0 && level->format != &cv_archive_rpm) {
+	if (level->format && level->format->access != CV_ARCHIVE_STREAMS && in->fd >= 0) {
 		level->tap.meter = NULL;
 		cv_visit_archive(visit, level->format, in, must_be_read(level) ? in : NULL);
 		return;
 	}
 	visit->weight = 0;
-	if (level->codec) {
+	if (level->codec)
 		decompress(visit, level->codec, in);
-		return;
-	}
-
-	CV_AUTO(relay) struct cv_relay relay;
-
-	cv_relay_init(&relay, in, visit->worker->pool);
-	if (in->fd < 0 || must_be_read(level))
-		in = &relay.stream;
-	if (!level->format)
-		scan(visit, in);
-	else if (level->format->needs_file)
-		open_spooled(visit, level->format, in);
+	else if (is_worth_a_relay(level))
+		parse_relayed(level, visit);
 	else
-		cv_visit_archive(visit, level->format, in, NULL);
-	/* The relay may be ahead of a reader that stopped, and may hold the source's error. */
-	if (in == &relay.stream)
-		drain(visit, in);
+		parse(level, visit, in);
+}
+
+static void read_leaf(struct level *level, struct cv_slice head)
+{
+	struct cv_visit visit = level->visit;
+	struct cv_error err;
+
+	if (cv_archive_check_closed(head, &err) < 0)
+		cv_visit_report(&visit, &err);
+	read_level(level, &visit);
+	/* A file that was scanned in place is hashed afterwards, by when it is known whether a report will list it. */
+	if (level->is_stored && !visit.content->binary && !(visit.wants & WANT_ANY_DIGEST))
+		level->tap.hasher.wanted = 0;
 }
 
 static void open_level(struct level *level)
@@ -268,13 +295,9 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 	if (level.format || level.codec) {
 		open_level(&level);
 	} else {
-		struct cv_visit leaf = *visit;
-
 		if (is_kept(visit, in, head))
 			level.tap.keep_most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
-		if (cv_archive_check_closed(head, &err) < 0)
-			cv_visit_report(visit, &err);
-		read_level(&level, &leaf);
+		read_leaf(&level, head);
 	}
 	finish_level(&level);
 	cv_tap_deinit(&level.tap);

@@ -71,6 +71,10 @@ def test_compressed_zeros_stop_at_the_limit(name):
     assert "--max-expansion" in cuvet("scan", "-", *TIGHT, input=bomb, code=3, preexec_fn=cap).err
 
 
+def test_flood_of_empty_frames_is_not_free():
+    refused(gzip.compress(archives.zstd(b"") * 1_000_000), "--max-expansion", *TIGHT)
+
+
 def test_holes_of_a_sparse_member_count():
     data = sparse_tar("huge", 1 << 50, {1 << 49: GOOD})
     refused(data, "--max-expansion")

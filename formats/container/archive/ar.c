@@ -39,4 +39,4 @@ static int read_ar(struct cv_stream *in, struct cv_archive_visitor *visitor, str
 	return cv_sequence_read(&format, in, visitor, err);
 }
 
-const struct cv_archive_format cv_archive_ar = { "ar", probe, false, read_ar };
+const struct cv_archive_format cv_archive_ar = { "ar", probe, CV_ARCHIVE_PREFERS_FILE, read_ar };

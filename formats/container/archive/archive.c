@@ -28,6 +28,7 @@ static const struct closed_format {
 	{ "a Singularity image", MAGIC(32, "SIF_MAGIC") },
 	{ "an AppImage", MAGIC(8, "AI\2\0\0\0\0\0") },
 	{ "a QEMU disk image", MAGIC(0, "QFI\xfb\0\0\0") },
+	{ "legacy LZMA data", MAGIC(0, "\x5d\0\0\x80\0\xff\xff\xff\xff") },
 	{ "lzip data", MAGIC(0, "LZIP\1") },
 	{ "lzop data", MAGIC(0, "\x89LZO\0\r\n") },
 	{ "lrzip data", MAGIC(0, "LRZI\0") },

@@ -28,10 +28,13 @@ struct cv_archive_visitor {
 	int (*header)(struct cv_archive_visitor *visitor, struct cv_slice header, struct cv_error *err);
 };
 
+/** What a reader makes of a stream's descriptor. One that uses it leaves the stream where it is. */
+enum cv_archive_access { CV_ARCHIVE_STREAMS, CV_ARCHIVE_PREFERS_FILE, CV_ARCHIVE_NEEDS_FILE };
+
 struct cv_archive_format {
 	const char *name;
 	bool (*probe)(struct cv_slice head);
-	bool needs_file; /* the stream must have a descriptor */
+	enum cv_archive_access access;
 
 	/** Visits the entries in stored order, and fails with whatever damage it cannot get past. */
 	int (*read)(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err);

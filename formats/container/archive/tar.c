@@ -63,4 +63,4 @@ static int read_tar(struct cv_stream *in, struct cv_archive_visitor *visitor, st
 	return cv_sequence_read(&format, in, visitor, err);
 }
 
-const struct cv_archive_format cv_archive_tar = { "tar", probe, false, read_tar };
+const struct cv_archive_format cv_archive_tar = { "tar", probe, CV_ARCHIVE_PREFERS_FILE, read_tar };

@@ -10,7 +10,7 @@
 #include "formats/base/limits.h"
 #include "formats/base/stream.h"
 
-#define CV_ZIP_SOURCE_CACHE 1024
+#define CV_ZIP_SOURCE_CACHE (16 * CV_KIB)
 
 struct cv_zip_source {
 	zip_t *zip;
@@ -20,7 +20,7 @@ struct cv_zip_source {
 	uint64_t allowance; /* bytes that libzip may still read */
 	zip_error_t error;
 
-	/* libzip reads a header in several small pieces. */
+	/* libzip reads a header in several small pieces, and small members have theirs close together. */
 	uint8_t cache[CV_ZIP_SOURCE_CACHE];
 	uint64_t cache_start;
 	size_t cache_size;

@@ -10,6 +10,9 @@
 /* zlib, ISA-L and libbz2 count in 32 bits. */
 #define LARGEST_STEP (16 * CV_MIB)
 
+/* What starting a frame is charged as, so that a flood of empty ones is not free. */
+#define FRAME_COST CV_KIB
+
 static const struct cv_codec *const codecs[] = {
 	&cv_codec_gzip, &cv_codec_zstd, &cv_codec_xz, &cv_codec_bzip2, &cv_codec_lz4,
 };
@@ -74,6 +77,7 @@ static int decode(struct cv_decoder *decoder, struct cv_error *err)
 			/* Without a magic there is no next frame to recognise. */
 			if (!buffers->in_left || !decoder->codec->probe)
 				return source_status(decoder, err);
+			CV_TRY(decoder->expansion.charge(decoder->expansion.budget, FRAME_COST, err));
 		}
 		if (!decoder->frame)
 			decoder->frame = decoder->codec->create(decoder->expansion.limits);
