@@ -92,7 +92,8 @@ static int add_file(struct members *members, struct cv_member *member, const str
 		return 0;
 	}
 	/* How large a pipe is, and so what it may hold, is not known until its end. */
-	if (entry->data->size != CV_SIZE_UNKNOWN && archive->budget->parent)
+	if (entry->data->size != CV_SIZE_UNKNOWN && archive->budget->parent &&
+	    (entry->expands || members->in->size == CV_SIZE_UNKNOWN))
 		CV_TRY(cv_budget_admit(archive->budget, entry->data->size, err));
 	cv_buffer_deinit(&path);
 

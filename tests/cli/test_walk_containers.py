@@ -93,6 +93,11 @@ def test_zip_written_to_a_pipe_has_data_descriptors():
     assert pipe.getvalue()[6] & 8 and both_ways(pipe.getvalue()) == {"in!/k": ["sm_80"]}
 
 
+def test_zip_names_keep_their_bytes():
+    data = zip_bytes({"a\x1b\n": fatbin("80"), "caf\u00e9": fatbin("80"), "latin?": fatbin("80")})
+    assert sorted(both_ways(data.replace(b"latin?", b"latin\xe9"))) == [r"in!/a\x1b\x0a", "in!/caf\u00e9", r"in!/latin\xe9"]
+
+
 def test_links_in_a_zip_and_a_tar_stay_inside_it():
     outside = write("outside.so", library(units=["80"])).resolve()
     link = zipfile.ZipInfo("lib.so")

@@ -49,6 +49,16 @@ def test_tar_cut_in_a_member_blames_both():
     expect(data, "!/b", "ends")
 
 
+def test_cut_tar_is_not_taken_for_a_bomb():
+    expect(tar({"inner": tar_header("huge", 1 << 40) + NOISE}), "!/inner", "expected a whole tar member", whole=())
+
+
+def test_tar_member_cannot_claim_the_bytes_of_its_neighbours():
+    data = tar_header("b", 0, **{"GNU.sparse.realsize": "9000"}) + tar({"a": GOOD})
+    for report in scan(write("in", data), code=None), scan("-", input=data, code=None):
+        assert [each["name"] for each in report["files"]] == ["a"]
+
+
 def test_tar_goes_on_after_a_bad_header():
     data = tar({"a": GOOD, "bad": NOISE, "c": GOOD})
     expect(flipped(data, data.index(b"bad\0")), "", "expected a valid tar header", whole=("a", "c"))
@@ -84,6 +94,7 @@ def test_zip_without_its_directory_is_read_as_far_as_it_goes():
     data = zip_bytes({"a": GOOD, "b": NOISE})
     expect(data[:-1], "", "central directory")
     expect(data[:100_000], "", "central directory")
+    expect(zip_bytes({"caf\u00e9": GOOD})[:-1], "", "central directory", whole=["caf\u00e9"])
 
 
 def test_ar_cut_in_a_header():

@@ -4,6 +4,7 @@
 #include <archive_entry.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,9 +19,11 @@ struct sequence {
 	struct cv_archive_visitor *visitor;
 	struct cv_stream *in;
 	struct archive *archive;
+	locale_t locale; /* for reading headers; NULL for the C locale */
 	uint8_t *block;
 	uint64_t supplied; /* bytes given to libarchive, or skipped for it */
 	uint64_t last_end;
+	bool skipped; /* the current member, which libarchive lets one do only once */
 	struct cv_error source_error; /* libarchive would overwrite its text */
 	bool source_error_reached;
 	struct cv_error fatal; /* met inside a member */
@@ -38,6 +41,8 @@ struct member {
 static void cv_sequence_cleanup(struct sequence *sequence)
 {
 	archive_read_free(sequence->archive);
+	if (sequence->locale)
+		freelocale(sequence->locale);
 	free(sequence->block);
 }
 
@@ -171,6 +176,12 @@ static struct cv_archive_entry describe(struct archive_entry *header)
 	return entry;
 }
 
+static int skip_member(struct sequence *sequence, uint64_t start, struct cv_error *err)
+{
+	sequence->skipped = true;
+	return archive_read_data_skip(sequence->archive) < ARCHIVE_WARN ? explain(sequence, start, "member", err) : 0;
+}
+
 static int visit_file(struct sequence *sequence, struct archive_entry *header, struct cv_archive_entry entry,
 		      struct cv_error *err)
 {
@@ -179,20 +190,22 @@ static int visit_file(struct sequence *sequence, struct archive_entry *header, s
 	uint64_t size = (uint64_t)CV_MAX(archive_entry_size(header), 0);
 	uint64_t start = position(sequence);
 
-	if (in->fd >= 0 && sequence->format->stores_plain && !archive_entry_sparse_count(header)) {
-		struct cv_extent extent = { .offset = start,
-					    .stored_size = CV_MIN(size, in->size - start),
-					    .size = size };
+	entry.expands = !sequence->format->stores_plain || archive_entry_sparse_count(header);
+	if (in->fd >= 0 && !entry.expands) {
+		/* A pax header can declare more than the member stores, which must not reach into its neighbours. */
+		int skipped = skip_member(sequence, start, &sequence->fatal);
+		uint64_t end = skipped < 0 ? in->size : position(sequence);
+		struct cv_extent extent = { .offset = start, .stored_size = CV_MIN(size, end - start), .size = size };
 
 		entry.extent = &extent;
-		return visitor->entry(visitor, &entry, err);
+		CV_TRY(visitor->entry(visitor, &entry, err));
+	} else {
+		struct member member = { .sequence = sequence };
+
+		cv_stream_init(&member.stream, pull, archive_entry_size_is_set(header) ? size : CV_SIZE_UNKNOWN);
+		entry.data = &member.stream;
+		CV_TRY(visitor->entry(visitor, &entry, err));
 	}
-
-	struct member member = { .sequence = sequence };
-
-	cv_stream_init(&member.stream, pull, archive_entry_size_is_set(header) ? size : CV_SIZE_UNKNOWN);
-	entry.data = &member.stream;
-	CV_TRY(visitor->entry(visitor, &entry, err));
 	if (sequence->fatal.code)
 		*err = sequence->fatal;
 	return sequence->fatal.code;
@@ -205,6 +218,7 @@ static int visit(struct sequence *sequence, struct archive_entry *header, struct
 	const char *twin = archive_entry_hardlink(header);
 	uint64_t start = position(sequence);
 
+	sequence->skipped = false;
 	if (entry.type != CV_NODE_FILE)
 		CV_TRY(visitor->entry(visitor, &entry, err));
 	else if (!sequence->format->is_own || !sequence->format->is_own(entry.name))
@@ -214,8 +228,8 @@ static int visit(struct sequence *sequence, struct archive_entry *header, struct
 		CV_TRY(visitor->entry(
 			visitor,
 			&(struct cv_archive_entry){ .name = twin, .type = CV_NODE_HARDLINK, .link = entry.name }, err));
-	if (archive_read_data_skip(sequence->archive) < ARCHIVE_WARN)
-		return explain(sequence, start, "member", err);
+	if (!sequence->skipped)
+		CV_TRY(skip_member(sequence, start, err));
 	sequence->last_end = position(sequence);
 	return 0;
 }
@@ -228,6 +242,18 @@ static bool is_name_warning(struct archive *archive)
 	return text && strstr(text, "converted");
 }
 
+static int next_header(struct sequence *sequence, struct archive_entry **header)
+{
+	locale_t usual = uselocale(sequence->locale);
+
+	errno = 0;
+
+	int status = archive_read_next_header(sequence->archive, header);
+
+	uselocale(usual);
+	return status;
+}
+
 static int read_entries(struct sequence *sequence, struct cv_error *err)
 {
 	bool searching = false;
@@ -235,10 +261,7 @@ static int read_entries(struct sequence *sequence, struct cv_error *err)
 	for (;;) {
 		struct archive_entry *header;
 		uint64_t start = position(sequence);
-
-		errno = 0;
-
-		int status = archive_read_next_header(sequence->archive, &header);
+		int status = next_header(sequence, &header);
 
 		if (status == ARCHIVE_EOF)
 			return 0;
@@ -266,6 +289,8 @@ int cv_sequence_read(const struct cv_sequence_format *format, struct cv_stream *
 	CV_AUTO(sequence) struct sequence sequence = { .format = format, .visitor = visitor, .in = in };
 
 	sequence.block = cv_alloc_resize(NULL, STREAM_BLOCK, 1);
+	if (format->needs_utf8_locale)
+		sequence.locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	sequence.archive = archive_read_new();
 	if (!sequence.archive || format->enable(sequence.archive) != ARCHIVE_OK)
 		cv_alloc_fail();

@@ -145,7 +145,8 @@ static bool read_link(struct reader *reader, const struct cv_extent *extent, str
 static int visit(struct reader *reader, size_t index, struct cv_error *err)
 {
 	const struct member *member = &reader->members[index];
-	struct cv_archive_entry entry = { .name = zip_get_name(reader->source.zip, index, 0), .type = CV_NODE_FILE };
+	/* Raw, or libzip would take a name with a control character for code page 437, and respell it. */
+	struct cv_archive_entry entry = { .name = zip_get_name(reader->source.zip, index, ZIP_FL_ENC_RAW), .type = CV_NODE_FILE };
 	CV_AUTO(buffer) struct cv_buffer link = { 0 };
 	struct cv_error problem;
 
@@ -168,8 +169,7 @@ static int visit(struct reader *reader, size_t index, struct cv_error *err)
 /* Without a central directory, the members before the damage can still be found by their local headers. */
 static int salvage(struct cv_stream *in, size_t start, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
-	static const struct cv_sequence_format format = { "zip", archive_read_support_format_zip_streamable, false,
-							  NULL, NULL };
+	static const struct cv_sequence_format format = { .name = "zip", .enable = archive_read_support_format_zip_streamable, .needs_utf8_locale = true, };
 	struct cv_fd_stream file;
 	struct cv_error stop;
 
