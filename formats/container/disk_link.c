@@ -51,7 +51,9 @@ int cv_disk_link_resolve(struct cv_arena *arena, const char *path, const struct 
 		if (!text && errno == EINVAL)
 			continue;
 		if (!text)
-			return errno == ENOENT || errno == ENOTDIR ? 0 : cv_error_errno(err, CV_EIO, "cannot follow the link");
+			return errno == ENOENT || errno == ENOTDIR ?
+				       0 :
+				       cv_error_errno(err, CV_EIO, "cannot follow the link");
 		CV_TRY(cv_limits_check(limits, CV_LIMIT_LINK_HOPS, ++hops, "the number of links followed", err));
 		drop_last_part(&reached);
 		if (text[0] == '/')

@@ -10,7 +10,8 @@
 /* Most streams end sooner than this, and are not worth a copy or a thread. */
 #define DIRECT_SIZE CV_MIB
 
-/* Parsing stalls for as long as a large cubin takes to decompress, and a long lead keeps the inflater busy meanwhile. */
+/* Parsing stalls for as long as a large cubin takes to decompress, and a long lead keeps the inflater busy meanwhile.
+ */
 #define SHARED_BLOCKS 128
 #define LEAST_BLOCKS 4
 

@@ -123,10 +123,12 @@ static void decompress_entry(struct thread *thread, struct job *job)
 	size_t size = take(thread, job, job->size);
 
 	if (job->kind == 'l')
-		require(LZ4_decompress_safe((char *)thread->in, (char *)thread->out, (int)size, (int)job->plain_size) > 0,
+		require(LZ4_decompress_safe((char *)thread->in, (char *)thread->out, (int)size, (int)job->plain_size) >
+				0,
 			"LZ4");
 	else
-		require(!ZSTD_isError(ZSTD_decompressDCtx(thread->zstd, thread->out, job->plain_size, thread->in, size)),
+		require(!ZSTD_isError(
+				ZSTD_decompressDCtx(thread->zstd, thread->out, job->plain_size, thread->in, size)),
 			"zstd");
 }
 

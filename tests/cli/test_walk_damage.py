@@ -43,6 +43,13 @@ def test_tar_cut_between_members():
     assert scan(write("in", data + bytes(1024)))["unread"] == []
 
 
+def test_tar_without_the_last_padding_has_whole_members():
+    data = tar_header("a", len(GOOD)) + GOOD
+    for each in data, data + bytes(1), gzip.compress(data):
+        expect(each, "", "two empty blocks")
+        assert len(scan("in", code=3)["unread"]) == 1
+
+
 def test_tar_cut_in_a_member_blames_both():
     data = tar({"a": GOOD, "b": NOISE})[:100_000]
     expect(data, "", "expected a whole tar member")

@@ -33,7 +33,13 @@ static int check_end(uint64_t last_end, uint64_t size, struct cv_error *err)
 
 static int read_ar(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
-	static const struct cv_sequence_format format = { .name = "ar", .enable = archive_read_support_format_ar, .stores_plain = true, .is_own = is_own, .check_end = check_end, };
+	static const struct cv_sequence_format format = {
+		.name = "ar",
+		.enable = archive_read_support_format_ar,
+		.stores_plain = true,
+		.is_own = is_own,
+		.check_end = check_end,
+	};
 
 	return cv_sequence_read(&format, in, visitor, err);
 }

@@ -14,7 +14,7 @@ struct cv_archive_entry {
 	enum cv_node_type type;
 	const char *link;
 	struct cv_stream *data;		/* its bytes, which go by now */
-	bool expands; /* they may be more than the archive stores */
+	bool expands;			/* they may be more than the archive stores */
 	const struct cv_extent *extent; /* where its bytes can be read later, from any thread */
 	const struct cv_error *problem; /* why they cannot be had */
 };

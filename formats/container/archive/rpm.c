@@ -70,7 +70,11 @@ static int pull_rest(struct cv_stream *stream, uint8_t *buffer, size_t capacity,
 
 static int read_payload(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
-	static const struct cv_sequence_format cpio = { .name = "cpio", .enable = archive_read_support_format_cpio, .stores_plain = true, };
+	static const struct cv_sequence_format cpio = {
+		.name = "cpio",
+		.enable = archive_read_support_format_cpio,
+		.stores_plain = true,
+	};
 	CV_AUTO(decoder) struct cv_decoder decoder = { 0 };
 	struct rest rest = { .source = in };
 	struct cv_stream *payload = &rest.stream;

@@ -23,7 +23,8 @@ struct sequence {
 	uint8_t *block;
 	uint64_t supplied; /* bytes given to libarchive, or skipped for it */
 	uint64_t last_end;
-	bool skipped; /* the current member, which libarchive lets one do only once */
+	bool ended;		      /* inside the padding of a member */
+	bool skipped;		      /* the current member, which libarchive lets one do only once */
 	struct cv_error source_error; /* libarchive would overwrite its text */
 	bool source_error_reached;
 	struct cv_error fatal; /* met inside a member */
@@ -136,6 +137,9 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 	struct member *member = (struct member *)stream;
 	const struct cv_expansion *expansion = &member->sequence->visitor->expansion;
 
+	/* Asking for more would blame the member for padding that the archive lacks. */
+	if (member->pulled == stream->size && member->sequence->format->stores_plain)
+		return 0;
 	while (member->hole_end <= member->pulled && !member->block.size && !member->last_block_seen)
 		CV_TRY(next_block(member, err));
 
@@ -176,10 +180,15 @@ static struct cv_archive_entry describe(struct archive_entry *header)
 	return entry;
 }
 
-static int skip_member(struct sequence *sequence, uint64_t start, struct cv_error *err)
+/* An archive that ends in the padding of a whole member, as umoci's layers do, has only ended early. */
+static int skip_member(struct sequence *sequence, struct archive_entry *header, uint64_t start, struct cv_error *err)
 {
 	sequence->skipped = true;
-	return archive_read_data_skip(sequence->archive) < ARCHIVE_WARN ? explain(sequence, start, "member", err) : 0;
+	if (archive_read_data_skip(sequence->archive) >= ARCHIVE_WARN)
+		return 0;
+	sequence->ended = sequence->format->check_end && !archive_entry_sparse_count(header) &&
+			  sequence->supplied - start >= (uint64_t)archive_entry_size(header);
+	return sequence->ended ? 0 : explain(sequence, start, "member", err);
 }
 
 static int visit_file(struct sequence *sequence, struct archive_entry *header, struct cv_archive_entry entry,
@@ -193,8 +202,8 @@ static int visit_file(struct sequence *sequence, struct archive_entry *header, s
 	entry.expands = !sequence->format->stores_plain || archive_entry_sparse_count(header);
 	if (in->fd >= 0 && !entry.expands) {
 		/* A pax header can declare more than the member stores, which must not reach into its neighbours. */
-		int skipped = skip_member(sequence, start, &sequence->fatal);
-		uint64_t end = skipped < 0 ? in->size : position(sequence);
+		int skipped = skip_member(sequence, header, start, &sequence->fatal);
+		uint64_t end = skipped < 0 || sequence->ended ? in->size : position(sequence);
 		struct cv_extent extent = { .offset = start, .stored_size = CV_MIN(size, end - start), .size = size };
 
 		entry.extent = &extent;
@@ -229,8 +238,8 @@ static int visit(struct sequence *sequence, struct archive_entry *header, struct
 			visitor,
 			&(struct cv_archive_entry){ .name = twin, .type = CV_NODE_HARDLINK, .link = entry.name }, err));
 	if (!sequence->skipped)
-		CV_TRY(skip_member(sequence, start, err));
-	sequence->last_end = position(sequence);
+		CV_TRY(skip_member(sequence, header, start, err));
+	sequence->last_end = sequence->ended ? sequence->supplied : position(sequence);
 	return 0;
 }
 
@@ -258,7 +267,7 @@ static int read_entries(struct sequence *sequence, struct cv_error *err)
 {
 	bool searching = false;
 
-	for (;;) {
+	while (!sequence->ended) {
 		struct archive_entry *header;
 		uint64_t start = position(sequence);
 		int status = next_header(sequence, &header);
@@ -281,6 +290,7 @@ static int read_entries(struct sequence *sequence, struct cv_error *err)
 		else
 			CV_TRY(visit(sequence, header, err));
 	}
+	return 0;
 }
 
 int cv_sequence_read(const struct cv_sequence_format *format, struct cv_stream *in, struct cv_archive_visitor *visitor,

@@ -13,7 +13,7 @@ struct cv_sequence_format {
 	const char *name;
 	int (*enable)(struct archive *archive);
 	bool stores_plain;		  /* a member's bytes follow its header as they are */
-	bool needs_utf8_locale; /* or libarchive drops a name that is not ASCII */
+	bool needs_utf8_locale;		  /* or libarchive drops a name that is not ASCII */
 	bool (*is_own)(const char *name); /* whether an entry is the archive's own table; may be NULL */
 
 	/** Judges an end that libarchive accepts: the last member ends at @last_end of @size. May be NULL. */

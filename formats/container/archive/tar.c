@@ -58,7 +58,12 @@ static int check_end(uint64_t last_end, uint64_t size, struct cv_error *err)
 
 static int read_tar(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
-	static const struct cv_sequence_format format = { .name = "tar", .enable = enable, .stores_plain = true, .check_end = check_end, };
+	static const struct cv_sequence_format format = {
+		.name = "tar",
+		.enable = enable,
+		.stores_plain = true,
+		.check_end = check_end,
+	};
 
 	return cv_sequence_read(&format, in, visitor, err);
 }

@@ -146,7 +146,8 @@ static int visit(struct reader *reader, size_t index, struct cv_error *err)
 {
 	const struct member *member = &reader->members[index];
 	/* Raw, or libzip would take a name with a control character for code page 437, and respell it. */
-	struct cv_archive_entry entry = { .name = zip_get_name(reader->source.zip, index, ZIP_FL_ENC_RAW), .type = CV_NODE_FILE };
+	struct cv_archive_entry entry = { .name = zip_get_name(reader->source.zip, index, ZIP_FL_ENC_RAW),
+					  .type = CV_NODE_FILE };
 	CV_AUTO(buffer) struct cv_buffer link = { 0 };
 	struct cv_error problem;
 
@@ -169,7 +170,11 @@ static int visit(struct reader *reader, size_t index, struct cv_error *err)
 /* Without a central directory, the members before the damage can still be found by their local headers. */
 static int salvage(struct cv_stream *in, size_t start, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
-	static const struct cv_sequence_format format = { .name = "zip", .enable = archive_read_support_format_zip_streamable, .needs_utf8_locale = true, };
+	static const struct cv_sequence_format format = {
+		.name = "zip",
+		.enable = archive_read_support_format_zip_streamable,
+		.needs_utf8_locale = true,
+	};
 	struct cv_fd_stream file;
 	struct cv_error stop;
 
