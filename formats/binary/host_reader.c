@@ -20,7 +20,7 @@ bool cv_host_probe(struct cv_slice head)
 }
 
 /* Each step rests on the one before. */
-static int read_linking(struct cv_elf *elf, struct cv_error *err)
+static int read_dynamic_parts(struct cv_elf *elf, struct cv_error *err)
 {
 	CV_TRY(cv_elf_read_dynamic(elf, err));
 	CV_TRY(cv_elf_read_versions(elf, err));
@@ -28,55 +28,72 @@ static int read_linking(struct cv_elf *elf, struct cv_error *err)
 	return cv_elf_read_nif(elf, err);
 }
 
-static int read_elf_wrappers(struct cv_elf *elf, struct cv_wrappers *wrappers, struct cv_error *err)
+static void read_elf(struct cv_elf *elf)
+{
+	struct cv_host_file *file = elf->file;
+	struct cv_error err;
+	int status = cv_elf_read_header(elf, &err);
+
+	cv_host_file_note(file, status, &err);
+	if (status < 0)
+		return;
+	cv_elf_read_layout(elf);
+	cv_host_file_note(file, cv_elf_read_notes(elf, &err), &err);
+	if (file->host->type == CV_HOST_LIBRARY || file->host->type == CV_HOST_PROGRAM) {
+		cv_host_file_note(file, cv_elf_read_interpreter(elf, &err), &err);
+		cv_host_file_note(file, read_dynamic_parts(elf, &err), &err);
+	}
+}
+
+/* A PE file leaves @elf empty, and so without relocations: its pointers hold their targets. */
+static void read_linking(struct cv_host_file *file, struct cv_elf *elf)
+{
+	struct cv_binary *binary = file->content->binary;
+	struct cv_error err;
+	char first = 0;
+
+	file->host = &binary->host;
+	file->name_budget = NAME_BYTES_PER_FILE_BYTE * file->view->size;
+	binary->host = (struct cv_host){ .type = CV_HOST_OTHER, .machine = "unknown", .exports_known = true };
+	cv_host_file_note(file, cv_view_read(file->view, 0, &first, 1, "the magic", &err), &err);
+	binary->format = first == 'M' ? "pe" : "elf";
+	if (first == 'M')
+		cv_pe_read(file);
+	else
+		read_elf(elf);
+}
+
+static int read_wrappers(const struct cv_elf *elf, struct cv_wrappers *wrappers, struct cv_error *err)
 {
 	CV_TRY(cv_wrappers_find(elf->file, wrappers, err));
 	CV_TRY(cv_elf_relocate(elf, &wrappers->plain, err));
 	return cv_elf_relocate(elf, &wrappers->linked, err);
 }
 
-static void read_elf(struct cv_host_file *file, struct cv_wrappers *wrappers)
-{
-	struct cv_elf elf = { .file = file };
-	struct cv_error err;
-	int status = cv_elf_read_header(&elf, &err);
-
-	cv_host_file_note(file, status, &err);
-	if (status < 0)
-		return;
-	cv_elf_read_layout(&elf);
-	cv_host_file_note(file, cv_elf_read_notes(&elf, &err), &err);
-	if (file->host->type == CV_HOST_LIBRARY || file->host->type == CV_HOST_PROGRAM) {
-		cv_host_file_note(file, cv_elf_read_interpreter(&elf, &err), &err);
-		cv_host_file_note(file, read_linking(&elf, &err), &err);
-	}
-	cv_host_file_note(file, read_elf_wrappers(&elf, wrappers, &err), &err);
-}
-
 void cv_host_read(const struct cv_binary_context *context, const struct cv_view *view, struct cv_content *content)
 {
-	struct cv_binary *binary = content->binary;
-	struct cv_host_file file = { .context = context, .view = view, .content = content, .host = &binary->host };
+	struct cv_host_file file = { .context = context, .view = view, .content = content };
+	struct cv_elf elf = { .file = &file };
 	struct cv_wrappers wrappers = { 0 };
 	struct cv_error err;
-	char first = 0;
 
-	file.name_budget = NAME_BYTES_PER_FILE_BYTE * view->size;
-	binary->host = (struct cv_host){ .type = CV_HOST_OTHER, .machine = "unknown", .exports_known = true };
-	cv_host_file_note(&file, cv_view_read(view, 0, &first, 1, "the magic", &err), &err);
-	if (first == 'M') {
-		binary->format = "pe";
-		cv_pe_read(&file);
-		cv_host_file_note(&file, cv_wrappers_find(&file, &wrappers, &err), &err);
-	} else {
-		binary->format = "elf";
-		read_elf(&file, &wrappers);
-	}
+	read_linking(&file, &elf);
+	cv_host_file_note(&file, read_wrappers(&elf, &wrappers, &err), &err);
 	cv_placement_assign(&file, &wrappers);
 	cv_host_file_note(&file, cv_placement_verify(&file, &err), &err);
-	if (binary->host.type != CV_HOST_OTHER) {
+	if (file.host->type != CV_HOST_OTHER) {
 		cv_host_file_note(&file, cv_may_load_find(&file, &err), &err);
 		cv_host_file_note(&file, cv_signatures_match(&file, &err), &err);
 	}
+	cv_arena_deinit(&file.scratch);
+}
+
+void cv_host_read_linking(const struct cv_binary_context *context, const struct cv_view *view,
+			  struct cv_content *content)
+{
+	struct cv_host_file file = { .context = context, .view = view, .content = content };
+	struct cv_elf elf = { .file = &file };
+
+	read_linking(&file, &elf);
 	cv_arena_deinit(&file.scratch);
 }

@@ -14,4 +14,8 @@ bool cv_host_probe(struct cv_slice head);
  */
 void cv_host_read(const struct cv_binary_context *context, const struct cv_view *view, struct cv_content *content);
 
+/** Reads only what the dynamic loader does, for a file whose device code has not been looked for. */
+void cv_host_read_linking(const struct cv_binary_context *context, const struct cv_view *view,
+			  struct cv_content *content);
+
 #endif

@@ -9,13 +9,14 @@
 #include "formats/base/vec.h"
 
 /*
- * The first three match text. Their subject is a template, which need only match the start of a name or string:
+ * The first four match text. Their subject is a template, which need only match the start of a name or string:
  * "{}" stands for a dotted number that becomes the mark's value, and "#" for one that does not.
  * The next two decode machine code, and leave a mark for each constant from @low to @high that it uses.
  */
 enum cv_signature_kind {
 	CV_SIGNATURE_EXPORT,   /* the name of an export */
 	CV_SIGNATURE_NAME,     /* the SONAME or a version definition, which renaming a library leaves alone */
+	CV_SIGNATURE_RESOURCE, /* "FileDescription=..." or "ProductVersion=..." in a PE file's version resource */
 	CV_SIGNATURE_TEXT,     /* a string among the constants */
 	CV_SIGNATURE_FUNCTION, /* the subject is the whole name of an exported function */
 	CV_SIGNATURE_CODE,     /* the subject is bytes in hex, "??" for any, found outside those functions */

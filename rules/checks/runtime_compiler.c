@@ -2,6 +2,8 @@
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
 #include "rules/component.h"
+#include "rules/gpu/errors.h"
+#include "rules/gpu/wording.h"
 
 /* The first level with a code of its own for PTX that is too new. */
 #define UNSUPPORTED_PTX_SINCE cv_version_of(11, 1)
@@ -19,45 +21,30 @@ static bool could_run(const struct cv_check *check, const struct cv_file *file)
 static const char *predicted(bool is_ptxas, struct cv_version level)
 {
 	if (is_ptxas)
-		return "no kernel image is available for execution on the device";
-	if (cv_version_compare(level, UNSUPPORTED_PTX_SINCE) < 0)
-		return "a PTX JIT compilation failed";
-	return "the provided PTX was compiled with an unsupported toolchain.";
-}
-
-static const char *fix_for(struct cv_arena *arena, const char *title, const char *level, struct cv_version release)
-{
-	const struct cv_cuda_release *known = cv_facts_release(release);
-	const char *branch = known ? cv_arena_printf(arena, " (%u or later)", known->driver_branch) : "";
-
-	return cv_arena_printf(arena, "use the %s of CUDA %s or older, or a driver for CUDA %s%s", title, level,
-			       cv_version_text(arena, release), branch);
+		return CV_CUDA_ERROR_209;
+	return cv_version_compare(level, UNSUPPORTED_PTX_SINCE) < 0 ? CV_CUDA_ERROR_218 : CV_CUDA_ERROR_222;
 }
 
 static void judge(struct cv_check *check, const struct cv_component *compiler, bool is_ptxas)
 {
 	struct cv_arena *arena = check->arena;
 	struct cv_version release = cv_version_cut(compiler->version, 2);
-	struct cv_version compat = cv_loading_compat_level(check->loading, compiler->file);
-	struct cv_version level = cv_version_known(compat) ? compat : check->target->cuda;
+	struct cv_version level = cv_survey_gpu(check->target, check->loading, compiler->file).cuda;
 
 	if (cv_version_compare(release, level) <= 0)
 		return;
 
 	const char *title = cv_component_info(compiler->name)->title;
-	const char *level_text = cv_version_text(arena, level);
-	struct cv_finding *finding =
-		cv_check_report(check, CV_WARNING, compiler->file, "%s %s is newer than the driver's CUDA %s, which %s",
-				title, cv_version_text(arena, compiler->version), level_text,
-				is_ptxas ? "cannot link the code that it compiles at run time" :
-					   "cannot load the PTX that it writes at run time");
+	struct cv_finding *finding = cv_check_report(
+		check, CV_WARNING, compiler->file, "%s %s is present, but %s and cannot %s at run time", title,
+		cv_version_text(arena, compiler->version), cv_wording_driver(arena, check->target, level),
+		is_ptxas ? "link the cubins that it makes" : "compile the PTX that it makes");
 
 	finding->subject = compiler->name;
 	finding->predicts = predicted(is_ptxas, level);
-	finding->fix =
-		cv_target_is_tegra(check->target) ?
-			cv_arena_printf(arena, "use the %s of CUDA %s, as this JetPack ships it", title, level_text) :
-			fix_for(arena, title, level_text, release);
+	finding->fix = cv_wording_update(
+		arena, check->target, release,
+		cv_arena_printf(arena, "use the %s of CUDA %s or older", title, cv_version_text(arena, level)));
 }
 
 static void run(struct cv_check *check)
@@ -82,6 +69,6 @@ const struct cv_rule cv_rule_runtime_compiler = {
 		"whose release is above the driver's level. It is never an error, because the files cannot show whether "
 		"the compiler runs, and a program that asks it for a finished cubin is safe. Install the compiler of the "
 		"driver's release, or update the driver.",
-	.symptom = "the provided PTX was compiled with an unsupported toolchain.",
+	.symptom = CV_CUDA_ERROR_222,
 	.run = run,
 };

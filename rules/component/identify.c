@@ -37,13 +37,15 @@ static struct candidate *candidate_for(candidates *found, size_t first, struct c
 	return candidate;
 }
 
+/* 12.8.90 says more than 12.8, and does not contradict it. Of two that do differ, the lower is kept as a bound. */
 static void add_version(struct candidate *candidate, struct cv_version version)
 {
 	struct cv_version *known = &candidate->component.version;
-	int order = cv_version_compare(version, *known);
+	uint32_t shared = CV_MIN(version.count, known->count);
+	int order = cv_version_compare(cv_version_cut(version, shared), cv_version_cut(*known, shared));
 
-	candidate->ambiguous |= cv_version_known(*known) && order != 0;
-	if (!cv_version_known(*known) || order < 0)
+	candidate->ambiguous |= order != 0;
+	if (order < 0 || (order == 0 && version.count > known->count))
 		*known = version;
 }
 

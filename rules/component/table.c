@@ -20,8 +20,8 @@ static const struct signature_text {
 #include "rules/data/signatures.inc"
 };
 
-static const char *const kind_names[CV_SIGNATURE_KINDS] = { "export", "name",	 "text", "function",
-							    "code",   "program", "all" };
+static const char *const kind_names[CV_SIGNATURE_KINDS] = { "export",	"name", "resource", "text",
+							    "function", "code", "program",  "all" };
 static const char *const proof_names[CV_PROOF_KINDS] = { NULL, "mark", "name", "version", "cuda", "like" };
 
 /* The ways in which NVIDIA packs a version into a number. */
@@ -163,8 +163,9 @@ struct cv_version cv_proof_read(const struct cv_proof *proof, const char *value)
 {
 	struct cv_version number = cv_version_parse(value);
 
+	/* Only some of a release's files give a fourth part, the build, and they must all compare equal. */
 	if (cv_text_equal(proof->reading, "dotted"))
-		return number;
+		return cv_version_cut(number, 3);
 	for (size_t i = 0; i < CV_COUNT(packings); i++) {
 		if (cv_text_equal(proof->reading, packings[i].name))
 			return unpack(&packings[i], number.part[0]);
@@ -196,6 +197,8 @@ const char *cv_proof_describe(const struct cv_proof *proof, struct cv_arena *are
 		return cv_arena_printf(arena, "exports %s", fill_template(arena, subject, value));
 	case CV_SIGNATURE_NAME:
 		return cv_arena_printf(arena, "calls itself %s", fill_template(arena, subject, value));
+	case CV_SIGNATURE_RESOURCE:
+		return cv_arena_printf(arena, "its version resource has %s", fill_template(arena, subject, value));
 	case CV_SIGNATURE_TEXT:
 		return cv_arena_printf(arena, "holds the text \"%s\"", fill_template(arena, subject, value));
 	case CV_SIGNATURE_FUNCTION:

@@ -1,7 +1,7 @@
 """NVIDIA's software is named, and its version proved, from the bytes alone."""
 import pytest
 
-from tests.support import build, nvidia
+from tests.support import build, host_files, nvidia
 from tests.support.run import check, cuvet, file_named, findings, scan
 
 MACHINES = pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
@@ -47,6 +47,11 @@ def test_cudart_is_found_inside_other_files(machine):
     assert versions({"_C.so": build.extension(source, machine=machine),
                      "app": build.library(source + "int main(void) { return 0; }", shared=False, machine=machine)},
                     static=True) == {("_C.so", "cudart"): "12.4", ("app", "cudart"): "12.4"}
+
+
+def test_a_dll_is_known_by_its_version_resource():
+    dll = host_files.plain_pe(name="cudart64_12.dll", description="NVIDIA CUDA Runtime, Version 12.8.90 ")
+    assert versions({"x.dll": dll}) == {("x.dll", "cudart"): "12.8.90"}
 
 
 def test_a_vendored_library_is_not_taken_for_a_static_copy():

@@ -49,6 +49,7 @@ struct cv_host_file {
 	cv_regions sections;	 /* by offset and disjoint; none without section headers */
 	cv_regions segments;	 /* by address; an object file has one, in which addresses are offsets */
 	CV_VEC(struct cv_function) functions;
+	cv_strings resources; /* "key=value", from a PE file's version resource */
 	uint64_t name_budget; /* see cv_host_file_charge_name */
 	bool cut;	      /* truncation has been reported */
 };

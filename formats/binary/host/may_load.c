@@ -1,5 +1,6 @@
 #include "formats/binary/host/may_load.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "formats/base/map.h"
@@ -22,22 +23,37 @@ struct finder {
 	struct cv_map known; /* needed, found, or the file itself */
 };
 
+/* A DLL's name has no "lib" to mark its start, and "torch_cuda.dll" must not count as "cuda.dll". */
+static bool continues_a_word(const struct cv_host_file *file, uint64_t offset)
+{
+	struct cv_error nothing_there;
+	uint8_t before;
+
+	return cv_view_read(file->view, offset - 1, &before, 1, "a byte", &nothing_there) == 0 &&
+	       (isalnum(before) || before == '_' || before == '-');
+}
+
+static void add(struct finder *finder, const char *name)
+{
+	struct cv_host_file *file = finder->file;
+
+	if (cv_map_get(&finder->known, name))
+		return;
+	name = cv_arena_string(file->context->arena, name);
+	cv_map_put(&finder->known, &file->scratch, name, name);
+	cv_vec_push(file->context->arena, &file->host->may_load, name);
+}
+
 static bool add_name(void *state, const struct cv_hit *hit)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	struct finder *finder = state;
-	struct cv_host_file *file = finder->file;
 	const char *text = (const char *)hit->bytes.data;
 	cv_strings groups = { 0 };
 
-	if (!memchr(text, 0, hit->bytes.size) || !cv_pattern_match(finder->pattern, &scratch, text, &groups) ||
-	    cv_map_get(&finder->known, groups.items[1]))
-		return true;
-
-	const char *name = cv_arena_string(file->context->arena, groups.items[1]);
-
-	cv_map_put(&finder->known, &file->scratch, name, name);
-	cv_vec_push(file->context->arena, &file->host->may_load, name);
+	if (memchr(text, 0, hit->bytes.size) && cv_pattern_match(finder->pattern, &scratch, text, &groups) &&
+	    !(finder->pattern == &dll && continues_a_word(finder->file, hit->offset)))
+		add(finder, groups.items[1]);
 	return true;
 }
 
@@ -45,6 +61,36 @@ static bool add_name(void *state, const struct cv_hit *hit)
 	{                                                 \
 		(const uint8_t *)(text), sizeof(text) - 1 \
 	}
+
+/* XLA and TensorFlow put each name together from "lib", one of these stems and a version. */
+static const struct cv_slice xla_stems[] = {
+	NEEDLE("dso_loader.cc\0"), NEEDLE("cublas\0"), NEEDLE("cublasLt\0"), NEEDLE("cudart\0"),   NEEDLE("cudnn\0"),
+	NEEDLE("cufft\0"),	   NEEDLE("cupti\0"),  NEEDLE("cusolver\0"), NEEDLE("cusparse\0"), NEEDLE("nccl\0"),
+};
+
+static bool note_stem(void *seen, const struct cv_hit *hit)
+{
+	((bool *)seen)[hit->needle] = true;
+	return true;
+}
+
+static int add_xla_stems(struct finder *finder, const cv_regions *constants, struct cv_error *err)
+{
+	bool seen[CV_COUNT(xla_stems)] = { false };
+	struct cv_search search = { xla_stems, 1, note_stem, seen };
+
+	CV_TRY(cv_search_run(&search, finder->file, constants, err));
+	if (!seen[0])
+		return 0;
+	search.needle_count = CV_COUNT(xla_stems);
+	CV_TRY(cv_search_run(&search, finder->file, constants, err));
+	for (size_t i = 1; i < CV_COUNT(xla_stems); i++) {
+		if (seen[i])
+			add(finder,
+			    cv_arena_printf(&finder->file->scratch, "lib%s.so", (const char *)xla_stems[i].data));
+	}
+	return 0;
+}
 
 int cv_may_load_find(struct cv_host_file *file, struct cv_error *err)
 {
@@ -63,6 +109,9 @@ int cv_may_load_find(struct cv_host_file *file, struct cv_error *err)
 
 	int status = cv_search_run(&search, file, &constants, err);
 
+	/* Only a build for CUDA names the driver. */
+	if (status == 0 && cv_map_get(&finder.known, "libcuda.so.1"))
+		status = add_xla_stems(&finder, &constants, err);
 	cv_strings_sort_unique(&host->may_load);
 	return status;
 }

@@ -15,7 +15,10 @@
 
 enum { MAGIC_32 = 0x10b, MAGIC_64 = 0x20b };
 enum { FILE_DLL = 0x2000 };
-enum { EXPORTS = 0, IMPORTS = 1, CERTIFICATES = 4, DELAYED_IMPORTS = 13, DIRECTORIES = 16 };
+enum { EXPORTS = 0, IMPORTS = 1, RESOURCES = 2, CERTIFICATES = 4, DELAYED_IMPORTS = 13, DIRECTORIES = 16 };
+
+/* NVIDIA's DLLs have a version and a manifest. Far more is a program's pictures. */
+#define LARGEST_LIBRARY_RESOURCES (64 * CV_KIB)
 
 #define SECTION_EXECUTE 0x20000000U
 #define SECTION_WRITE 0x80000000U
@@ -239,6 +242,47 @@ static int read_export_names(struct pe *pe, struct cv_error *err)
 	return 0;
 }
 
+/* In VS_VERSIONINFO a key and then its value are UTF-16 strings, with padding between. Only ASCII is of use here. */
+static void add_resource(struct cv_host_file *file, struct cv_slice resources, const char *key)
+{
+	CV_AUTO(buffer) struct cv_buffer wide = { 0 };
+	struct cv_buffer text = { 0 };
+
+	for (size_t i = 0; i <= strlen(key); i++)
+		cv_buffer_append(&wide, (char[]){ key[i], 0 }, 2);
+
+	const uint8_t *found = memmem(resources.data, resources.size, wide.data, wide.size);
+
+	if (!found)
+		return;
+
+	size_t at = (size_t)(found - resources.data) + wide.size;
+
+	cv_buffer_printf(&text, "%s=", key);
+	for (at += -at % 4; at < resources.size && resources.data[at]; at += 2)
+		cv_buffer_append(&text, &resources.data[at], 1);
+	cv_vec_push(&file->scratch, &file->resources, cv_buffer_finish(&text, &file->scratch));
+}
+
+static int read_version_resource(struct pe *pe, struct cv_error *err)
+{
+	struct cv_host_file *file = pe->file;
+	struct cv_range directory = pe->directories[RESOURCES];
+	struct cv_range range;
+	struct cv_cursor in;
+
+	if (!directory.size || directory.size > LARGEST_LIBRARY_RESOURCES)
+		return 0;
+	CV_TRY(cv_host_file_locate(file, pe->base + directory.offset, "the resources", &range, err));
+	range.size = CV_MIN(range.size, directory.size);
+	/* A resource can be device code, and then the rest is not looked at. */
+	range = cv_view_next_run(file->view, range);
+	CV_TRY(cv_host_file_load(file, &file->scratch, range, "the resources", &in, err));
+	add_resource(file, in.bytes, "FileDescription");
+	add_resource(file, in.bytes, "ProductVersion");
+	return 0;
+}
+
 void cv_pe_read(struct cv_host_file *file)
 {
 	struct pe pe = { .file = file };
@@ -254,6 +298,7 @@ void cv_pe_read(struct cv_host_file *file)
 	cv_host_file_note(file, cv_host_file_holds(file, pe.directories[CERTIFICATES], "the signature", &err), &err);
 	cv_host_file_note(file, read_needs(&pe, IMPORTS, 20, 12, &err), &err);
 	cv_host_file_note(file, read_needs(&pe, DELAYED_IMPORTS, 32, 4, &err), &err);
+	cv_host_file_note(file, read_version_resource(&pe, &err), &err);
 	if (pe.directories[EXPORTS].offset)
 		cv_host_file_note(file, read_export_names(&pe, &err), &err);
 	cv_vec_move(file->context->arena, &file->host->exports);

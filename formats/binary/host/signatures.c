@@ -263,6 +263,10 @@ static int try_signature(struct attempt *attempt, struct cv_error *err)
 	case CV_SIGNATURE_NAME:
 		try_names(attempt);
 		return 0;
+	case CV_SIGNATURE_RESOURCE:
+		cv_vec_each(text, &attempt->file->resources)
+			try_template(attempt, *text);
+		return 0;
 	case CV_SIGNATURE_FUNCTION:
 		return try_function(attempt, err);
 	case CV_SIGNATURE_CODE:

@@ -1,0 +1,17 @@
+from tests.support import build, host_files, nvidia
+
+SMALL = ["-s", "-Wl,-z,noseparate-code"]
+
+
+def seeds():
+    for machine, bits, order in [(62, 64, "<"), (3, 32, "<"), (20, 32, ">"), (22, 64, ">"), (8, 64, "<")]:
+        yield host_files.plain_elf(machine, bits, order)
+    wrapped = host_files.registered([build.fatbin("p80"), build.fatbin("p90")], linked=[1])
+    for machine in ("x86_64", "aarch64"):
+        for data in (host_files.nif(machine=machine, flags=SMALL), build.library(wrapped, machine=machine, flags=SMALL),
+                     nvidia.cudnn("graph", "9.3.0", machine=machine, flags=SMALL),
+                     nvidia.cudnn("heuristic", "9.3.0", machine=machine, flags=SMALL)):
+            yield data
+            yield host_files.without_section_headers(data)
+        yield build.library(wrapped, machine=machine, flags=["-c"])
+    yield nvidia.ptxas("12.9.86", flags=SMALL)
