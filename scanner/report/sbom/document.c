@@ -341,8 +341,10 @@ static struct cv_element *element_of_component(struct builder *builder, const st
 	element->purl = cv_sbom_generic_purl(arena, element->name, version);
 	element->evidence = cv_sbom_unless_blank(component->evidence);
 	element->supplier = info ? info->supplier : NULL;
+	/* The NVD numbers the toolkit by its releases, and the third part of 12.8.93 is only a build. */
 	if (info && info->cpe && version)
-		element->cpe = cv_arena_printf(arena, "cpe:2.3:a:%s:%s:*:*:*:*:*:*:*", info->cpe, version);
+		element->cpe = cv_arena_printf(arena, "cpe:2.3:a:%s:%s:*:*:*:*:*:*:*", info->cpe,
+					       cv_version_text(arena, cv_version_cut(component->version, 2)));
 	cv_sbom_fact_add(&element->facts, arena, "version_at_least", at_least);
 	cv_map_put(&builder->components, arena, key, element);
 	return element;

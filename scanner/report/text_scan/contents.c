@@ -8,8 +8,8 @@
 #include "scanner/report/text_scan/page.h"
 
 #define NIFS_SHOWN 5
-#define COMPONENTS_SHOWN 20
-#define FILES_SHOWN 5
+#define COMPONENTS_SHOWN 24
+#define FILES_SHOWN 4
 #define SIZE_COLUMN 13u
 
 static const char *nif_text(const struct cv_page *page, const struct cv_file *file)
@@ -62,24 +62,60 @@ static const char *component_text(const struct cv_page *page, const struct cv_co
 	return cv_buffer_finish(&text, page->arena);
 }
 
-void cv_page_components(const struct cv_page *page)
+/* Nearly every NVIDIA library has a CUDA runtime linked into it, which is NVIDIA's business. */
+static bool is_inside_another(const struct cv_page *page, const struct cv_component *component)
 {
-	cv_strings texts = { 0 };
+	const struct cv_component *first = page->inventory->components.items;
+	const struct cv_component *end = first + page->inventory->components.count;
+	const struct cv_component *other = component;
+
+	while (other > first && other[-1].file == component->file)
+		other--;
+	for (; other < end && other->file == component->file; other++) {
+		if (component->linked_statically && !other->linked_statically)
+			return true;
+	}
+	return false;
+}
+
+static int compare_ignoring_case(const void *left, const void *right)
+{
+	const char *a = *(const char *const *)left;
+	const char *b = *(const char *const *)right;
+
+	return strcasecmp(a, b) ?: strcmp(a, b);
+}
+
+static void list_components(const struct cv_page *page)
+{
+	size_t count = 0;
 
 	cv_vec_each(component, &page->inventory->components) {
 		if (!cv_file_is_subject(component->file))
 			continue;
-		cv_vec_push(page->arena, &texts, component_text(page, component));
-		if (!page->verbose)
-			continue;
-		if (texts.count == 1)
+		if (!count++)
 			cv_page_heading(page, "Components", NULL);
 		cv_terminal_print(page->out, CV_PLAIN, "  %s in %s\n", component_text(page, component),
 				  cv_page_path(page, component->file));
 		cv_page_row(page, CV_DIM, "  evidence", "%s", component->evidence);
 	}
+}
+
+void cv_page_components(const struct cv_page *page)
+{
+	cv_strings texts = { 0 };
+
+	if (page->verbose) {
+		list_components(page);
+		return;
+	}
+	cv_vec_each(component, &page->inventory->components) {
+		if (cv_file_is_subject(component->file) && !is_inside_another(page, component))
+			cv_vec_push(page->arena, &texts, component_text(page, component));
+	}
 	cv_strings_sort_unique(&texts);
-	if (texts.count && !page->verbose)
+	cv_vec_sort(&texts, compare_ignoring_case);
+	if (texts.count)
 		cv_page_heading(page, "Components", cv_text_list(page->arena, &texts, COMPONENTS_SHOWN));
 }
 
@@ -96,22 +132,6 @@ static int compare_listed(const void *left, const void *right)
 	int order = CV_COMPARE(b->code_size, a->code_size) ?: CV_COMPARE(b->file->size, a->file->size);
 
 	return order ?: CV_COMPARE(a->file->index, b->file->index);
-}
-
-/* "sm_80/90a, compute_90". */
-static const char *targets_text(const struct cv_page *page, const cv_tally *tally)
-{
-	struct cv_buffer text = { 0 };
-
-	cv_vec_each(row, tally) {
-		const char *name = cv_arch_name(page->arena, row->arch, row->kind);
-
-		if (row > tally->items && row[-1].kind == row->kind)
-			cv_buffer_printf(&text, "/%s", strchr(name, '_') + 1);
-		else
-			cv_buffer_printf(&text, "%s%s", text.size ? ", " : "", name);
-	}
-	return cv_buffer_finish(&text, page->arena);
 }
 
 static void print_detail(const struct cv_page *page, const char *label, const char *text)
@@ -150,7 +170,7 @@ static void print_file(const struct cv_page *page, const struct listed *listed)
 	cv_terminal_print(page->out, CV_PLAIN, "  %9s  %s%s%s\n", cv_text_size(page->arena, file->size), path, layer,
 			  file->damaged ? " (damaged)" : "");
 	if (page->verbose || page->gpu_files.count > 1)
-		print_detail(page, "", targets_text(page, &listed->tally));
+		print_detail(page, "", cv_page_targets(page, &listed->tally));
 	if (page->verbose)
 		print_details(page, file);
 }
@@ -178,8 +198,8 @@ void cv_page_file_list(const struct cv_page *page)
 										   FILES_SHOWN);
 
 	cv_page_heading(page, "Files",
-			cv_arena_printf(page->arena, "%s, %zu with GPU kernels",
-					cv_page_count(page, list.count, "binary file"), with_code));
+			cv_arena_printf(page->arena, "%s, %s with GPU kernels",
+					cv_page_count(page, list.count, "binary file"), cv_page_number(page, with_code)));
 	for (size_t i = 0; i < CV_MIN(list.count, most); i++)
 		print_file(page, &list.items[i]);
 	cv_page_folded(page, list.count, most);

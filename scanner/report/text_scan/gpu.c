@@ -8,8 +8,7 @@
 #include "scanner/report/text_scan/page.h"
 
 #define BAR_WIDTH 20
-#define TARGETS_SHOWN 14
-#define TOOLKITS_SHOWN 4
+#define TARGETS_SHOWN 10
 
 struct column {
 	const struct cv_generation *generation;
@@ -49,23 +48,33 @@ static columns judge(const struct cv_page *page)
 	return list;
 }
 
-/* "Ampere sm_80 86, Hopper sm_90, Jetson sm_87": Jetsons stand apart, since their rules do. */
+/* Jetsons stand apart, since their rules do. */
+static const char *family_of(const struct cv_generation *generation)
+{
+	return generation->tegra ? "Jetson" : generation->family;
+}
+
+/* "Ampere sm_80/86, Hopper sm_90, Jetson sm_87". */
 static const char *generation_names(const struct cv_page *page, const generation_list *list)
 {
 	struct cv_buffer text = { 0 };
-	const char *previous = NULL;
+	cv_strings families = { 0 };
 
 	for (int tegra = 0; tegra <= 1; tegra++) {
 		cv_vec_each(item, list) {
-			const char *family = tegra ? "Jetson" : (*item)->family;
+			if ((*item)->tegra == tegra && !cv_strings_contain(&families, family_of(*item)))
+				cv_vec_push(page->arena, &families, family_of(*item));
+		}
+	}
+	cv_vec_each(family, &families) {
+		const char *before = " sm_";
 
-			if ((*item)->tegra != tegra)
+		cv_buffer_printf(&text, "%s%s", text.size ? ", " : "", *family);
+		cv_vec_each(item, list) {
+			if (strcmp(family_of(*item), *family) != 0)
 				continue;
-			if (cv_text_equal(family, previous))
-				cv_buffer_printf(&text, "/%u", (*item)->sm);
-			else
-				cv_buffer_printf(&text, "%s%s sm_%u", previous ? ", " : "", family, (*item)->sm);
-			previous = family;
+			cv_buffer_printf(&text, "%s%u", before, (*item)->sm);
+			before = "/";
 		}
 	}
 	return cv_buffer_finish(&text, page->arena);
@@ -90,13 +99,15 @@ static void print_gaps(const struct cv_page *page, const generation_list *list)
 		cv_page_row(page, CV_PLAIN, "", "kernels are missing in %s", cv_page_names(page, &lacking, 2));
 }
 
-static const char *driver_text(const struct cv_page *page, struct cv_driver_floor floor)
+/* "550 (CUDA 12.4) or later@scope: a.so has zstd fatbins". */
+static const char *driver_text(const struct cv_page *page, struct cv_driver_floor floor, const char *scope)
 {
-	const char *cuda = cv_version_text(page->arena, floor.cuda);
+	const char *level = cv_arena_printf(page->arena, "CUDA %s", cv_version_text(page->arena, floor.cuda));
 
-	if (!cv_version_known(floor.driver))
-		return cv_arena_printf(page->arena, "CUDA %s", cuda);
-	return cv_arena_printf(page->arena, "%u (CUDA %s)", floor.driver.part[0], cuda);
+	if (cv_version_known(floor.driver))
+		level = cv_arena_printf(page->arena, "%u (%s)", floor.driver.part[0], level);
+	return cv_arena_printf(page->arena, "%s or later%s: %s%s%s", level, scope,
+			       floor.file ? cv_page_name(page, floor.file) : "", floor.file ? " " : "", floor.reason);
 }
 
 static void print_generation(const struct cv_page *page, const struct column *column, enum cv_style style,
@@ -109,7 +120,7 @@ static void print_generation(const struct cv_page *page, const struct column *co
 	if (generation->tegra)
 		floor.driver = (struct cv_version){ 0 };
 	if (cv_version_known(floor.cuda))
-		cv_page_row(page, CV_PLAIN, "", "  driver %s or later: %s", driver_text(page, floor), floor.reason);
+		cv_page_row(page, CV_PLAIN, "", "  driver %s", driver_text(page, floor, ""));
 }
 
 static void print_covers(const struct cv_page *page, const columns *all)
@@ -132,24 +143,32 @@ static void print_covers(const struct cv_page *page, const columns *all)
 	}
 }
 
-/* "570 for sm_100/120": the GPUs for which the oldest driver is not enough. */
+/* That a GPU needs a driver that knows it goes without saying: only what the artifact adds to that counts. */
+static bool needs_newer(const struct column *column, struct cv_version oldest)
+{
+	return !column->generation->tegra && column->floor.file && cv_version_compare(column->floor.cuda, oldest) > 0;
+}
+
+/* A row for each newer driver that some GPUs need. */
 static void print_newer_drivers(const struct cv_page *page, const columns *all, struct cv_version oldest)
 {
-	struct cv_buffer text = { 0 };
-	struct cv_version previous = oldest;
+	for (;;) {
+		struct cv_driver_floor next = { 0 };
+		struct cv_buffer scope = { 0 };
 
-	cv_vec_each(column, all) {
-		if (column->generation->tegra || cv_version_compare(column->floor.cuda, oldest) <= 0)
-			continue;
-		if (cv_version_compare(column->floor.cuda, previous) == 0)
-			cv_buffer_printf(&text, "/%u", column->generation->sm);
-		else
-			cv_buffer_printf(&text, "%s%s for sm_%u", text.size ? ", " : "",
-					 driver_text(page, column->floor), column->generation->sm);
-		previous = column->floor.cuda;
+		cv_vec_each(column, all) {
+			if (needs_newer(column, oldest) && (!next.file || cv_version_compare(column->floor.cuda, next.cuda) < 0))
+				next = column->floor;
+		}
+		if (!next.file)
+			return;
+		cv_vec_each(column, all) {
+			if (needs_newer(column, oldest) && cv_version_compare(column->floor.cuda, next.cuda) == 0)
+				cv_buffer_printf(&scope, "%s%u", scope.size ? "/" : " on sm_", column->generation->sm);
+		}
+		cv_page_row(page, CV_PLAIN, "driver", "%s", driver_text(page, next, cv_buffer_finish(&scope, page->arena)));
+		oldest = next.cuda;
 	}
-	if (text.size)
-		cv_page_row(page, CV_PLAIN, "", "%s", cv_buffer_finish(&text, page->arena));
 }
 
 void cv_page_coverage(const struct cv_page *page)
@@ -165,9 +184,25 @@ void cv_page_coverage(const struct cv_page *page)
 		cv_page_heading(page, "Runs on", "no GPU kernels to judge in what could be read");
 	print_covers(page, &all);
 	if (cv_version_known(floor.cuda))
-		cv_page_row(page, CV_PLAIN, "driver", "%s or later: %s", driver_text(page, floor), floor.reason);
+		cv_page_row(page, CV_PLAIN, "driver", "%s", driver_text(page, floor, ""));
 	if (!page->verbose)
 		print_newer_drivers(page, &all, floor.cuda);
+}
+
+static int compare_releases(const void *left, const void *right)
+{
+	return strverscmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+static const char *toolkits_text(const struct cv_page *page, cv_strings *toolkits)
+{
+	cv_vec_sort(toolkits, compare_releases);
+	if (!toolkits->count)
+		return "";
+	if (toolkits->count <= cv_page_most(page, 2))
+		return cv_arena_printf(page->arena, ", built with CUDA %s", cv_strings_join(page->arena, toolkits, ", "));
+	return cv_arena_printf(page->arena, ", built with CUDA %s to %s", toolkits->items[0],
+			       toolkits->items[toolkits->count - 1]);
 }
 
 static const char *describe_units(const struct cv_page *page, uint64_t size)
@@ -189,14 +224,12 @@ static const char *describe_units(const struct cv_page *page, uint64_t size)
 				cv_vec_push(page->arena, &toolkits, toolkit);
 		}
 	}
-	cv_strings_sort_unique(&toolkits);
 	for (size_t i = 0; i < CV_FORMS; i++) {
 		if (counts[i])
 			cv_vec_push(page->arena, &parts, cv_page_count(page, counts[i], nouns[i]));
 	}
-	return cv_arena_printf(page->arena, "%s in %s%s%s", cv_text_size(page->arena, size),
-			       cv_strings_join(page->arena, &parts, ", "), toolkits.count ? ", built with CUDA " : "",
-			       cv_text_list(page->arena, &toolkits, cv_page_most(page, TOOLKITS_SHOWN)));
+	return cv_arena_printf(page->arena, "%s in %s%s", cv_text_size(page->arena, size),
+			       cv_strings_join(page->arena, &parts, ", "), toolkits_text(page, &toolkits));
 }
 
 static void print_share(const struct cv_page *page, const struct cv_tally_row *row, uint64_t total, uint64_t largest)
@@ -240,7 +273,8 @@ void cv_page_device_code(const struct cv_page *page)
 	uint64_t smallest = smallest_with_a_line(page, &tally);
 	uint64_t total = 0;
 	uint64_t largest = 0;
-	cv_strings rest = { 0 };
+	struct cv_version isa = { 0 };
+	cv_tally rest = { 0 };
 
 	if (!tally.count)
 		return;
@@ -250,15 +284,14 @@ void cv_page_device_code(const struct cv_page *page)
 	}
 	cv_page_heading(page, "GPU code", describe_units(page, total));
 	cv_vec_each(row, &tally) {
-		const char *name = cv_arch_name(page->arena, row->arch, row->kind);
-		const char *isa = cv_version_text(page->arena, row->isa);
-
-		if (row->size >= smallest)
+		if (row->size >= smallest) {
 			print_share(page, row, total, largest);
-		else
-			cv_vec_push(page->arena, &rest,
-				    isa ? cv_arena_printf(page->arena, "%s (ISA %s)", name, isa) : name);
+			continue;
+		}
+		cv_vec_push(page->arena, &rest, *row);
+		isa = cv_version_compare(row->isa, isa) > 0 ? row->isa : isa;
 	}
 	if (rest.count)
-		cv_page_row(page, CV_PLAIN, "smaller", "%s", cv_strings_join(page->arena, &rest, ", "));
+		cv_page_row(page, CV_PLAIN, "smaller", "%s%s%s", cv_page_targets(page, &rest),
+			    cv_version_known(isa) ? "; PTX ISA up to " : "", cv_version_text(page->arena, isa) ?: "");
 }

@@ -4,18 +4,19 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/gpu/coverage.h"
+#include "rules/gpu/kernel_name.h"
 #include "rules/loader/catalog.h"
 #include "rules/loader/floor.h"
 #include "scanner/report/text_scan/page.h"
 
-#define LIBRARIES_SHOWN 12
+#define LIBRARIES_SHOWN 20
 #define NODES_SHOWN 3
 #define MAY_LOAD_SHOWN 6
 
 struct library {
 	const char *soname;
 	cv_strings nodes;
-	cv_page_files users;
+	size_t users;
 };
 
 typedef CV_VEC(struct library *) libraries;
@@ -76,7 +77,7 @@ static libraries gather_libraries(const struct cv_page *page)
 				cv_map_put(&by_soname, page->arena, need->soname, library);
 				cv_vec_push(page->arena, &list, library);
 			}
-			cv_vec_push(page->arena, &library->users, *file);
+			library->users++;
 			cv_vec_each(version, &need->versions)
 				cv_vec_push(page->arena, &library->nodes, version->name);
 		}
@@ -145,7 +146,7 @@ static void print_libraries(const struct cv_page *page, const libraries *all, co
 			continue;
 		if (page->verbose)
 			cv_page_row(page, CV_PLAIN, label, "%s, for %s", library_text(page, *item),
-				    cv_page_count(page, (*item)->users.count, "file"));
+				    cv_page_count(page, (*item)->users, "file"));
 		else
 			cv_vec_push(page->arena, &texts, library_text(page, *item));
 	}
@@ -153,9 +154,19 @@ static void print_libraries(const struct cv_page *page, const libraries *all, co
 		cv_page_row(page, CV_PLAIN, label, "%s", cv_text_list(page->arena, &texts, LIBRARIES_SHOWN));
 }
 
+/* A C++ name that stays mangled, such as an operator's, says nothing to a reader. */
+static const char *symbol_to_show(const struct cv_page *page, const char *symbol)
+{
+	if (!symbol || page->verbose)
+		return symbol;
+	symbol = cv_kernel_name(page->arena, symbol);
+	return cv_text_starts(symbol, "_Z") ? NULL : symbol;
+}
+
 static void print_floor(const struct cv_page *page, const struct cv_floor *floor)
 {
-	const char *cause = floor->symbol ? cv_arena_printf(page->arena, ", for %s", floor->symbol) : "";
+	const char *symbol = symbol_to_show(page, floor->symbol);
+	const char *cause = symbol ? cv_arena_printf(page->arena, ", for %s", symbol) : "";
 	bool name_file = floor->file && page->files.count > 1;
 
 	cv_terminal_print(page->out, CV_PLAIN, "  ");
@@ -165,6 +176,22 @@ static void print_floor(const struct cv_page *page, const struct cv_floor *floor
 					 name_file ? cv_page_name(page, floor->file) : ""));
 }
 
+/* NVIDIA's libraries, then glibc, then the C++ runtime. */
+static int rank_of(const struct cv_floor *floor)
+{
+	if (strcmp(floor->library, "GLIBCXX") == 0 || strcmp(floor->library, "CXXABI") == 0)
+		return 2;
+	return strcmp(floor->library, "glibc") == 0;
+}
+
+static int compare_floors(const void *left, const void *right)
+{
+	const struct cv_floor *a = left;
+	const struct cv_floor *b = right;
+
+	return CV_COMPARE(rank_of(a), rank_of(b)) ?: strcasecmp(a->title, b->title) ?: strcmp(a->library, b->library);
+}
+
 void cv_page_requirements(const struct cv_page *page)
 {
 	cv_floors floors = cv_floors_of_inventory(page->arena, page->inventory);
@@ -172,6 +199,7 @@ void cv_page_requirements(const struct cv_page *page)
 	libraries all = gather_libraries(page);
 	size_t outside = 0;
 
+	cv_vec_sort(&floors, compare_floors);
 	if (floors.count)
 		cv_page_heading(page, "Requires", NULL);
 	cv_vec_each(floor, &floors)
@@ -189,9 +217,31 @@ void cv_page_requirements(const struct cv_page *page)
 		print_libraries(page, &all, &inside, "inside");
 }
 
+static const char *stem_of(const struct cv_page *page, const char *name)
+{
+	return cv_arena_copy(page->arena, name, cv_soname_stem(name));
+}
+
+/* Code tries several spellings of a library. Of the sorted @names, the last of each that the artifact lacks. */
+static cv_strings one_name_each(const struct cv_page *page, const cv_strings *names)
+{
+	struct cv_map inside = { 0 };
+	cv_strings kept = { 0 };
+
+	cv_vec_each(file, &page->files)
+		cv_map_put(&inside, page->arena, stem_of(page, cv_path_base((*file)->name)), *file);
+	for (size_t i = 0; i < names->count; i++) {
+		const char *stem = stem_of(page, names->items[i]);
+		bool repeated = i + 1 < names->count && strcmp(stem, stem_of(page, names->items[i + 1])) == 0;
+
+		if (!repeated && (!cv_map_get(&inside, stem) || is_driver(names->items[i])))
+			cv_vec_push(page->arena, &kept, names->items[i]);
+	}
+	return kept;
+}
+
 void cv_page_run_time(const struct cv_page *page)
 {
-	struct cv_map inside = names_inside(page);
 	cv_page_files compiling = { 0 };
 	cv_strings compilers = { 0 };
 	cv_strings names = { 0 };
@@ -203,19 +253,19 @@ void cv_page_run_time(const struct cv_page *page)
 			cv_vec_push(page->arena, &compilers, compiler);
 			cv_vec_push(page->arena, &compiling, *file);
 		}
-		cv_vec_each(name, &(*file)->binary->host.may_load) {
-			if (page->verbose || is_outside(&inside, *name))
-				cv_vec_push(page->arena, &names, *name);
-		}
+		cv_vec_each(name, &(*file)->binary->host.may_load)
+			cv_vec_push(page->arena, &names, *name);
 	}
 	cv_strings_sort_unique(&compilers);
 	cv_strings_sort_unique(&names);
+	if (!page->verbose)
+		names = one_name_each(page, &names);
 	if (names.count || compilers.count)
 		cv_page_heading(page, "At run time", NULL);
 	if (names.count)
 		cv_page_row(page, CV_PLAIN, "may load", "%s",
 			    cv_text_list(page->arena, &names, cv_page_most(page, MAY_LOAD_SHOWN)));
 	if (compilers.count)
-		cv_page_row(page, CV_PLAIN, "may compile", "kernels that no scan can judge, with %s, in %s",
-			    cv_strings_join(page->arena, &compilers, ", "), cv_page_names(page, &compiling, 2));
+		cv_page_row(page, CV_PLAIN, "may compile", "kernels with %s (not judged above), in %s",
+			    cv_strings_join(page->arena, &compilers, " and "), cv_page_names(page, &compiling, 2));
 }

@@ -1,7 +1,9 @@
 #include "scanner/report/text_scan/page.h"
 
 #include <inttypes.h>
+#include <string.h>
 
+#include "formats/base/buffer.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 
@@ -62,11 +64,31 @@ const char *cv_page_names(const struct cv_page *page, const cv_page_files *files
 	return cv_text_list(page->arena, &names, cv_page_most(page, most));
 }
 
+const char *cv_page_targets(const struct cv_page *page, const cv_tally *tally)
+{
+	struct cv_buffer text = { 0 };
+
+	cv_vec_each(row, tally) {
+		const char *name = cv_arch_name(page->arena, row->arch, row->kind);
+
+		if (row > tally->items && row[-1].kind == row->kind)
+			cv_buffer_printf(&text, "/%s", strchr(name, '_') + 1);
+		else
+			cv_buffer_printf(&text, "%s%s", text.size ? ", " : "", name);
+	}
+	return cv_buffer_finish(&text, page->arena);
+}
+
+const char *cv_page_number(const struct cv_page *page, uint64_t number)
+{
+	const char *tail = "";
+
+	for (; number >= 1000; number /= 1000)
+		tail = cv_arena_printf(page->arena, ",%03" PRIu64 "%s", number % 1000, tail);
+	return cv_arena_printf(page->arena, "%" PRIu64 "%s", number, tail);
+}
+
 const char *cv_page_count(const struct cv_page *page, uint64_t count, const char *noun)
 {
-	const char *tail = cv_arena_printf(page->arena, " %s%s", noun, count == 1 ? "" : "s");
-
-	for (; count >= 1000; count /= 1000)
-		tail = cv_arena_printf(page->arena, ",%03" PRIu64 "%s", count % 1000, tail);
-	return cv_arena_printf(page->arena, "%" PRIu64 "%s", count, tail);
+	return cv_arena_printf(page->arena, "%s %s%s", cv_page_number(page, count), noun, count == 1 ? "" : "s");
 }

@@ -2,6 +2,7 @@
 #ifndef CV_TEXT_SCAN_PAGE_H
 #define CV_TEXT_SCAN_PAGE_H
 
+#include "formats/model/tally.h"
 #include "scanner/report/terminal.h"
 
 /* Where the text of a row starts. */
@@ -40,7 +41,11 @@ const char *cv_page_name(const struct cv_page *page, const struct cv_file *file)
 /** "a.so, b.so and 3 more". */
 const char *cv_page_names(const struct cv_page *page, const cv_page_files *files, size_t most);
 
-/** "23,983 fatbins". */
+/** "sm_80/90a, compute_90". */
+const char *cv_page_targets(const struct cv_page *page, const cv_tally *tally);
+
+/** "23,983", and "23,983 fatbins". */
+const char *cv_page_number(const struct cv_page *page, uint64_t number);
 const char *cv_page_count(const struct cv_page *page, uint64_t count, const char *noun);
 
 /* The sections, in their order. Each prints nothing when it has nothing to say. */

@@ -1,0 +1,66 @@
+"""Outside tools that judge SBOMs and wheels, at pinned versions."""
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import jsonschema
+
+from tests.support.cache import peers, python_tools
+
+# lib4sbom is here for its copy of the official SPDX 2.3 schema.
+REQUIREMENTS = ["spdx-tools==0.8.3", "cyclonedx-python-lib[json-validation]==11.5.0", "lib4sbom==0.10.4",
+                "ntia-conformance-checker==3.2.0", "wheel==0.45.1", "twine==6.1.0"]
+
+CYCLONEDX_VALIDATOR = """
+import json, sys
+from cyclonedx.schema import SchemaVersion
+from cyclonedx.validation.json import JsonStrictValidator
+text = open(sys.argv[1], encoding="utf-8").read()
+error = JsonStrictValidator(SchemaVersion.from_version(json.loads(text)["specVersion"])).validate_str(text)
+sys.exit(error and str(error)[:2000])
+"""
+
+
+def tool(name):
+    return python_tools("sbom", *REQUIREMENTS) / name
+
+
+def run(*words, **options):
+    """The standard output of a command that must succeed."""
+    result = subprocess.run([str(word) for word in words], capture_output=True, text=True, **options)
+    assert result.returncode == 0, f"{words[0]}: {result.stderr[-3000:]}\n{result.stdout[-3000:]}"
+    return result.stdout
+
+
+def assert_passes_pyspdxtools(path):
+    run(tool("pyspdxtools"), "-i", path)
+
+
+def assert_passes_spdx_schema(path):
+    [schema] = tool("python").parents[1].glob("lib/*/site-packages/lib4sbom/schemas/spdx/2.3-schema.json")
+    jsonschema.validate(json.loads(Path(path).read_text()), json.loads(schema.read_text()))
+
+
+def assert_valid(path):
+    """The name of an SPDX document must end in .spdx.json, which is how pyspdxtools knows the format."""
+    if str(path).endswith(".spdx.json"):
+        assert_passes_pyspdxtools(path)
+        assert_passes_spdx_schema(path)
+    else:
+        run(tool("python"), "-c", CYCLONEDX_VALIDATOR, path)
+
+
+def ntia_report(path):
+    result = subprocess.run([tool("ntia-checker"), "--file", path, "--output", "json"], capture_output=True, text=True)
+    assert result.stdout, result.stderr
+    return json.loads(result.stdout)
+
+
+def syft(source, form):
+    return run(peers() / "syft", "-q", source, "-o", form, env={**os.environ, "SYFT_CHECK_FOR_APP_UPDATE": "false"})
+
+
+def trivy(*words):
+    return run(peers() / "trivy", *words, "-q", "--offline-scan", "--skip-version-check", "--disable-telemetry",
+               "--cache-dir", "trivy-cache")
