@@ -100,8 +100,9 @@ int cv_budget_admit(struct cv_budget *budget, uint64_t bytes, struct cv_error *e
 int cv_budget_count_member(struct cv_budget *budget, size_t text_size, struct cv_error *err)
 {
 	struct cv_budget *input = root(budget);
+	uint64_t count = 1 + text_size / TEXT_OF_A_MEMBER;
 
-	if ((input->members += 1 + text_size / TEXT_OF_A_MEMBER) > input->limits->value[CV_LIMIT_MEMBERS])
+	if (atomic_fetch_add(&input->members, count) + count > input->limits->value[CV_LIMIT_MEMBERS])
 		refuse(input, CV_REFUSAL_MEMBERS);
 	return cv_budget_check(budget, err);
 }
@@ -110,7 +111,8 @@ int cv_budget_count_metadata(struct cv_budget *budget, uint64_t bytes, struct cv
 {
 	struct cv_budget *input = root(budget);
 
-	if ((input->metadata += bytes) > times(input->limits->value[CV_LIMIT_METADATA], METADATA_FILES))
+	if (atomic_fetch_add(&input->metadata, bytes) + bytes >
+	    times(input->limits->value[CV_LIMIT_METADATA], METADATA_FILES))
 		refuse(input, CV_REFUSAL_METADATA);
 	return cv_budget_check(budget, err);
 }

@@ -2,7 +2,7 @@
 
 static void advance(struct cv_meter *meter, uint64_t bytes)
 {
-	uint64_t done = meter->done += bytes;
+	uint64_t done = atomic_fetch_add(&meter->done, bytes) + bytes;
 	uint64_t total = meter->total;
 
 	meter->report(total ? CV_MIN(done, total) : done, total);

@@ -93,6 +93,8 @@ static void scan(const struct cv_visit *visit, struct cv_stream *in)
 		cv_visit_report(visit, &err);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): compressions nest, and open_level bounds how deep. */
+
 static void decompress(const struct cv_visit *visit, const struct cv_codec *codec, struct cv_stream *in)
 {
 	struct cv_expansion expansion = { visit->budget->limits, cv_budget_charge, visit->budget };
@@ -302,6 +304,8 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 	finish_level(&level);
 	cv_tap_deinit(&level.tap);
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 void cv_visit_stream(const struct cv_visit *visit, struct cv_stream *in)
 {

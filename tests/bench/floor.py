@@ -1,6 +1,5 @@
 """The decompression that an answer needs: the members or layers, and the smallest entry of each unit."""
 import functools
-import json
 import mmap
 import os
 import shlex
@@ -12,7 +11,7 @@ from collections import namedtuple
 from pathlib import Path
 
 from tests.bench.measure import CORES, best
-from tests.support.run import BUILD, PROGRAM
+from tests.support.run import BUILD, scan
 
 Job = namedtuple("Job", "kind offset size plain_size path")
 
@@ -67,8 +66,7 @@ def _smallest_entry(data, unit, path):
 
 def entries(directory):
     """cuvet says where the units are; the choice among their entries is made here."""
-    report = json.loads(subprocess.run([*PROGRAM, "scan", directory, "--format", "json"], stdout=subprocess.PIPE).stdout)
-    for file in report["files"]:
+    for file in scan(directory)["files"]:
         if file["units"] and "!/" not in file["path"]:
             with open(file["path"], "rb") as source, mmap.mmap(source.fileno(), 0, prot=mmap.PROT_READ) as data:
                 jobs = [_smallest_entry(data, unit, file["path"]) for unit in file["units"] if unit["form"] == "fatbin"]

@@ -95,7 +95,8 @@ def test_zip_written_to_a_pipe_has_data_descriptors():
 
 def test_zip_names_keep_their_bytes():
     data = zip_bytes({"a\x1b\n": fatbin("80"), "caf\u00e9": fatbin("80"), "latin?": fatbin("80")})
-    assert sorted(both_ways(data.replace(b"latin?", b"latin\xe9"))) == [r"in!/a\x1b\x0a", "in!/caf\u00e9", r"in!/latin\xe9"]
+    found = both_ways(data.replace(b"latin?", b"latin\xe9"))
+    assert sorted(found) == [r"in!/a\x1b\x0a", "in!/caf\u00e9", r"in!/latin\xe9"]
 
 
 def test_links_in_a_zip_and_a_tar_stay_inside_it():
