@@ -232,8 +232,11 @@ static void drop_plain_objects(const struct cv_tree *tree)
 
 static bool holds_notable_entries(const struct cv_tree *tree)
 {
-	cv_vec_each(entry, &tree->entries) {
-		if (!(*entry)->is_left_out && cv_assembly_is_notable((*entry)->content))
+	cv_vec_each(each, &tree->entries) {
+		const struct cv_tree_entry *entry = *each;
+
+		if (!entry->is_left_out &&
+		    (cv_assembly_is_notable(entry->content) || cv_damage_is_false_package(entry->content, entry->name)))
 			return true;
 	}
 	return false;

@@ -11,7 +11,7 @@ struct cv_placed {
 	const char *path;		/* as reports show it */
 	const char *inner;		/* the same without the input's own path; "" for the input */
 	const struct cv_volume *around; /* NULL for the input */
-const struct cv_package *owner; /* that brought it; or NULL */
+	const struct cv_package *owner; /* that brought it; or NULL */
 	unsigned layer;			/* of the image around it */
 	bool is_shipped;		/* inside a package, an image or a root, at any depth */
 	bool matters;			/* damage to it would */

@@ -201,7 +201,7 @@ static void add_content(struct filler *filler, const struct cv_tree_entry *entry
 		.path = path,
 		.inner = where.name,
 		.around = volume,
-.owner = entry->owner ?: filler->owner,
+		.owner = entry->owner ?: filler->owner,
 		.layer = layer_of(filler, entry->added_by),
 		.is_shipped = where.is_shipped,
 		.matters = cv_damage_matters(content, &(struct cv_damage){ .code = CV_ECORRUPT }, &where),
@@ -244,6 +244,20 @@ static void list_replaced(struct filler *filler, const struct cv_tree_entry *ent
 			       false);
 }
 
+static void list_false_package(struct filler *filler, const struct cv_tree_entry *entry)
+{
+	bool is_put_there = !filler->place->is_shipped && !entry->owner;
+
+	if (is_the_input(filler) || !cv_damage_is_false_package(entry->content, entry->name) ||
+	    is_excluded(filler, entry))
+		return;
+	cv_assembly_add_unread(filler->assembly, path_of(filler, entry->name),
+			       entry->content->size ? "is named as a package, but does not start as one" :
+						      "is named as a package, but is empty",
+			       is_put_there &&
+				       !cv_damage_is_test_data(inner_name(filler, filler->tree->scratch, entry->name)));
+}
+
 static void add_contents(struct filler *filler)
 {
 	cv_tree_entries notable = { 0 };
@@ -284,14 +298,17 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 		find_application_around(&filler);
 	add_contents(&filler);
 
-	/* The loader looks into no archive that lies unopened, so only its binaries need names. */
 	cv_vec_each(each, &tree->entries) {
 		const struct cv_tree_entry *entry = *each;
 
 		if (entry->removed_by)
 			list_replaced(&filler, entry);
-		else if (!entry->is_left_out &&
-			 (!volume->parent || entry->type == CV_NODE_SYMLINK || cv_assembly_is_notable(entry->content)))
+		if (!is_present(entry))
+			continue;
+		list_false_package(&filler, entry);
+
+		/* The loader looks into no archive that lies unopened, so its plain files need no names. */
+		if (!volume->parent || entry->type == CV_NODE_SYMLINK || cv_assembly_is_notable(entry->content))
 			add_node(&filler, entry);
 	}
 }

@@ -8,9 +8,11 @@
 
 /* An ordinary member costs about half its allowance. */
 #define ALLOWANCE_PER_MEMBER 1024
-#define ENTRY_COST 256
-#define NAME_BYTE_COST 4
-#define STEP_COST(name_size) (2 + (name_size) / 16)
+#define STEP_COST(name_size) (16 + (name_size) / 16)
+#define LISTING_COST 32
+
+/* A long name costs more than its bytes, because one member can imply thousands of directories with such names. */
+#define ENTRY_COST(name_size) (256 + 2 * (name_size) + (name_size) * (name_size) / 64)
 
 void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena *scratch, struct cv_tree_work *work)
 {
@@ -141,7 +143,7 @@ cv_tree_entries cv_tree_list(const struct cv_tree *tree, const struct cv_tree_en
 	if (!directory || !cv_tree_spend(tree, 0))
 		return list;
 	push_children(&list, tree->scratch, directory);
-	cv_tree_spend(tree, list.count * NAME_BYTE_COST * sizeof(void *));
+	cv_tree_spend(tree, list.count * LISTING_COST);
 	cv_vec_sort(&list, compare_names);
 	return list;
 }
@@ -199,7 +201,7 @@ static struct cv_tree_entry *put_in(struct cv_tree *tree, struct cv_tree_entry *
 {
 	struct cv_tree_entry *entry = named(tree, name);
 
-	cv_tree_spend(tree, ENTRY_COST + NAME_BYTE_COST * strlen(name));
+	cv_tree_spend(tree, ENTRY_COST(strlen(name)));
 	if (!entry || entry->type != CV_NODE_DIRECTORY || type != CV_NODE_DIRECTORY) {
 		if (entry)
 			remove_all(tree, entry);

@@ -47,6 +47,14 @@ def test_a_damaged_archive_that_the_user_put_there_matters():
     assert unread(tree("repository", {"tests/cut.tar.gz": CUT_ARCHIVE}), code=0)
 
 
+def test_a_file_that_is_only_named_as_a_package_matters_where_the_user_put_it():
+    files = {"demo-1.0-py3-none-any.whl": "", "libdemo_1.0_amd64.deb": "version 1\noid sha256:0\n",
+             "Dockerfile.rpm": "FROM scratch\n"}
+    assert unread(tree("dist", files), code=3) == {f"dist/{name}": True for name in list(files)[:2]}
+    assert len(unread(write("ci.zip", zip_bytes({"dist.tar": tar(files)})), code=3)) == 2
+    assert len(unread(image([files]), code=0)) == 2
+
+
 def test_an_input_matters_wherever_it_lies():
     assert unread(write("tests/data/cut.tar.gz", CUT_ARCHIVE), code=3)
     assert unread(write("tests/data/cut.elf", cut_library()), code=3) == {"tests/data/cut.elf": True}
