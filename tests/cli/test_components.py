@@ -103,7 +103,8 @@ def test_what_only_resembles_a_component_is_not_claimed():
     assert scan(build.write("files.tar", build.tar({
         "stubs/libcufft.so": build.fake("libcufft.so.11", "cufftGetVersion"),
         "stubs/libcublas.so": build.fake("libcublas.so.12", "cublasCreate_v2"),
-        "librccl.so": build.library(nvidia.returning("ncclGetVersion", 22005) + nvidia.texts("NCCL version 2.20.5+hip")),
+        "librccl.so": build.library(nvidia.returning("ncclGetVersion", 22005)
+                                    + nvidia.texts("NCCL version 2.20.5+hip")),
         "user.so": build.library(build.calling("cudnnGetVersion", "nvrtcCompileProgram") + nvidia.texts(banner)),
         "nvlink": nvidia.program("Ptx optimizing assembler", "Cuda linker", banner),
         "jit": nvidia.program("Ptx optimizing assembler", "  Advance PC by %lld to 0x%llx", banner),
@@ -180,7 +181,8 @@ def test_a_cudnn_built_for_a_newer_cuda_major_is_blamed(cuda, code):
                            links=[cudnn])
     build.tree(".", {"priv/_C.so": user, "cudnn/libcudnn_graph.so.9": cudnn})
     report = check("priv", "--with", "cudnn", "--target", "jetson-orin-nano:6.2", code=code)
-    assert [each["path"] for each in findings(report, "driver-too-old", "error")] == ["cudnn/libcudnn_graph.so.9"] * code
+    blamed = [each["path"] for each in findings(report, "driver-too-old", "error")]
+    assert blamed == ["cudnn/libcudnn_graph.so.9"] * code
 
 
 def test_a_saved_report_keeps_the_components():

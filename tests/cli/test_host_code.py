@@ -85,7 +85,8 @@ def test_tables_that_patchelf_moved_are_followed(machine):
 ])
 def test_any_cpu_class_and_byte_order(number, bits, order, name):
     found = read(host_files.plain_elf(number, bits, order))
-    assert (found["machine"], found["bits"], found["soname"], found["runpath"]) == (name, bits, "libdemo.so.1", "$ORIGIN")
+    assert (found["machine"], found["bits"]) == (name, bits)
+    assert (found["soname"], found["runpath"]) == ("libdemo.so.1", "$ORIGIN")
     assert [(each["soname"], each["versions"], each["symbols"]) for each in found["needs"]] == \
         [("libdep.so.2", ["DEP_1"], ["wanted"])]
 
@@ -120,6 +121,10 @@ def test_split_debug_information_is_neither_a_library_nor_damaged():
     data = build.library(build.calling("puts"), units=["90"], flags=["-g"])
     found = read(host_files.altered(data, "x86_64-linux-gnu-objcopy", "--only-keep-debug"))
     assert (found["type"], found["needs"]) == ("other", [])
+
+
+def test_bytecode_in_an_elf_file_is_neither_a_library_nor_damaged():
+    assert read(host_files.plain_elf(machine=0, tags={host_files.DT_STRTAB: 0}))["type"] == "other"
 
 
 def test_gpu_libraries_named_for_dlopen():
@@ -270,13 +275,15 @@ def test_the_entry_of_a_nif(machine, flags):
 
 
 def test_an_entry_that_is_filled_at_run_time_is_not_guessed():
-    nif = read(build.library('void *nif_init(void) { static const char *entry[12]; entry[8] = "beam.vanilla"; }'))["nif"]
+    source = 'void *nif_init(void) { static const char *entry[12]; entry[8] = "beam.vanilla"; return entry; }'
+    nif = read(build.library(source))["nif"]
     assert (nif["module"], nif["api"]) == (None, None)
 
 
 def test_a_nif_laid_out_as_exla_is_reported_through_its_links():
     xla = build.library(build.defining("xla_compile"), units=["80 90"], soname="libxla_extension.so")
-    nif = host_files.nif(source=build.calling("xla_compile"), links=[xla], flags=["-Wl,-rpath,$ORIGIN/xla_extension/lib"])
+    nif = host_files.nif(source=build.calling("xla_compile"), links=[xla],
+                         flags=["-Wl,-rpath,$ORIGIN/xla_extension/lib"])
     top = "_build/prod/lib/exla"
     build.tree(".", {
         "deps/exla/cache/libexla.so": nif,

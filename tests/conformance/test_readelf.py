@@ -50,7 +50,8 @@ def expected(path):
         "versions": versions,
         "definitions": re.findall(r"Flags: (?!BASE).*  Index: \d+  Cnt: \d+  Name: (\S+)", text),
         "versioned": {(library_of[index], name, version) for _, name, version, index in symbols if index},
-        "unversioned": {name for section, name, _, index in symbols if not index and (section == "UND" or name in copied)},
+        "unversioned": {name for section, name, _, index in symbols
+                        if not index and (section == "UND" or name in copied)},
     }
 
 
@@ -62,7 +63,8 @@ def reported(file):
         "versions": {(need["soname"], version) for need in needs for version in need["versions"]},
         "definitions": file.get("version_definitions", []),
         "versioned": {(need["soname"], *pair) for need in needs
-                      for pair in zip(need["symbols"], need.get("symbol_versions") or need["versions"] * len(need["symbols"]))},
+                      for pair in zip(need["symbols"],
+                                      need.get("symbol_versions") or need["versions"] * len(need["symbols"]))},
         "unversioned": set(file["imports"]),
     }
 
@@ -97,7 +99,8 @@ def test_a_debian_root_agrees_with_readelf_also_without_section_headers():
     Path("stripped").mkdir()
     for number, file in enumerate(files):
         assert reported(file) == expected(root / file["name"]), file["name"]
-        Path("stripped", str(number)).write_bytes(host_files.without_section_headers((root / file["name"]).read_bytes()))
+        data = (root / file["name"]).read_bytes()
+        Path("stripped", str(number)).write_bytes(host_files.without_section_headers(data))
     stripped = scan("stripped")["files"]
     shutil.rmtree("stripped")
     assert {int(file["name"]): reported(file) for file in stripped} == dict(enumerate(map(reported, files)))

@@ -26,7 +26,7 @@ def plain_elf(machine=62, bits=64, order="<", symbols=None, extra_strings=b"", t
         return struct.pack(order + layout.replace("W", word), *values)
 
     def symbol(name, section):
-        return pack("IBBHWW", name, 0x12, 0, section, 0, 0) if bits == 64 else pack("IWWBBH", name, 0, 0, 0x12, 0, section)
+        return pack("IBxH16x" if bits == 64 else "I8xBxH", name, 0x12, section)
 
     def segment(kind, offset, size):
         place = (offset, base + offset, 0, size, size)
@@ -37,10 +37,12 @@ def plain_elf(machine=62, bits=64, order="<", symbols=None, extra_strings=b"", t
         DT_HASH: pack("2W" if machine == 22 else "2I", 0, len(symbols)),
         DT_SYMTAB: b"".join(symbol(name, section) for name, section, _ in symbols),
         DT_VERSYM: b"".join(pack("H", version) for _, _, version in symbols),
-        DT_VERNEED: pack("HHIII", 1, 1, strings.index(b"libdep"), 16, 0) + pack("IHHII", 0, 0, 2, strings.index(b"DEP"), 0),
+        DT_VERNEED: pack("HHIII", 1, 1, strings.index(b"libdep"), 16, 0)
+        + pack("IHHII", 0, 0, 2, strings.index(b"DEP"), 0),
         DT_STRTAB: strings,
     }
-    entries = {DT_SONAME: 1, DT_NEEDED: strings.index(b"libdep"), DT_RUNPATH: strings.index(b"$"), DT_STRSZ: len(strings)}
+    entries = {DT_SONAME: 1, DT_NEEDED: strings.index(b"libdep"), DT_RUNPATH: strings.index(b"$"),
+               DT_STRSZ: len(strings)}
     header_size, segment_size = (64, 56) if bits == 64 else (52, 32)
     start, body = 256, b""
     for tag, table in tables.items():

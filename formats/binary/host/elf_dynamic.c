@@ -75,9 +75,11 @@ static int read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_err
 	uint64_t address;
 	uint64_t size;
 
-	if (!cv_elf_dynamic_value(elf, DT_STRTAB, &address) || !cv_elf_dynamic_value(elf, DT_STRSZ, &size))
-		return cv_error_set(err, CV_ECORRUPT,
-				    "offset 0x%" PRIx64 ": expected DT_STRTAB and DT_STRSZ in the dynamic table",
+	/* Firmware that only relocates itself has no strings. Any entry that names one fails when it is read. */
+	if (!cv_elf_dynamic_value(elf, DT_STRTAB, &address))
+		return 0;
+	if (!cv_elf_dynamic_value(elf, DT_STRSZ, &size))
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected DT_STRSZ in the dynamic table",
 				    table_offset);
 	if (!size)
 		return 0;
