@@ -72,6 +72,9 @@ static bool lacks_node(struct cv_world *world, const struct cv_library *provider
 	if (provider->host) {
 		const cv_strings *nodes = &provider->host->version_definitions;
 
+		/* The first definition is the file's own name, and answers a need like any other. */
+		if (cv_text_equal(provider->host->soname, node))
+			return false;
 		world->steps += nodes->count;
 		return nodes->count && !(provider->file && provider->file->damaged) && !cv_strings_contain(nodes, node);
 	}

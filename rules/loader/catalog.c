@@ -60,6 +60,11 @@ cv_strings cv_catalog_endings(struct cv_arena *arena, const struct cv_catalog_ro
 	return cv_strings_split(arena, listed ? by_major[major - OLDEST_MAJOR] : NULL, ",");
 }
 
+bool cv_catalog_came_after(const struct cv_catalog_row *row, unsigned major)
+{
+	return row->cuda13 && ((major == 10 && !row->cuda10) || (major == 11 && !row->cuda11));
+}
+
 uint32_t cv_catalog_cuda_majors(const char *name)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };

@@ -27,6 +27,9 @@ bool cv_catalog_in_kit(const struct cv_catalog_row *row, const char *kit);
 /** The SONAME endings of @row in CUDA @major, such as "11.0"; none when the table does not say. */
 cv_strings cv_catalog_endings(struct cv_arena *arena, const struct cv_catalog_row *row, unsigned major);
 
+/** Whether the library of @row is known to have come with a CUDA after @major. */
+bool cv_catalog_came_after(const struct cv_catalog_row *row, unsigned major);
+
 /** The CUDA majors that ship a library called @name, as a set of 1 << major; 0 when the name does not tell. */
 uint32_t cv_catalog_cuda_majors(const char *name);
 

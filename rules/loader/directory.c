@@ -80,15 +80,36 @@ static void add_spot(struct cv_world *world, struct cv_directory *directory, con
 	cv_vec_push(world->arena, &directory->spots, ((struct cv_spot){ volume, node->name }));
 }
 
-/* Inputs that were given from one disk lie to each other as they do there. @path is normalised. */
+static bool climbs_out(const char *path)
+{
+	size_t depth = 0;
+
+	for (size_t length; *path; path += length + (path[length] == '/')) {
+		length = strcspn(path, "/");
+		if (length == 2 && strncmp(path, "..", 2) == 0) {
+			if (depth-- == 0)
+				return true;
+		} else if (length > 1 || (length == 1 && *path != '.')) {
+			depth++;
+		}
+	}
+	return false;
+}
+
+/* Inputs that were given from one disk lie to each other as they do there. */
 static void add_disk_spots(struct cv_world *world, struct cv_directory *directory, const char *path)
 {
-	directory->disk_path = path;
-	for (const char *top = path;; top = cv_path_directory(world->arena, top)) {
-		const struct cv_volume *volume = cv_map_get(&world->layout->volumes_by_disk_path, top);
+	const char *plain = directory->disk_path = cv_path_normalize(world->arena, path);
 
+	for (const char *top = plain;; top = cv_path_directory(world->arena, top)) {
+		const struct cv_volume *volume = cv_map_get(&world->layout->volumes_by_disk_path, top);
+		const char *inside = cv_text_after(path + strspn(path, "/"), top);
+
+		/* Inside an input, ".." after a link goes where the link leads. */
+		if (!inside || (*top && *inside && *inside != '/') || climbs_out(inside))
+			inside = plain + strlen(top);
 		if (volume && !cv_volume_is_container(volume))
-			add_spot(world, directory, volume, path + strlen(top));
+			add_spot(world, directory, volume, inside);
 		if (!*top)
 			return;
 	}
@@ -155,24 +176,8 @@ struct cv_directory *cv_directory_at(struct cv_world *world, const char *path)
 	if (world->root)
 		add_spot(world, directory, world->root, path);
 	if (!world->is_container)
-		add_disk_spots(world, directory, cv_path_normalize(world->arena, path));
+		add_disk_spots(world, directory, path);
 	return directory;
-}
-
-static bool climbs_out(const char *path)
-{
-	size_t depth = 0;
-
-	for (size_t length; *path; path += length + (path[length] == '/')) {
-		length = strcspn(path, "/");
-		if (length == 2 && strncmp(path, "..", 2) == 0) {
-			if (depth-- == 0)
-				return true;
-		} else if (length > 1 || (length == 1 && *path != '.')) {
-			depth++;
-		}
-	}
-	return false;
 }
 
 static const char *shown_in(struct cv_arena *arena, const struct cv_volume *volume, const char *path, bool is_outside)
@@ -207,8 +212,7 @@ static struct cv_directory *from_origin(struct cv_world *world, const struct cv_
 		add_site_spots(world, directory, volume, owner->library->site, cv_path_normalize(arena, path));
 	if (is_outside && disk_path && (is_file || cv_text_equal(volume->input->kind, "directory")))
 		add_disk_spots(world, directory,
-			       cv_path_normalize(arena, cv_arena_printf(arena, "%s%s/%s", disk_path,
-									is_file ? "/.." : "", path)));
+			       cv_arena_printf(arena, "%s%s/%s", disk_path, is_file ? "/.." : "", path));
 	return directory;
 }
 

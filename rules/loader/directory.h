@@ -4,6 +4,8 @@
 
 #include "rules/loader/world.h"
 
+#define CV_MUSL_DEFAULTS "/lib:/usr/local/lib:/usr/lib"
+
 /** The directory at the absolute @path, or at @path from the working directory. It may have nothing in it. */
 struct cv_directory *cv_directory_at(struct cv_world *world, const char *path);
 

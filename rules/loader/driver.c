@@ -7,18 +7,6 @@
 #include "formats/base/text.h"
 #include "rules/loader/catalog.h"
 
-/* Driver branches began above this. A Jetson's file is called libcuda.so.1.1. */
-#define LOWEST_BRANCH 100
-
-static bool has_mark(const struct cv_host *host, const char *signature)
-{
-	cv_vec_each(mark, &host->marks) {
-		if (strcmp(mark->signature, signature) == 0)
-			return true;
-	}
-	return false;
-}
-
 bool cv_driver_is_libcuda(const struct cv_file *file)
 {
 	CV_PATTERN(libcuda, "^libcuda(-[0-9a-f]{8})*\\.so(\\.|$)");
@@ -27,16 +15,16 @@ bool cv_driver_is_libcuda(const struct cv_file *file)
 
 	if (host->type != CV_HOST_LIBRARY)
 		return false;
-	return (cv_text_starts(name, "libcuda") && cv_pattern_test(&libcuda, name)) || has_mark(host, "libcuda-stub") ||
-	       has_mark(host, "libcuda-driver");
+	return (cv_text_starts(name, "libcuda") && cv_pattern_test(&libcuda, name)) ||
+	       cv_host_mark(host, "libcuda-stub") || cv_host_mark(host, "libcuda-driver");
 }
 
 bool cv_driver_is_stub(const struct cv_file *file)
 {
 	const struct cv_host *host = &file->binary->host;
 
-	return has_mark(host, "libcuda-stub") ||
-	       (!has_mark(host, "libcuda-driver") && cv_path_has_part(file->name, "stubs"));
+	return cv_host_mark(host, "libcuda-stub") ||
+	       (!cv_host_mark(host, "libcuda-driver") && cv_path_has_part(file->name, "stubs"));
 }
 
 /* Whether @file lies in an archive or a directory that has a NIF, or in a priv directory of an image. */
@@ -82,7 +70,7 @@ static struct cv_compat describe(struct cv_arena *arena, const struct cv_file *f
 		.branches = cv_strings_split(arena, first_group(&noted_branches, arena, note), ",\" \t\r\n"),
 	};
 
-	if (compat.driver.part[0] < LOWEST_BRANCH)
+	if (compat.driver.part[0] < CV_LOWEST_DRIVER_BRANCH)
 		compat.driver = (struct cv_version){ 0 };
 
 	const struct cv_cuda_release *release =

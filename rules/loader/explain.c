@@ -113,6 +113,15 @@ static bool is_in_ld_conf(const struct cv_fault *fault, const struct cv_copy *co
 	return false;
 }
 
+/* Whether something beside @copy, which is listed by its SONAME, has that name. */
+static bool has_link(const struct cv_copy *copy)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+
+	return cv_map_get(&copy->volume->by_name,
+			  cv_path_join(&scratch, cv_path_directory(&scratch, copy->node->name), copy->name));
+}
+
 struct near_miss {
 	const char *text;
 	const char *fix;
@@ -179,7 +188,7 @@ static const char *add_exact_misses(struct cv_check *check, struct cv_finding *f
 		const struct cv_copy *copy = copies->items[i];
 		const struct cv_file *file = copy->target ? copy->target->file : NULL;
 
-		if (!is_visible(fault, copy) || (shown && copy->target == shown))
+		if (!is_visible(fault, copy) || (shown && copy->target == shown) || (copy->by_soname && has_link(copy)))
 			continue;
 		if (strcmp(copy->name, name) != 0) {
 			if (file && cv_text_equal(file->binary->host.soname ?: copy->name, copy->name) &&

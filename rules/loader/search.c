@@ -54,7 +54,7 @@ static cv_strings default_paths(const struct cv_world *world, const struct cv_ho
 	if (!is_musl)
 		return cv_directory_defaults(world->arena, host, system ? system->os_id : NULL);
 
-	cv_strings paths = cv_strings_split(world->arena, "/lib:/usr/local/lib:/usr/lib", ":");
+	cv_strings paths = cv_strings_split(world->arena, CV_MUSL_DEFAULTS, ":");
 
 	if (system) {
 		cv_vec_each(path, &system->ld_conf)
@@ -224,7 +224,8 @@ static bool try_cache(struct search *search, const struct system_paths *system)
 		const char *path = cv_path_directory(world->arena, entry->path);
 		struct cv_directory *directory = cv_directory_at(world, *path ? path : "/");
 
-		if (search->host->no_default_paths && is_default_directory(system, directory))
+		if ((search->host->no_default_paths && is_default_directory(system, directory)) ||
+		    !cv_directory_open(world, directory, cv_path_base(entry->path)))
 			return false;
 		if (try_file(search, directory, cv_path_base(entry->path), (struct cv_pick){ .way = CV_WAY_CACHE }))
 			return true;

@@ -218,6 +218,16 @@ bool cv_supply_mounts_over(struct cv_world *world, const struct cv_request *requ
 	return found->refusal || (is_driver(request) && in_default_directory && !(file && cv_driver_is_stub(file)));
 }
 
+/* Libraries without a version of their own in the target's data, such as nvJitLink, go by the toolkit's. */
+static struct cv_version jetpack_release(const struct cv_target *target, const struct cv_catalog_row *row)
+{
+	struct cv_version own = family_version(target, row->family);
+
+	return cv_version_known(own) || !cv_catalog_in_kit(row, "cuda") ?
+		       own :
+		       cv_version_cut(family_version(target, "cudart"), 2);
+}
+
 const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct cv_name *name)
 {
 	const struct cv_catalog_row *row = name->row;
@@ -225,29 +235,19 @@ const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct 
 
 	if (!target_has_kit(world, row))
 		return NULL;
-	if (strcmp(row->kit, "cuda") == 0) {
-		cv_strings endings =
-			cv_catalog_endings(world->arena, row, family_version(world->target, "cudart").part[0]);
 
-		if (endings.count)
-			return cv_arena_printf(world->arena, "%.*s.so.%s", stem, name->text, endings.items[0]);
-		/* A library that came with a later CUDA. */
-		return row->cuda13 && family_version(world->target, "cudart").part[0] < 13 ? "" : NULL;
-	}
+	unsigned major = jetpack_release(world->target, row).part[0];
 
-	struct cv_version version = family_version(world->target, row->kit);
+	if (!major)
+		return NULL;
+	if (strcmp(row->kit, "cuda") != 0)
+		return cv_arena_printf(world->arena, "%.*s.so.%u", stem, name->text, major);
 
-	return cv_version_known(version) ?
-		       cv_arena_printf(world->arena, "%.*s.so.%u", stem, name->text, version.part[0]) :
-		       NULL;
-}
+	cv_strings endings = cv_catalog_endings(world->arena, row, major);
 
-/* Libraries without a version of their own in the target's data, such as nvJitLink, go by the toolkit's. */
-static struct cv_version jetpack_release(const struct cv_target *target, const struct cv_catalog_row *row)
-{
-	struct cv_version own = family_version(target, row->family);
-
-	return cv_version_known(own) ? own : cv_version_cut(family_version(target, "cudart"), 2);
+	if (endings.count)
+		return cv_arena_printf(world->arena, "%.*s.so.%s", stem, name->text, endings.items[0]);
+	return cv_catalog_came_after(row, major) ? "" : NULL;
 }
 
 static struct cv_pick pick_from_jetpack(struct cv_world *world, struct cv_name *name, const char *soname)

@@ -22,7 +22,7 @@ struct cv_pick cv_supply_assume(struct cv_world *world, struct cv_name *name, en
 /** A copy of the requested library in the requester's site-packages; or NULL. */
 const struct cv_copy *cv_supply_site_copy(struct cv_world *world, const struct cv_request *request);
 
-/** The SONAME under which the target's JetPack has the library called @name; NULL when its data does not say. */
+/** The SONAME under which the target has the library called @name; "" if it has none, NULL if its data does not say. */
 const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct cv_name *name);
 
 /** The requirements of the Python package that owns @file; none when there is no such package. Never NULL. */

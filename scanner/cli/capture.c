@@ -1,7 +1,111 @@
 #include "scanner/cli/capture.h"
 
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "formats/base/text.h"
+#include "rules/loader/floor.h"
+#include "rules/target/file.h"
+#include "scanner/cli/capture/parts.h"
+#include "scanner/cli/command.h"
+#include "scanner/cli/destination.h"
+
+static struct cv_version newest_node(const struct cv_target_library *library, const char *series)
+{
+	struct cv_version newest = { 0 };
+
+	for (size_t i = 0; library && i < library->host.version_definitions.count; i++) {
+		struct cv_floor floor = cv_floor_of_node(library->host.version_definitions.items[i]);
+
+		if (cv_text_equal(floor.library, series) && cv_version_compare(floor.version, newest) > 0)
+			newest = floor.version;
+	}
+	return newest;
+}
+
+/* A release that adds no symbol adds no node, so the banner that libc prints when it is run is asked first. */
+static struct cv_version find_glibc(const struct cv_target *target, const struct cv_root *root)
+{
+	static const char banner[] = " release version ";
+	const struct cv_target_library *libc = cv_capture_find(target, "libc.so.6");
+	struct cv_slice bytes = libc ? cv_root_bytes(root, libc->path) : (struct cv_slice){ 0 };
+	const char *text = bytes.data ? memmem(bytes.data, bytes.size, banner, strlen(banner)) : NULL;
+
+	if (!text)
+		return newest_node(libc, "glibc");
+	text += strlen(banner);
+	return cv_version_cut(cv_version_scan(&text), 2);
+}
+
+/* What is installed may not be what the JetPack came with. */
+static void correct_families(struct cv_target *target, struct cv_arena *arena)
+{
+	size_t kept = 0;
+
+	cv_vec_each(family, &target->families) {
+		const char *stem = strcmp(family->name, "tensorrt") == 0 ? "nvinfer" : family->name;
+		const char *prefix = cv_arena_printf(arena, "lib%s.so.", stem);
+		struct cv_version installed = { 0 };
+		bool is_present = false;
+
+		cv_vec_each(library, &target->libraries) {
+			if (!cv_text_starts(library->soname, prefix))
+				continue;
+
+			struct cv_version version = cv_capture_named_version(target, library->soname);
+
+			is_present = true;
+			if (version.count > 2 && cv_version_compare(version, installed) > 0)
+				installed = version;
+		}
+		if (cv_version_known(installed))
+			family->version = installed;
+		if (is_present)
+			target->families.items[kept++] = *family;
+	}
+	target->families.count = kept;
+}
+
+static int describe(struct cv_target *target, struct cv_root *root, struct cv_error *err)
+{
+	/* Container runtimes put the driver on this path. It is this process's, so it says nothing of a sysroot. */
+	CV_TRY(cv_capture_libraries(target, root, *root->top ? NULL : getenv("LD_LIBRARY_PATH"), err));
+
+	const char *machine = target->machine;
+	const struct cv_target_library *cxx = cv_capture_find(target, "libstdc++.so.6");
+
+	cv_capture_gpu(target, root);
+	correct_families(target, root->arena);
+	target->machine = machine;
+	target->glibc = find_glibc(target, root);
+	target->glibcxx = newest_node(cxx, "GLIBCXX");
+	target->cxxabi = newest_node(cxx, "CXXABI");
+	return 0;
+}
+
 int cv_capture_run(const struct cv_options *options, struct cv_error *err)
 {
-	(void)options;
-	return cv_error_set(err, CV_EUNSUPPORTED, "--capture is not built yet");
+	CV_AUTO(destination) struct cv_destination destination = { 0 };
+	CV_AUTO(buffer) struct cv_buffer text = { 0 };
+	bool is_here = !options->sysroot || !options->sysroot[strspn(options->sysroot, "/")];
+	struct cv_root root = { options->arena, &options->limits, is_here ? "" : options->sysroot, 0 };
+	struct cv_target target = { 0 };
+	struct stat status;
+
+	if (options->arguments.count)
+		return cv_error_set(err, CV_EUSAGE, "--capture takes no NAME; name the file with -o");
+	if (options->format && strcmp(options->format, "json") != 0)
+		return cv_error_set(err, CV_EUSAGE, "--capture writes a target file, which is JSON");
+	if (options->sysroot && stat(options->sysroot, &status) != 0)
+		return cv_error_errno(err, CV_EIO, "%s: cannot open", options->sysroot);
+	if (options->sysroot && !S_ISDIR(status.st_mode))
+		return cv_error_set(err, CV_EUSAGE, "%s: --capture needs a directory; unpack it first",
+				    options->sysroot);
+	CV_TRY(cv_destination_open(&destination, options->output, err));
+	CV_TRY(describe(&target, &root, err));
+	cv_target_file_write(&target, &text);
+	fwrite(text.data, 1, text.size, destination.out.file);
+	CV_TRY(cv_destination_commit(&destination, err));
+	return root.failures ? CV_EXIT_INCOMPLETE : CV_EXIT_DONE;
 }

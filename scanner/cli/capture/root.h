@@ -1,0 +1,32 @@
+/* Reads the files of a root file system on disk. Links resolve inside it, as they would on the machine itself. */
+#ifndef CV_CAPTURE_ROOT_H
+#define CV_CAPTURE_ROOT_H
+
+#include "scanner/cli/options.h"
+
+struct cv_root {
+	struct cv_arena *arena;
+	const struct cv_limits *limits;
+	const char *top; /* on disk; "" for this machine */
+	size_t failures; /* files that matter and could not be read */
+};
+
+/** @path without links, still absolute from the top of @root; NULL when nothing is there. */
+const char *cv_root_resolve(const struct cv_root *root, const char *path);
+
+/** The content of the regular file at @path, with a NUL after it. No data when it is absent, unreadable or huge. */
+struct cv_slice cv_root_bytes(const struct cv_root *root, const char *path);
+
+/** The same as a string; NULL without data. */
+const char *cv_root_text(const struct cv_root *root, const char *path);
+
+/** The names in the directory at @path, sorted. */
+cv_strings cv_root_list(const struct cv_root *root, const char *path);
+
+/** The host facts of the ELF file at @real_path; NULL for any other file. One that cannot be read is reported. */
+const struct cv_host *cv_root_read_elf(struct cv_root *root, const char *real_path);
+
+/** Tells the user of something that the capture lacks. */
+void cv_root_warn(const struct cv_root *root, const char *format, ...) CV_PRINTF(2, 3);
+
+#endif
