@@ -1,0 +1,305 @@
+"""Which copy the loader picks, what it says when there is none, and what counts as supplied from elsewhere."""
+import json
+
+import pytest
+
+from tests.support import build, layouts
+from tests.support.build import Symlink
+from tests.support.loading import (ARM_TAG, NOT_FOUND, SITE, assumed, extension, from_nvidia, image, library, only,
+                                   summary, system, versioned)
+from tests.support.run import check, cuvet, findings, scan
+from tests.support.shared_object import Import
+
+JITLINK, COMPLETE = "libnvJitLink.so.12", "__nvJitLinkComplete_12_4"
+
+
+def two_jitlinks(**search_path):
+    return image({"opt/old/" + JITLINK: versioned(JITLINK, "__nvJitLinkComplete_12_0"),
+                  "opt/new/" + JITLINK: versioned(JITLINK, COMPLETE),
+                  "app/_C.so": extension(JITLINK, imports=from_nvidia(JITLINK, COMPLETE), **search_path)},
+                 env=["LD_LIBRARY_PATH=/opt/old"])
+
+
+def test_library_path_beats_runpath():
+    finding = only(check(two_jitlinks(runpath="$ORIGIN/../opt/new"), code=1), "missing-symbol")
+    assert finding["predicts"] == f"undefined symbol: {COMPLETE}, version {JITLINK}"
+    assert finding["details"] == [f"picked image.tar!/opt/old/{JITLINK} through LD_LIBRARY_PATH",
+                                  f"near miss: image.tar!/opt/new/{JITLINK} has it, but is not loaded"]
+    assert "came in nvJitLink 12.4" in finding["message"]
+
+
+def test_rpath_beats_library_path():
+    assert summary(check(two_jitlinks(rpath="$ORIGIN/../opt/new"))) == []
+
+
+def test_env_replaces_the_variable_of_the_image():
+    assert summary(check(two_jitlinks(runpath="/opt/new"), "--env", "LD_LIBRARY_PATH=")) == []
+
+
+def test_a_missing_library_shows_its_chain_and_where_the_loader_looked():
+    path = image({"app/_C.so": extension("liba.so", runpath="$ORIGIN/lib"),
+                  "app/lib/liba.so": library("liba.so", needs=["libb.so.2"], runpath="/opt/b"),
+                  "app/lib/libb.so.2": library("libb.so.2"), "usr/lib/libb.so.1": library("libb.so.1")},
+                 env=["LD_LIBRARY_PATH=/opt/env"])
+    finding = only(check(path, code=1), "missing-library")
+    assert (finding["path"], finding["chain"]) == ("image.tar!/app/lib/liba.so", ["image.tar!/app/_C.so"])
+    assert finding["predicts"] == f"libb.so.2: {NOT_FOUND}"
+    assert finding["details"] == [
+        "near miss: image.tar!/app/lib/libb.so.2 is present, but not on the search path", "near miss: libb.so.1",
+        "looked in LD_LIBRARY_PATH: /opt/env", "looked in the RUNPATH of liba.so: /opt/b",
+        "looked in /etc/ld.so.cache, which is absent",
+        "looked in the default directories: /lib/x86_64-linux-gnu, /usr/lib/x86_64-linux-gnu, /lib, /usr/lib"]
+    assert finding["fix"] == "add /app/lib to the RUNPATH of liba.so, or to LD_LIBRARY_PATH"
+
+
+@pytest.mark.parametrize("files, detail", [
+    ({"usr/lib/liba.so.1.2": library("liba.so.1")}, "has that SONAME, but the loader goes by file names"),
+    ({"usr/lib/liba.so.1": Symlink("liba.so.1.2")}, "is a link to liba.so.1.2, which is not there"),
+    ({"usr/lib/liba.so.1": library("liba.so.1", machine="aarch64")}, "is for aarch64"),
+    ({"opt/a/liba.so.1": library("liba.so.1"), "etc/ld.so.conf": "/opt/a\n"}, "but ld.so.cache does not list it"),
+])
+def test_near_misses_are_named(files, detail):
+    finding = only(check(image({"app/_C.so": extension("liba.so.1"), **files}), code=1), "missing-library")
+    assert finding["details"][0].endswith(detail)
+
+
+def test_the_cache_finds_what_ldconfig_saw():
+    assert summary(check(image({"app/_C.so": extension("liba.so.1"), "opt/a/liba.so.1": library("liba.so.1"),
+                                "etc/ld.so.cache": layouts.ld_cache([("liba.so.1", "/opt/a/liba.so.1")])}))) == []
+
+
+def test_a_deleted_library_is_traced_to_its_layer():
+    path = image({"app/_C.so": extension("liba.so.1"), "usr/lib/liba.so.1": library("liba.so.1")},
+                 {"usr/lib/.wh.liba.so.1": ""})
+    assert "added by layer 2 and deleted by layer 3" in only(check(path, code=1), "missing-library")["details"][0]
+
+
+def test_a_newer_copy_that_a_layer_replaced_is_named():
+    path = image({"app/_C.so": extension("liba.so.1", imports=["new"]),
+                  "usr/lib/liba.so.1": library("liba.so.1", exports=["old", "new"])},
+                 {"usr/lib/liba.so.1": library("liba.so.1", exports=["old"])})
+    assert only(check(path, code=1), "missing-symbol")["details"] == [
+        "near miss: a newer copy, /usr/lib/liba.so.1, was deleted by layer 3"]
+
+
+def test_an_empty_file_stops_the_search():
+    path = image({"app/_C.so": extension("liba.so.1", rpath="/opt"), "opt/liba.so.1": "",
+                  "usr/lib/liba.so.1": library("liba.so.1")})
+    assert only(check(path, code=1), "missing-library")["predicts"] == "liba.so.1: file too short"
+
+
+def test_an_excluded_directory_may_hold_the_library():
+    path = image({"app/_C.so": extension("liba.so", rpath="/opt/big/lib", imports=["f"]),
+                  "opt/big/lib/liba.so": library("liba.so", exports=["f"])})
+    report = check(path, "--exclude", "opt/big")
+    assert (summary(report), assumed(report, "Taken to be sound")) == ([], "liba.so")
+
+
+def test_only_an_entry_makes_a_program_s_fault_an_error():
+    files = {"usr/bin/tool": build.library("int main(void) { return 0; }", shared=False, links=[build.fake("liba.so")],
+                                           flags=["-nostdlib", "-emain"]),
+             "lib64/ld-linux-x86-64.so.2": library("ld-linux-x86-64.so.2")}
+    only(check(image(files)), "missing-library", "warning")
+    only(check(image(files), "--entry", "/usr/bin/tool", code=1), "missing-library")
+    finding = only(check(image(files, entrypoint=["sh", "-c", "exec tool --serve"]), code=1), "missing-library")
+    assert finding["predicts"] == f"tool: error while loading shared libraries: liba.so: {NOT_FOUND}"
+    assert "did you mean tool?" in cuvet("check", "image.tar", "--entry", "tol", code=2).err
+
+
+def test_a_dynamic_program_in_an_empty_image_lacks_its_interpreter():
+    path = build.image([{"app": build.library("int main(void) { return 0; }", shared=False)}], entrypoint=["/app"])
+    assert summary(check(path, code=1)) == [("error", "missing-library", "/lib64/ld-linux-x86-64.so.2"),
+                                            ("error", "missing-library", "libc.so.6")]
+
+
+def test_an_image_that_only_carries_libraries_needs_no_c_library():
+    report = check(build.image([{"out/_C.so": extension("libc.so.6", "libstdc++.so.6")}]))
+    assert assumed(report, "Taken to be installed") == "libc.so.6, libstdc++.so.6"
+
+
+def test_an_extension_inherits_the_rpath_and_the_exports_of_its_python():
+    python = build.library("void of_python(void) {} int main(void) { return 0; }", shared=False,
+                           flags=["-nostdlib", "-emain", "-rdynamic", "-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib"])
+    files = {"lib64/ld-linux-x86-64.so.2": library("ld-linux-x86-64.so.2"), "opt/env/lib/liba.so": library("liba.so"),
+             "opt/env/lib/python3.12/site-packages/x.so": extension("liba.so", imports=["of_python"])}
+    assert summary(check(image({**files, "opt/env/bin/python3.12": python}))) == []
+    only(check(image(files), code=1), "missing-library")
+
+
+def test_a_library_in_the_same_site_packages_is_taken_to_be_preloaded():
+    files = {f"{SITE}/ops/_C.so": extension("libtorch.so", imports=["at_add"]),
+             f"{SITE}/torch/lib/libtorch.so": library("libtorch.so", exports=["at_add"])}
+    assert assumed(check(image(files)), "Taken to be loaded by Python") == "libtorch.so"
+    files["opt/venv/lib/python3.12/site-packages/torch/lib/libtorch.so"] = files.pop(f"{SITE}/torch/lib/libtorch.so")
+    only(check(image(files), code=1), "missing-library")
+
+
+def package(files, **options):
+    return {f"{SITE}/{name}": data for name, data in build.wheel_files(files, **options).items()}
+
+
+def test_an_extension_s_absent_library_is_a_warning_while_the_package_works():
+    files = {"demo/core.so": extension("libcuda.so.1"), "demo/dnn.so": extension("libcudnn.so.9")}
+    only(check(image(package(files))), "missing-library", "warning")
+    only(check("image.tar", "--entry", "dnn.so", code=1), "missing-library")
+    only(check(image(package(files, requires=["nvidia-cudnn-cu12"])), code=1), "missing-library")
+    only(check(image(package({**files, "demo/core.so": extension()})), code=1), "missing-library")
+
+
+def test_a_kernel_library_that_its_application_completes_is_a_warning():
+    base = build.library(soname="libbase.so", flags=["-nostdlib"])
+    files = {"app/gpu/libgpu.so": build.library(units=["90"], links=[base], flags=["-nostdlib"]),
+             "app/libbase.so": base}
+    only(check(image(files), code=1), "missing-library")
+    files["app/libcpu.so"] = library(needs=["libbase.so"], rpath="$ORIGIN")
+    only(check(image(files)), "missing-library", "warning")
+
+
+def test_what_is_opened_with_dlopen_may_lack_a_third_party_s_library():
+    opener = build.extension('const char *name = "libcufile_rdma.so.1"; void *dlopen(); void f() { dlopen(name); }',
+                             flags=["-nostdlib"])
+    report = check(image({"app/_C.so": opener, "usr/lib/libdl.so.2": library("libdl.so.2", exports=["dlopen"]),
+                          "usr/lib/libcufile_rdma.so.1": library("libcufile_rdma.so.1", needs=["libibverbs.so.1"])}))
+    assert [(each["severity"], each["subject"]) for each in report["findings"]] == [("note", "libibverbs.so.1")]
+
+
+def test_the_host_supplies_the_driver_s_libraries():
+    path = image({"app/_C.so": extension("libnvdla_compiler.so", "libcuda.so.1", machine="aarch64", imports=["cuInit"]),
+                  "usr/lib/aarch64-linux-gnu/libnvdla_compiler.so": ""}, architecture="arm64")
+    report = check(path, "--target", "jetson-agx-orin:6.2")
+    assert (summary(report), assumed(report, "Supplied by the host")) == ([], "libcuda.so.1, libnvdla_compiler.so")
+
+
+def test_an_assumed_driver_excuses_only_its_own_symbols():
+    path = image({"app/_C.so": extension("libcuda.so.1", imports=["cuInit", "helper"])})
+    assert only(check(path, code=1), "missing-symbol")["subject"] == "helper"
+
+
+def test_only_jetpack_4_mounts_cuda_into_a_container():
+    for soname, target, code in [("libcudart.so.10.2", "jetson-nano:4.6", 0), ("libcudart.so.12", "orin-nano:6.2", 1)]:
+        path = image({"app/_C.so": extension(soname, machine="aarch64")}, architecture="arm64")
+        assert len(findings(check(path, "--target", target, code=code), "missing-library")) == code
+
+
+def arm_wheel(soname, **options):
+    user = build.library(machine="aarch64", units=["87"], links=[build.fake(soname, machine="aarch64")])
+    return build.wheel({"demo/libdemo.so": user}, tag=ARM_TAG, **options)
+
+
+@pytest.mark.parametrize("soname, near", [("libcudart.so.11.0", "libcudart.so.12"), ("libcudnn.so.9", "libcudnn.so.8"),
+                                          ("libcupti.so.12.2", "libcupti.so.12")])
+def test_a_jetpack_has_only_its_own_sonames(soname, near):
+    finding = only(check(arm_wheel(soname), "--target", "jetson-agx-orin:6.0", code=1), "missing-library")
+    assert f"near miss: {near}" in finding["details"] and near in finding["message"]
+    assert finding["predicts"] == f"{soname}: {NOT_FOUND}"
+    assert summary(check(arm_wheel(near), "--target", "jetson-agx-orin:6.0")) == []
+
+
+def test_an_older_jetpack_has_the_older_runtime():
+    assert findings(check(arm_wheel("libcudart.so.11.0"), "--target", "jetson-agx-orin:5.1.2"), "missing-library") == []
+
+
+@pytest.mark.parametrize("requirement, brings", [
+    ("nvidia-cuda-runtime-cu11", True), ("Nvidia_CUDA_Runtime_cu11 (>=11.4)", True), ("torch", False),
+    ("nvidia-cublas-cu11", False), ('nvidia-cuda-runtime-cu11; extra == "cuda"', False),
+    ('nvidia-cuda-runtime-cu11; platform_system == "Linux" and platform_machine == "x86_64"', False),
+    ("nvidia-cuda-runtime-cu11; (platform_machine == 'x86_64' or platform_machine == 'aarch64') and "
+     "python_version >= '3.8'", True),
+])
+def test_on_a_jetson_only_a_matching_requirement_brings_a_cuda_library(requirement, brings):
+    report = check(arm_wheel("libcudart.so.11.0", requires=[requirement]), "--target", "jetson-agx-orin:6.0",
+                   code=0 if brings else 1)
+    assert assumed(report, "Taken to come with") == ("libcudart.so.11.0" if brings else None)
+
+
+def test_a_target_that_names_no_libraries_judges_none():
+    report = check(build.wheel({"demo/_C.so": extension("libcudart.so.12", "libx.so", imports=["f"])}),
+                   "--target", "h100:580")
+    assert (summary(report), assumed(report, "Taken to be installed")) == ([], "libcudart.so.12, libx.so")
+
+
+def test_a_sysroot_decides_all_but_what_dependencies_bring():
+    root = build.tree("root", system())
+    files = {"demo/_C.so": extension("libc.so.6", "libtorch.so")}
+    only(check(build.wheel(files), "--sysroot", root, code=1), "missing-library")
+    assert summary(check(build.wheel(files, requires=["torch"]), "--sysroot", root)) == []
+    torch = build.wheel({"torch/lib/libc10.so": library("libc10.so")}, name="torch")
+    only(check(build.wheel(files, requires=["torch"]), "--sysroot", root, "--with", torch, code=1), "missing-library")
+
+
+def test_wheels_share_one_site_packages():
+    """The RPATH leads into another wheel, and so wins over the library path."""
+    old = build.tree("old", {JITLINK: versioned(JITLINK)}).resolve()
+    new = build.wheel({f"nvidia/lib/{JITLINK}": versioned(JITLINK, COMPLETE)}, name="nvidia-nvjitlink-cu12")
+    for kind, code in [("rpath", 0), ("runpath", 1)]:
+        user = extension(JITLINK, imports=from_nvidia(JITLINK, COMPLETE), **{kind: "$ORIGIN/../nvidia/lib"})
+        check(build.wheel({"demo/_C.so": user}), "--with", new, "--with", old, "--env", f"LD_LIBRARY_PATH={old}",
+              code=code)
+
+
+def test_two_builds_of_a_package_do_not_supply_each_other():
+    user = extension("liba.so", rpath="$ORIGIN")
+    whole = build.wheel({"demo/_C.so": user, "demo/liba.so": library("liba.so")}, tag="cp311-cp311-linux_x86_64")
+    report = check(whole, build.wheel({"demo/_C.so": user}), "--sysroot", build.tree("root", system()), code=1)
+    assert "cp312" in only(report, "missing-library")["path"]
+
+
+def test_the_faults_of_a_library_beside_count_only_where_it_is_loaded():
+    folder = build.tree("libs", {"liba.so.1.0": library("liba.so.1", imports=["gone"]),
+                                 "libunused.so": library("libunused.so", imports=["gone"])})
+    finding = only(check(build.write("x.so", extension("liba.so.1")), "--with", folder, code=1), "missing-symbol")
+    assert (finding["path"], finding["chain"]) == ("libs/liba.so.1.0", ["x.so"])
+
+
+def test_files_given_together_lie_as_they_do_on_disk():
+    build.tree(".", {"bin/x.so": extension("liba.so", imports=["new"], runpath="$ORIGIN/../new"),
+                     "bin/liba.so": library("liba.so"), "new/liba.so": library("liba.so", exports=["new"])})
+    assert summary(check("bin/x.so", "bin/liba.so", "new/liba.so")) == []
+    assert summary(check("bin", "new")) == []
+    only(check("bin/x.so", "bin/liba.so", code=1), "missing-symbol")
+
+
+def test_a_module_s_own_library_off_the_search_path_is_a_warning():
+    top = build.tree("app", {"x.so": extension("liba.so"), "lib/liba.so": library("liba.so")})
+    assert "app/lib" in only(check(top), "missing-library", "warning")["fix"]
+    assert summary(check(top, "--env", "LD_LIBRARY_PATH=app/lib")) == []
+
+
+def test_nothing_loads_from_an_archive_that_lies_in_an_image():
+    wheel = build.zip_bytes(build.wheel_files({"demo/_C.so": extension("liba.so")}))
+    assert summary(check(image({"tmp/demo-1.0-cp312-abi3-linux_x86_64.whl": wheel}))) == []
+
+
+def alpine(files):
+    return build.image([{"etc/os-release": "ID=alpine\n", "lib/ld-musl-x86_64.so.1": library("libc.musl-x86_64.so.1",
+                                                                                             exports=["sin"]), **files}])
+
+
+def test_musl_is_its_own_libm_and_passes_a_runpath_on():
+    files = {"app/_C.so": extension("libc.musl-x86_64.so.1", "libm.so", "liba.so", imports=["sin"], runpath="/opt"),
+             "opt/liba.so": library("liba.so", needs=["libb.so"]), "opt/libb.so": library("libb.so")}
+    assert summary(check(alpine(files))) == []
+    del files["opt/libb.so"]
+    assert only(check(alpine(files), code=1), "missing-library")["predicts"] == (
+        "Error loading shared library libb.so: No such file or directory")
+
+
+def test_glibc_code_under_musl_is_one_finding():
+    user = extension("libc.so.6", "ld-linux-x86-64.so.2", imports=[Import("malloc", "GLIBC_2.2.5", "libc.so.6")])
+    only(check(alpine({"app/_C.so": user}), code=1), "wrong-machine")
+
+
+def test_a_saved_report_gives_what_needs_no_exports_and_no_false_alarm():
+    path = image({"app/_C.so": extension("liba.so", imports=["f"]), "usr/lib/liba.so": library("liba.so", exports=["f"]),
+                  "other/_C.so": extension("libgone.so")})
+    saved = build.write("saved.json", json.dumps(scan(path)))
+    assert check(saved, code=1)["findings"] == check(path, code=1)["findings"]
+
+
+def test_the_work_limit_gives_an_unknown_verdict():
+    files = {f"app/lib{number}.so": library(f"lib{number}.so", needs=[f"lib{number + 1}.so"], rpath="$ORIGIN")
+             for number in range(299)}
+    files.update({f"app/x{number}.so": extension("lib0.so", rpath="$ORIGIN") for number in range(300)})
+    top = build.tree("top", {**files, "app/lib299.so": library("lib299.so")})
+    assert check(top)["verdict"] == "pass"
+    assert only(check(top, "--max-members", "700", code=3), "missing-library", "warning")["undecided"]
