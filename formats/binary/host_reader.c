@@ -79,8 +79,8 @@ void cv_host_read(const struct cv_binary_context *context, const struct cv_view 
 
 	read_linking(&file, &elf);
 	cv_host_file_note(&file, read_wrappers(&elf, &wrappers, &err), &err);
-	cv_placement_assign(&file, &wrappers);
-	cv_host_file_note(&file, cv_placement_verify(&file, &err), &err);
+	cv_host_file_note(&file, cv_placement_assign(&file, &wrappers, &err), &err);
+	cv_host_file_note(&file, cv_placement_verify(&file, &wrappers, &err), &err);
 	if (file.host->type != CV_HOST_OTHER) {
 		cv_host_file_note(&file, cv_may_load_find(&file, &err), &err);
 		cv_host_file_note(&file, cv_signatures_match(&file, &err), &err);

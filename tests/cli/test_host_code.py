@@ -197,6 +197,12 @@ def test_a_broken_fatbin_in_its_section_is_damage_and_the_others_are_read(field,
     assert report["summary"]["sass"] == ["sm_75", "sm_90"]
 
 
+def test_a_broken_fatbin_is_damage_also_without_section_headers():
+    broken = b"\x51" + build.fatbin("p80")[1:]
+    data = host_files.without_section_headers(build.library(host_files.registered([broken])))
+    assert f"offset {data.index(broken):#x}" in reason(data)
+
+
 def test_zeros_between_fatbins_are_padding():
     assert len(read(build.library(units=["80", bytes(5000), "90"]))["units"]) == 2
 
@@ -237,7 +243,7 @@ def test_a_corrupt_header_is_named(offset, value, expected):
 @pytest.mark.parametrize("number, bits, name", [(0x8664, 64, "x86_64"), (0xaa64, 64, "aarch64"), (0x14c, 32, "i686")])
 def test_a_dll_gives_its_machine_and_the_dlls_it_needs(number, bits, name):
     found = read(host_files.plain_pe(number, bits, needs=["KERNEL32.dll", "cudart64_12.dll"],
-                                     delayed=["cudnn64_9.dll", "kernel32.DLL"], exports=["PyInit__C"],
+                                     delayed=["cudnn64_9.dll", "kernel32.DLL"], exports=["PyInit__C", "x" * 5000],
                                      texts=["nvcuda.dll", "user32.dll", "torch_cuda.dll"]))
     assert (found["format"], found["type"], found["machine"], found["bits"]) == ("pe", "library", name, bits)
     assert [each["soname"] for each in found["needs"]] == ["KERNEL32.dll", "cudart64_12.dll", "cudnn64_9.dll"]

@@ -178,11 +178,12 @@ static bool is_split_debug(const struct cv_elf *elf)
 	bool emptied = false;
 
 	cv_vec_each(section, &elf->section_headers) {
-		if (!(section->sh_flags & SHF_ALLOC) || !section->sh_size || section->sh_type == SHT_NOTE)
+		if (!(section->sh_flags & SHF_ALLOC) || !section->sh_size)
 			continue;
-		if (section->sh_type != SHT_NOBITS)
+		if (section->sh_type == SHT_NOBITS)
+			emptied |= !(section->sh_flags & SHF_WRITE);
+		else if (section->sh_type == SHT_DYNAMIC || (section->sh_flags & SHF_EXECINSTR))
 			return false;
-		emptied |= !(section->sh_flags & SHF_WRITE);
 	}
 	return emptied;
 }
@@ -259,7 +260,7 @@ void cv_elf_read_layout(struct cv_elf *elf)
 	cv_host_file_note(file, read_section_headers(elf, &err), &err);
 	cv_host_file_note(file, read_section_names(elf, &err), &err);
 	cv_host_file_note(file, read_program_headers(elf, &err), &err);
-	if (is_split_debug(elf))
+	if (file->host->type != CV_HOST_OBJECT && is_split_debug(elf))
 		file->host->type = CV_HOST_OTHER;
 	cv_host_file_note(file, add_sections(elf, &err), &err);
 	if (file->host->type != CV_HOST_OTHER)

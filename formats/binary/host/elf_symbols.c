@@ -129,7 +129,7 @@ static int find_version(const struct cv_elf *elf, uint16_t entry, uint64_t offse
 				    ": expected a version that the file needs or defines, found index %u",
 				    offset, index);
 	*out = elf->versions.items[index];
-	return cv_host_file_charge_name(elf->file, offset, strlen(out->name), err);
+	return cv_host_file_charge_name(elf->file, offset, strlen(out->name) + strlen(out->library ?: ""), err);
 }
 
 static int add_symbol(struct cv_elf *elf, const GElf_Sym *symbol, uint64_t offset, uint16_t version_entry, bool copied,

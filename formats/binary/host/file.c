@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#define FIRST_STRING_READ 128
+
 void cv_host_file_note(struct cv_host_file *file, int status, const struct cv_error *err)
 {
 	if (status >= 0 || (status == CV_ETRUNCATED && file->cut))
@@ -74,23 +76,28 @@ int cv_host_file_locate(const struct cv_host_file *file, uint64_t address, const
 int cv_host_file_string(struct cv_host_file *file, uint64_t address, const char *what, const char **out,
 			struct cv_error *err)
 {
-	char text[1024];
+	CV_AUTO(buffer) struct cv_buffer text = { 0 };
 	struct cv_range range;
 
 	CV_TRY(cv_host_file_locate(file, address, what, &range, err));
-	range.size = CV_MIN(range.size, sizeof(text));
+	while (strlen(cv_buffer_text(&text)) == text.size) {
+		uint64_t offset = range.offset + text.size;
+		uint64_t wanted = CV_MIN(range.size - text.size, CV_MAX(text.size, FIRST_STRING_READ));
+		struct cv_range run = cv_view_next_run(file->view, (struct cv_range){ offset, wanted });
+		/* Device code or the end of the file may follow the string. Where they come sooner, the read says so.
+		 */
+		size_t size = run.offset == offset && run.size ? (size_t)run.size : 1;
 
-	/* Device code may follow the string. Where it covers the first byte, the read says so. */
-	struct cv_range run = cv_view_next_run(file->view, range);
-	size_t size = run.offset == range.offset && run.size ? (size_t)run.size : 1;
-
-	CV_TRY(cv_view_read(file->view, range.offset, text, size, what, err));
-	if (!memchr(text, 0, size))
-		return cv_error_set(err, file->cut ? CV_ETRUNCATED : CV_ECORRUPT,
-				    "offset 0x%" PRIx64 ": expected %s to end within %zu bytes", range.offset, what,
-				    size);
-	CV_TRY(cv_host_file_charge_name(file, range.offset, strlen(text), err));
-	*out = cv_arena_string(file->context->arena, text);
+		if (!wanted)
+			return cv_error_set(err, CV_ECORRUPT,
+					    "offset 0x%" PRIx64 ": expected %s to end within its segment", range.offset,
+					    what);
+		CV_TRY(cv_limits_check(file->context->limits, CV_LIMIT_METADATA, text.size, what, err));
+		CV_TRY(cv_view_read(file->view, offset, cv_buffer_reserve(&text, size), size, what, err));
+		cv_buffer_resize(&text, text.size + size);
+	}
+	CV_TRY(cv_host_file_charge_name(file, range.offset, strlen(text.data), err));
+	*out = cv_arena_string(file->context->arena, text.data);
 	return 0;
 }
 

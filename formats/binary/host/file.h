@@ -73,7 +73,7 @@ CV_MUST_CHECK int cv_host_file_uint(const struct cv_host_file *file, uint64_t of
 CV_MUST_CHECK int cv_host_file_locate(const struct cv_host_file *file, uint64_t address, const char *what,
 				      struct cv_range *out, struct cv_error *err);
 
-/** The string at @address, of at most 1,023 bytes, copied into the scan's arena. */
+/** The string at @address, copied into the scan's arena. */
 CV_MUST_CHECK int cv_host_file_string(struct cv_host_file *file, uint64_t address, const char *what, const char **out,
 				      struct cv_error *err);
 

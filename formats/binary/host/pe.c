@@ -116,13 +116,14 @@ static int read_section(struct pe *pe, struct cv_cursor *in, struct cv_error *er
 	}
 	cv_host_file_note(file, cv_host_file_holds(file, section.range, section.name, err), err);
 	section.address += pe->base;
-	section.range.size = used ? CV_MIN(used, section.range.size) : section.range.size;
 	section.use = flags & SECTION_EXECUTE		    ? CV_REGION_CODE :
 		      flags & SECTION_WRITE		    ? CV_REGION_VARIABLES :
 		      cv_text_equal(section.name, ".rdata") ? CV_REGION_CONSTANTS :
 							      CV_REGION_OTHER;
-	cv_vec_push(&file->scratch, &file->sections, section);
 	cv_vec_push(&file->scratch, &file->segments, section);
+	/* The rest is padding, which is loaded too, but need not be zeros. */
+	section.range.size = used ? CV_MIN(used, section.range.size) : section.range.size;
+	cv_vec_push(&file->scratch, &file->sections, section);
 	return 0;
 }
 

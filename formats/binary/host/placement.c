@@ -53,7 +53,7 @@ int cv_wrappers_find(struct cv_host_file *file, struct cv_wrappers *out, struct 
 	struct cv_search search = { &magic, 1, add_wrapper, &finder };
 	cv_regions regions = { 0 };
 
-	if (!file->content->binary->units.count)
+	if (file->sections.count && !file->content->binary->units.count)
 		return 0;
 	if (!file->sections.count)
 		regions = cv_host_file_regions(file, CV_REGION_VARIABLES | CV_REGION_CONSTANTS);
@@ -83,12 +83,12 @@ static struct cv_unit *unit_at(const struct cv_host_file *file, uint64_t address
 	struct cv_error nowhere;
 	struct cv_range range;
 
-	if (cv_host_file_locate(file, address, "a fatbin", &range, &nowhere) < 0)
+	if (!binary->units.count || cv_host_file_locate(file, address, "a fatbin", &range, &nowhere) < 0)
 		return NULL;
 	return bsearch(&range.offset, binary->units.items, binary->units.count, sizeof(struct cv_unit), compare_offset);
 }
 
-static void name_sections(struct cv_host_file *file)
+static int name_sections(struct cv_host_file *file, struct cv_error *err)
 {
 	const struct cv_binary *binary = file->content->binary;
 	size_t next = 0;
@@ -103,13 +103,15 @@ static void name_sections(struct cv_host_file *file)
 				break;
 			if (unit->offset < section->range.offset)
 				continue;
+			CV_TRY(cv_host_file_charge_name(file, unit->offset, strlen(section->name), err));
 			name = name ?: cv_arena_string(file->context->arena, section->name);
 			unit->section = name;
 		}
 	}
+	return 0;
 }
 
-void cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wrappers)
+int cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wrappers, struct cv_error *err)
 {
 	/* Without section headers, what the runtime registers still shows which section a fatbin was linked into. */
 	cv_vec_each(pointer, &wrappers->plain) {
@@ -126,7 +128,7 @@ void cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wr
 			unit->device_linked = true;
 		}
 	}
-	name_sections(file);
+	return name_sections(file, err);
 }
 
 /* Whether the search for device code has already said what is wrong in @gap. */
@@ -202,10 +204,31 @@ static int verify_section(const struct cv_host_file *file, const struct cv_regio
 	}
 }
 
-int cv_placement_verify(struct cv_host_file *file, struct cv_error *err)
+/* Without section headers, only a wrapper shows where a fatbin should be. One that is filled in later points nowhere.
+ */
+static int verify_wrapped(const struct cv_host_file *file, const cv_pointers *pointers, struct cv_error *err)
+{
+	cv_vec_each(pointer, pointers) {
+		struct cv_range range;
+
+		if (!pointer->target || unit_at(file, pointer->target) ||
+		    cv_host_file_locate(file, pointer->target, "a fatbin", &range, err) < 0)
+			continue;
+		if (file->content->damage.count)
+			return 0;
+		return cv_fatbin_explain(file->view, file->context->limits, range.offset, file->view->size, err);
+	}
+	return 0;
+}
+
+int cv_placement_verify(struct cv_host_file *file, const struct cv_wrappers *wrappers, struct cv_error *err)
 {
 	size_t next = 0;
 
+	if (!file->sections.count) {
+		CV_TRY(verify_wrapped(file, &wrappers->plain, err));
+		return verify_wrapped(file, &wrappers->linked, err);
+	}
 	cv_vec_each(section, &file->sections) {
 		if (cv_text_equal(section->name, CV_SECTION_FATBIN) ||
 		    cv_text_equal(section->name, CV_SECTION_RELFATBIN))

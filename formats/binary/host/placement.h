@@ -19,9 +19,11 @@ struct cv_wrappers {
 CV_MUST_CHECK int cv_wrappers_find(struct cv_host_file *file, struct cv_wrappers *out, struct cv_error *err);
 
 /** Sets the section and device_linked of each unit, from the sections and the relocated @wrappers. */
-void cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wrappers);
+CV_MUST_CHECK int cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wrappers,
+				      struct cv_error *err);
 
-/** Fails where a section that is meant for fatbins holds anything else, which is a fatbin that could not be read. */
-CV_MUST_CHECK int cv_placement_verify(struct cv_host_file *file, struct cv_error *err);
+/** Fails where a section or a wrapper promises a fatbin, and none could be read. */
+CV_MUST_CHECK int cv_placement_verify(struct cv_host_file *file, const struct cv_wrappers *wrappers,
+				      struct cv_error *err);
 
 #endif
