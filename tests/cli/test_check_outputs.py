@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from tests.support.build import extension, wheel
+from tests.support.build import extension, tree, wheel
 from tests.support.gate import release, units, validate
 from tests.support.run import check, cuvet
 from tests.support.samples import HOSTILE_NAME, demo_wheel
@@ -129,7 +129,7 @@ def test_junit_keeps_warnings_waivers_and_unread_parts_apart_from_failures():
 
 
 def test_hostile_names_stay_text():
-    build = wheel({"]]>{0}\uffff" + HOSTILE_NAME: extension(units=["80"])})
+    build = tree("build", {"]]>{0}\uffff" + HOSTILE_NAME: extension(units=["80"])})
     root, _ = junit(build, "--sm", "9.0")
     assert {each.tag for each in root.iter()} == {"testsuites", "testsuite", "testcase", "failure"}
     shown = json.loads(cuvet("check", build, "--sm", "9.0", "-f", "json", code=1).out)["findings"][0]["path"]

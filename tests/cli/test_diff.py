@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.build import calling, extension, fake, fatbin, image, library, wheel, write
+from tests.support.build import calling, extension, fake, fatbin, image, library, tree, wheel, write
 from tests.support.gate import changes, diff, release, units, using_glibc
 from tests.support.run import FIXTURES, cuvet
 from tests.support.samples import HOSTILE_NAME
@@ -250,8 +250,8 @@ def test_equal_changes_of_many_files_are_shown_once_and_verbose_lists_them():
 
 
 def test_names_stay_text():
-    old, new = (wheel({HOSTILE_NAME: extension(units=[targets])}, version=version)
-                for version, targets in (("1.0", "80 90"), ("1.1", "90")))
+    old, new = (tree(side, {HOSTILE_NAME: extension(units=[targets])})
+                for side, targets in (("old", "80 90"), ("new", "90")))
     text = cuvet("diff", old, new, code=1).out
     assert "\x1b" not in text and "\\x1b[31m\\x0a# h.so" in text
 

@@ -1,7 +1,7 @@
 """Which file of one build cuvet diff takes for which of the other."""
 import pytest
 
-from tests.support.build import calling, extension, fake, fatbin, library, tree, wheel
+from tests.support.build import calling, defining, extension, fake, fatbin, library, tree, wheel
 from tests.support.gate import changes, diff, units, using_glibc
 
 RENAMES = [
@@ -87,7 +87,7 @@ def test_one_more_build_to_choose_from_asks_nothing_of_anyone():
 
 def test_a_bundled_library_with_a_new_hash_is_no_new_need():
     def build(version, soname):
-        bundled = fake(soname, "f")
+        bundled = library(defining("f"), soname=soname)
         return wheel({"demo/_C.so": extension(calling("f"), links=[bundled]), f"demo.libs/{soname}": bundled},
                      version=version)
 

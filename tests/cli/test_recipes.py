@@ -1,0 +1,66 @@
+"""Runs the commands of docs/recipes.md, with stand-ins for twine and docker."""
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.support.build import extension, fatbin, image, wheel, write
+from tests.support.gate import units
+from tests.support.run import PROGRAM, ROOT, SANITIZER_ENV
+
+SECTIONS = dict(part.split("\n", 1) for part in (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:])
+STAND_INS = {"cuvet": f'exec {shlex.join(PROGRAM)} "$@"', "twine": 'echo "$@" > uploaded', "docker": "cat image.tar"}
+
+
+def follow(title):
+    """Saves the recipe's JSON under the name that the page gives it, and runs its commands."""
+    section = SECTIONS[title]
+    for name, text in re.findall(r"`(\S+)`:\n\n```json\n(.*?)```", section, re.S):
+        write(name, text)
+    for name, body in STAND_INS.items():
+        write(f"bin/{name}", f"#!/bin/sh\n{body}\n").chmod(0o755)
+    script = "".join(re.findall(r"```sh\n(.*?)```", section, re.S))
+    result = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, timeout=600, env={
+        **os.environ, **SANITIZER_ENV, "PATH": f"{Path('bin').absolute()}:{os.environ['PATH']}"})
+    assert result.stderr == ""
+    return result
+
+
+def test_every_recipe_has_a_test():
+    assert list(SECTIONS) == ["Gate a wheel upload", "Audit an image for a Jetson", "Diff two builds"]
+
+
+@pytest.mark.parametrize("kernels, complaint", [
+    ({"kernel_a": "80 90 p90"}, None),
+    ({}, "has no GPU code"),
+    ({"kernel_a": "80 90 p90", "kernel_b": "90 p90"}, "kernel_b"),
+])
+def test_gating_a_wheel_upload(kernels, complaint):
+    build = wheel({"demo/_C.so": extension(units=units(**kernels))}, directory="dist")
+    result = follow("Gate a wheel upload")
+    assert ("<failure" in Path("cuvet.xml").read_text()) == bool(complaint)
+    if complaint:
+        assert result.returncode == 1 and complaint in result.stdout and not Path("uploaded").exists()
+    else:
+        assert result.returncode == 0 and Path("uploaded").read_text() == f"upload {build}\n"
+
+
+@pytest.mark.parametrize("targets, code", [("87", 0), ("80 90", 1)])
+def test_auditing_an_image_for_a_jetson(targets, code):
+    module = extension(machine="aarch64", units=[fatbin(targets)], flags=["-nostdlib"])
+    image([{"app/_C.so": module}], architecture="arm64")
+    result = follow("Audit an image for a Jetson")
+    assert result.returncode == code
+    assert ("code=sm_87" in result.stdout) == ("code=sm_87" in Path("audit.html").read_text()) == bool(code)
+
+
+@pytest.mark.parametrize("targets, code", [("80 90 100 p90", 0), ("80 90a p90a", 1)])
+def test_diffing_two_builds(targets, code):
+    wheel({"demo/_C.so": extension(units=["80 90a p90"])}, directory="released")
+    wheel({"demo/_C.so": extension(units=[targets])}, version="1.1", directory="dist")
+    result = follow("Diff two builds")
+    assert result.returncode == code
+    assert ("no longer runs" in Path("changes.md").read_text()) == bool(code)
