@@ -2,6 +2,7 @@
 #include "formats/base/config.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "formats/base/text.h"
 
@@ -139,7 +140,8 @@ int cv_config_number(const struct cv_config *value, uint64_t *out, struct cv_err
 
 	const char *rest = value->text;
 
-	if (!is_text(value) || !cv_text_number(&rest, out) || *rest)
+	/* Tools that hold every number as a float write 1.0. */
+	if (!is_text(value) || !cv_text_number(&rest, out) || (*rest && strcmp(rest, ".0") != 0))
 		return cv_config_expected(value, "a whole number", err);
 	return 0;
 }
@@ -168,7 +170,7 @@ int cv_config_choice(const struct cv_config *value, const char *const *choices, 
 		return cv_config_expected(
 			value, cv_arena_printf(&scratch, "one of %s", cv_strings_join(&scratch, &known, ", ")), err);
 	for (size_t i = 0; i < known.count; i++) {
-		if (strcmp(choices[i], value->text) == 0) {
+		if (strcasecmp(choices[i], cv_text_trim(&scratch, value->text, strlen(value->text))) == 0) {
 			*out = i;
 			return 0;
 		}

@@ -81,7 +81,7 @@ CV_MUST_CHECK int cv_config_bool(const struct cv_config *value, bool *out, struc
 CV_MUST_CHECK int cv_config_number(const struct cv_config *value, uint64_t *out, struct cv_error *err);
 CV_MUST_CHECK int cv_config_version(const struct cv_config *value, struct cv_version *out, struct cv_error *err);
 
-/** The index of @value among @choices. */
+/** The index of @value among @choices, in any case. */
 CV_MUST_CHECK int cv_config_choice(const struct cv_config *value, const char *const *choices, size_t *out,
 				   struct cv_error *err);
 

@@ -5,6 +5,7 @@
 #include "rules/gpu/judgement.h"
 
 #define MOST_COLUMNS 64
+#define FAMILIES_NAMED 4
 
 static int compare_columns(const void *left, const void *right)
 {
@@ -135,7 +136,7 @@ const char *cv_columns_describe(const struct cv_columns *columns, struct cv_aren
 	}
 	if (count == 1 && last)
 		cv_buffer_printf(&text, " (%s)", last->examples);
-	else if (families.count)
+	else if (families.count && families.count <= FAMILIES_NAMED)
 		cv_buffer_printf(&text, " (%s)", cv_strings_join(arena, &families, ", "));
 	if (future)
 		cv_buffer_puts(&text, count ? " and future GPUs" : "future GPUs");

@@ -5,14 +5,15 @@
 #include "rules/component.h"
 #include "rules/diff/comparison.h"
 
-/** The versions of the component called @name, as "12.4, 12.8"; NULL when @inventory has none of it. */
-static const char *versions_of(struct cv_arena *arena, const struct cv_inventory *inventory, const char *name)
+/** The versions of the copies of @name that are @inside other files, or of the others: "12.4, 12.8". NULL for none. */
+static const char *versions_of(struct cv_arena *arena, const struct cv_inventory *inventory, const char *name,
+			       bool inside)
 {
 	cv_strings versions = { 0 };
 	bool present = false;
 
 	cv_vec_each(component, &inventory->components) {
-		if (strcmp(component->name, name) != 0)
+		if (strcmp(component->name, name) != 0 || component->linked_statically != inside)
 			continue;
 		present = true;
 		if (cv_version_known(component->version))
@@ -24,10 +25,8 @@ static const char *versions_of(struct cv_arena *arena, const struct cv_inventory
 	return cv_strings_join(arena, &versions, ", ");
 }
 
-static const char *sentence(struct cv_arena *arena, const char *name, const char *before, const char *after)
+static const char *sentence(struct cv_arena *arena, const char *title, const char *before, const char *after)
 {
-	const struct cv_component_info *info = cv_component_info(name);
-	const char *title = info ? info->title : name;
 	const char *only = before ?: after;
 
 	if (before && after)
@@ -35,6 +34,26 @@ static const char *sentence(struct cv_arena *arena, const char *name, const char
 	if (!cv_text_equal(only, "unknown"))
 		title = cv_arena_printf(arena, "%s %s", title, only);
 	return cv_arena_printf(arena, "%s was %s", title, before ? "removed" : "added");
+}
+
+static void compare_component(struct cv_comparison *comparison, const char *name, bool inside)
+{
+	struct cv_arena *arena = comparison->arena;
+	const struct cv_component_info *info = cv_component_info(name);
+	const char *title = cv_arena_printf(arena, "%s%s", inside ? "the statically linked " : "", info ? info->title : name);
+	const char *before = versions_of(arena, comparison->result->before, name, inside);
+	const char *after = versions_of(arena, comparison->result->after, name, inside);
+
+	if (cv_text_equal(before, after) || (!before && !comparison->before_complete) ||
+	    (!after && !comparison->after_complete))
+		return;
+
+	struct cv_change *change =
+		cv_comparison_add(comparison, CV_CHANGE_COMPONENT, NULL, "%s", sentence(arena, title, before, after));
+
+	change->subject = name;
+	change->before = before;
+	change->after = after;
 }
 
 void cv_compare_components(struct cv_comparison *comparison)
@@ -49,18 +68,7 @@ void cv_compare_components(struct cv_comparison *comparison)
 		cv_vec_push(arena, &names, component->name);
 	cv_strings_sort_unique(&names);
 	cv_vec_each(name, &names) {
-		const char *before = versions_of(arena, result->before, *name);
-		const char *after = versions_of(arena, result->after, *name);
-
-		if (cv_text_equal(before, after) || (!before && !comparison->before_complete) ||
-		    (!after && !comparison->after_complete))
-			continue;
-
-		struct cv_change *change = cv_comparison_add(comparison, CV_CHANGE_COMPONENT, NULL, "%s",
-							     sentence(arena, *name, before, after));
-
-		change->subject = *name;
-		change->before = before;
-		change->after = after;
+		compare_component(comparison, *name, false);
+		compare_component(comparison, *name, true);
 	}
 }

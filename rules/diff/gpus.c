@@ -31,6 +31,7 @@ struct shortfall {
 	cv_gpu_set runs; /* these three for the file as a whole */
 	cv_gpu_set native;
 	cv_gpu_set unknown;
+	cv_gpu_set vanished; /* served by kernels that the other side lacks */
 	kernel_groups kernels_run;
 	kernel_groups kernels_native;
 	kernel_groups kernels_unmatched; /* the other side lacks them; by the GPUs that they miss */
@@ -79,6 +80,13 @@ static void add_to_index(const struct cv_comparison *comparison, struct cv_kerne
 	cv_kernel_index_add(index, &reach);
 }
 
+static void join_group(struct kernel_group *group, struct cv_arena *arena, cv_gpu_set gpus, const char *mangled)
+{
+	group->gpus |= gpus;
+	if (gpus)
+		cv_vec_push(arena, &group->mangled, mangled);
+}
+
 /* Real files have a handful of groups. Past this many, the last takes the rest, and names all their GPUs. */
 #define MOST_GROUPS 64
 
@@ -92,9 +100,7 @@ static void add_kernel(kernel_groups *groups, struct cv_arena *arena, cv_gpu_set
 		if (group->gpus == gpus)
 			found = group;
 	}
-	found = found ?: cv_vec_add(arena, groups);
-	found->gpus |= gpus;
-	cv_vec_push(arena, &found->mangled, mangled);
+	join_group(found ?: cv_vec_add(arena, groups), arena, gpus, mangled);
 }
 
 static struct cv_reach lacking(struct cv_reach was, struct cv_reach now)
@@ -146,6 +152,7 @@ static struct shortfall shortfall_of(struct cv_arena *arena, const struct code *
 			now = now ?: cv_kernel_index_find(elsewhere, unit->keys.items[i]);
 			now = now ?: cv_kernel_index_find_namesakes(&to->index, mangled);
 			if (!now) {
+				out.vanished |= unit->reach.runs;
 				add_kernel(&out.kernels_unmatched, arena,
 					   served_whole(to) & unit->faults, mangled);
 				continue;
@@ -271,13 +278,39 @@ static void compare_pair(struct cv_comparison *comparison, struct cv_arena *scra
 	cv_vec_each(group, &gain.kernels_unmatched)
 		group->gpus &= ~loss.runs & ~loss.unknown;
 	reported |= report_all(comparison, pair->after, &unserved, 0, &gain.kernels_unmatched);
-	report(comparison, pair->after, &lost, served(&before) & after.reach.by_cover[CV_COVER_NONE] & ~reported,
-	       (cv_strings){ 0 });
+	/* Or all that is left for a GPU is a stray fatbin. */
+	cv_gpu_set deserted = served(&before) & after.reach.by_cover[CV_COVER_NONE] & loss.vanished;
+
+	report(comparison, pair->after, &lost, deserted & ~reported, (cv_strings){ 0 });
 	report_unknown(comparison, pair->after, loss.unknown);
 	compare_demanded_ptx(comparison, pair->after, &before, &after);
 	report_all(comparison, pair->after, &now_jit, loss.native, &loss.kernels_native);
 	report_all(comparison, pair->after, &gained, gain.runs, &gain.kernels_run);
 	report_all(comparison, pair->after, &now_native, gain.native, &gain.kernels_native);
+}
+
+/** The kernels of @code that lose a GPU when only @everywhere is left, and the GPUs that any of them loses. */
+static struct kernel_group left_behind(struct cv_arena *arena, const struct code *code,
+				       struct cv_kernel_index *everywhere, bool is_choice)
+{
+	struct kernel_group all = { 0 }, of_found = { 0 };
+	bool any_found = false;
+
+	cv_vec_each(unit, &code->index.units) {
+		all.gpus |= unit->keys.count ? 0 : unit->reach.runs | unit->reach.unknown;
+		for (size_t i = 0; i < unit->keys.count; i++) {
+			const char *kernel = unit->unit->kernels.items[i];
+			const struct cv_reach *now = cv_kernel_index_find(everywhere, unit->keys.items[i]) ?:
+							     cv_kernel_index_find_namesakes(everywhere, kernel);
+			cv_gpu_set gap = unit->reach.runs & ~(now ? now->runs : 0);
+
+			any_found |= now != NULL;
+			join_group(&all, arena, gap, kernel);
+			join_group(&of_found, arena, now ? gap : 0, kernel);
+		}
+	}
+	/* A kernel that none of the other choices has any more was removed from the source, like any other. */
+	return is_choice && any_found ? of_found : all;
 }
 
 /** GPU code that is gone from its file is lost on the GPUs for which the new build has it nowhere else. */
@@ -286,23 +319,8 @@ static void compare_removed(struct cv_comparison *comparison, struct cv_arena *s
 {
 	const struct cv_file *file = pair->after ?: pair->before;
 	struct code before = code_of(comparison, scratch, pair->before);
-	cv_gpu_set gpus = 0, halves[2];
-	cv_strings mangled = { 0 };
-
-	cv_vec_each(unit, &before.index.units) {
-		gpus |= unit->keys.count ? 0 : unit->reach.runs | unit->reach.unknown;
-		for (size_t i = 0; i < unit->keys.count; i++) {
-			const char *kernel = unit->unit->kernels.items[i];
-			const struct cv_reach *now = cv_kernel_index_find(everywhere, unit->keys.items[i]) ?:
-							     cv_kernel_index_find_namesakes(everywhere, kernel);
-			cv_gpu_set gap = unit->reach.runs & ~(now ? now->runs : 0);
-
-			if (gap)
-				cv_vec_push(scratch, &mangled, kernel);
-			gpus |= gap;
-		}
-	}
-
+	struct kernel_group left = left_behind(scratch, &before, everywhere, pair->is_choice);
+	cv_gpu_set gpus = left.gpus, halves[2];
 	const char *what = pair->after ? "has no GPU code any more" : "is gone";
 
 	if (!gpus) {
@@ -311,7 +329,7 @@ static void compare_removed(struct cv_comparison *comparison, struct cv_arena *s
 	}
 	split_by_target(comparison, gpus, halves);
 
-	cv_strings kernels = cv_kernel_names(comparison->arena, &mangled);
+	cv_strings kernels = cv_kernel_names(comparison->arena, &left.mangled);
 	struct cv_change *change = cv_comparison_add(
 		comparison, CV_CHANGE_GPU_CODE_REMOVED, file, "%s; nothing else has its kernels for %s", what,
 		cv_columns_describe(&comparison->columns, comparison->arena, halves[0] ?: gpus));

@@ -89,13 +89,20 @@ static const char *last_parts(const char *path, const char *end, int parts)
 	return end;
 }
 
+const char *cv_pairing_short_path(const cv_strings *inputs, const char *path)
+{
+	const char *inner = cv_pairing_inner_path(inputs, path);
+
+	return last_parts(path, inner, *inner ? 2 : 1);
+}
+
 static const char *key_of(struct cv_arena *arena, const struct cv_pairing_side *side, const char *path,
 			  const struct step *step)
 {
 	const char *inner = cv_pairing_inner_path(&side->inputs, path);
 
 	if (step->parts == WITH_INPUT)
-		inner = last_parts(path, inner, *inner ? 2 : 1);
+		inner = cv_pairing_short_path(&side->inputs, path);
 	else if (step->parts != WHOLE)
 		inner = last_parts(*inner ? inner : path, path + strlen(path), step->parts);
 	return loosen(arena, inner, step->looseness);

@@ -114,7 +114,7 @@ static int read_archs(cv_policy_archs *archs, struct cv_arena *arena, const stru
 /** Bytes, or a number with at most three decimals and a unit: "100 MB", "1.5GiB". */
 static int read_size(struct cv_arena *arena, const struct cv_config *value, uint64_t *out, struct cv_error *err)
 {
-	CV_PATTERN(size, "^(\\d+)(?:\\.(\\d{1,3}))? *(?:b|([kmgt])(i?)b?)?$");
+	CV_PATTERN(size, "^(\\d+)(?:\\.(\\d{1,3}))?(?: |\\xc2\\xa0)*(?:b|([kmgt])(i?)b?)?$");
 	static const char units[] = "kmgt";
 	uint64_t thousandths = 0, unit = 1;
 	cv_strings groups;

@@ -5,6 +5,7 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
+#include "rules/diff/pairing.h"
 #include "rules/policy/policy.h"
 
 /** The name that findings use for the target that a waiver spells as @text. */
@@ -27,20 +28,34 @@ static bool target_matches(const char *name, const char *glob)
 	return name && ((rest && *rest == ':') || fnmatch(glob, name, 0) == 0);
 }
 
-static bool matches(const struct cv_waiver *waiver, const char *target, const struct cv_finding *finding)
+/* A waiver for "tests" must not cover everything because the machine keeps its checkouts under /home/tests. */
+static bool path_matches(const cv_strings *inputs, const char *path, const char *glob)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const char *tail = cv_pairing_short_path(inputs, path);
+
+	if (path[0] != '/' || glob[0] == '/' || cv_path_matches(tail, glob))
+		return cv_path_matches(path, glob);
+	return cv_path_matches(path, glob) &&
+	       !cv_path_matches(cv_arena_printf(&scratch, "%.*s-", (int)(tail - path), path), glob);
+}
+
+static bool matches(const struct cv_waiver *waiver, const char *target, const cv_strings *inputs,
+		    const struct cv_finding *finding)
 {
 	return cv_text_equal(waiver->rule, finding->rule) && (!target || target_matches(finding->target, target)) &&
 	       (!waiver->subject || (finding->subject && fnmatch(waiver->subject, finding->subject, 0) == 0)) &&
-	       (!waiver->path || (finding->path && cv_path_matches(finding->path, waiver->path)));
+	       (!waiver->path || (finding->path && path_matches(inputs, finding->path, waiver->path)));
 }
 
 /** Returns whether @waiver matched, even if only findings that another had waived already. */
-static bool apply(const struct cv_waiver *waiver, const char *target, struct cv_check_result *result)
+static bool apply(const struct cv_waiver *waiver, const char *target, const cv_strings *inputs,
+		  struct cv_check_result *result)
 {
 	bool used = false;
 
 	cv_vec_each(finding, &result->findings) {
-		if (!matches(waiver, target, finding))
+		if (!matches(waiver, target, inputs, finding))
 			continue;
 		finding->waived = finding->waived ?: waiver->reason;
 		used = true;
@@ -76,19 +91,20 @@ static void report_unused(const struct cv_policy *policy, struct cv_arena *arena
 void cv_policy_waive(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_inventory *inventory,
 		     struct cv_check_result *result)
 {
+	cv_strings inputs = cv_pairing_inputs(arena, inventory);
 	bool complete = cv_inventory_complete(inventory);
 
 	cv_vec_each(waiver, &policy->waivers) {
 		const char *target = target_name(arena, waiver->target);
 
-		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id) || apply(waiver, target, result))
+		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id) || apply(waiver, target, &inputs, result))
 			continue;
 		if (waiver->line && complete && (!target || is_checked(result, target)))
 			report_unused(policy, arena, waiver, result);
 	}
 	cv_vec_each(waiver, &policy->waivers) {
 		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id))
-			apply(waiver, NULL, result);
+			apply(waiver, NULL, &inputs, result);
 	}
 	cv_vec_each(finding, &result->findings) {
 		cv_vec_each(setting, &policy->severities) {

@@ -65,14 +65,13 @@ def test_a_higher_severity_is_worse():
 
 
 def test_one_more_missing_symbol_is_new():
-    def build(version, *symbols):
-        return release(version, "87", machine="aarch64", source=calling(*symbols),
-                       links=[fake("libcudnn_graph.so.9", *symbols, machine="aarch64")])
+    def build(name, *symbols):
+        user = extension(calling(*symbols), links=[fake("libdep.so.1", *symbols)], flags=["-Wl,-rpath,$ORIGIN"])
+        return tree(name, {"_C.so": user, "libdep.so.1": fake("libdep.so.1", "other")})
 
-    flags = ("--target", "jetson-orin-nano:6.2")
-    record(build("1.0", "cudnnBackendPopulateCudaGraph"), *flags)
-    assert new_findings(build("1.1", "cudnnBackendPopulateCudaGraph"), *flags, code=0) == []
-    assert new_findings(build("1.2", "cudnnBackendPopulateCudaGraph", "cudnnBackendUpdateCudaGraph"), *flags, code=1)
+    record(build("old", "first"))
+    assert new_findings(build("same", "first"), code=0) == []
+    assert [each["subject"] for each in new_findings(build("new", "first", "second"), code=1)] == ["second"]
 
 
 def test_a_build_that_is_over_its_budget_may_shrink_but_not_grow():

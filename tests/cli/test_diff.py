@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import nvidia
 from tests.support.build import calling, extension, fake, fatbin, image, library, tree, wheel, write
 from tests.support.gate import changes, diff, release, units, using_glibc
 from tests.support.run import FIXTURES, cuvet
@@ -61,6 +62,12 @@ def test_a_kernel_that_is_renamed_as_it_loses_a_gpu_still_regresses():
 def test_kernels_come_and_go_without_a_regression(after):
     old = release("1.0", *units(kernel_a="80 90", kernel_b="80 90"))
     assert diff(old, release("1.1", *units(**after)))["changes"] == []
+
+
+def test_a_stray_fatbin_does_not_hide_that_a_gpu_was_deserted():
+    old = release("1.0", *units(kernel_a="70 80 90", kernel_b="70", kernel_c="90"))
+    new = release("1.1", *units(kernel_d="80 90", kernel_b="70", kernel_c="90"))
+    assert [each["gpus"] for each in changes(diff(old, new, code=1), regression=True)] == [["sm_70", "sm_75"]]
 
 
 def test_losing_the_last_ptx_loses_the_gpus_to_come():
@@ -189,6 +196,12 @@ def test_another_cpu_regresses():
     old, new = release("1.0", "87", machine="aarch64"), release("1.1", "87")
     assert changes(diff(old, new, code=1), "machine-changed", True)
     diff(old, new, "--target", "jetson-orin-nano:6.2", code=1)
+
+
+def test_component_versions_are_listed_and_fail_nothing():
+    old, new = (wheel({"libcudart.so.12": nvidia.cudart(version)}, version=version) for version in ("12.4", "12.8"))
+    [change] = diff(old, new)["changes"]
+    assert [change[key] for key in ("kind", "subject", "before", "after")] == ["component", "cudart", "12.4", "12.8"]
 
 
 def test_a_version_bump_alone_gives_an_empty_diff():

@@ -78,6 +78,13 @@ def test_removing_one_of_several_cubins_loses_its_gpus():
     assert "sm_80" in removed["gpus"] and "sm_90" not in removed["gpus"]
 
 
+def test_a_dropped_choice_is_no_loss_for_a_kernel_that_all_choices_dropped():
+    both = library(units=units(kernel_a="80", kernel_b="80"))
+    old = tree("old", {"libk_cuda117.so": both, "libk_cuda124.so": both})
+    new = tree("new", {"libk_cuda124.so": library(units=units(kernel_a="80"))})
+    assert [each["kind"] for each in diff(old, new)["changes"]] == ["gpu-code-moved"]
+
+
 def test_one_more_build_to_choose_from_asks_nothing_of_anyone():
     twelve = {"demo/libk_cuda128.so": library(units=[fatbin("80", "12.8")], **using_glibc("2.17"))}
     thirteen = library(calling("f"), units=[fatbin("80", "13.0")], links=[fake("libcudart.so.13", "f")])

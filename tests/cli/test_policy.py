@@ -140,6 +140,12 @@ def test_a_waiver_covers_its_scope_and_no_more(scope, left):
     assert {each["waived"] for each in report["findings"]} - {None} == {"Ampere only"}
 
 
+@pytest.mark.parametrize("glob, code", [("tests", 1), ("*/tests/*", 1), ("dist/*.whl", 0), ("demo", 0)])
+def test_a_waiver_does_not_match_where_the_checkout_happens_to_lie(glob, code):
+    build = wheel({"demo/_C.so": extension(units=["80"])}, directory="tests/dist").absolute()
+    check(build, "--sm", "9.0", "--ignore", f"no-kernel-image:{glob}", code=code)
+
+
 def test_a_waiver_can_name_one_requirement():
     waiver = {"rule": "policy-violation", "subject": "max_size*", "reason": "the index raised our limit"}
     check_with({"max_size": 1, "waivers": waiver}, release("1.0"))
@@ -185,7 +191,8 @@ CLEAN = '{\n "sm": ["8.0", "9.0"],\n "max_glibc": "2.30",\n "require_sm": ["8.6"
     CLEAN.replace("\n ", "\n\u00a0\u00a0"),
     b'# caf\xe9\n{"sm": [8.0, 9.0,], /* "strict": true, */ "max_glibc": 2.30, "require_sm": 8.6, "waivers": null,}',
     '{"sm": "8.0 9.0", "max_glibc": "2.30", "require_sm": "SM_86", "strict": "false", "schema_version": "1"}',
-], ids=range(8))
+    CLEAN.replace("{", '{"schema_version": 1.0, "max_size": "1\u00a0GB", "severities": {"no-kernel-image": "Error "},'),
+], ids=range(9))
 def test_a_policy_reads_the_same_however_it_was_saved(saved):
     build = release("1.0", "80", **using_glibc("2.31"))
     expected = check(build, "--policy", write("policy.json", CLEAN), code=1)

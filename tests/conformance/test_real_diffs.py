@@ -11,6 +11,7 @@ import pytest
 from tests.support.build import write
 from tests.support.cache import cuda_tools, real_wheel, unpacked
 from tests.support.gate import changes, diff
+from tests.support.random_diffs import hold_diff_to_check
 from tests.support.run import cuvet
 
 RELEASES = [("torch==2.7.1", "torch==2.8.0"), ("nvidia-cudnn-cu12==9.3.0.75", "nvidia-cudnn-cu12==9.10.2.21")]
@@ -30,23 +31,15 @@ def libraries(requirement):
 
 @functools.lru_cache(maxsize=None)
 def listed(path):
-    """How many cubins and PTX modules cuobjdump lists for each architecture."""
+    """The kind, SM and suffix of the cubins and PTX modules that cuobjdump lists."""
     text = output(cuda_tools("12.9") / "cuobjdump", "--list-elf", "--list-ptx", path)
-    return collections.Counter((kind, int(sm), suffix)
-                               for sm, suffix, kind in re.findall(r"\.sm_(\d+)([af]?)\.(cubin|ptx)$", text, re.M))
+    return {(kind, int(sm), suffix) for sm, suffix, kind in re.findall(r"\.sm_(\d+)([af]?)\.(cubin|ptx)$", text, re.M)}
 
 
-def share(path, gpu, kind):
-    """The most entries of one architecture that suit the GPU, as a share of the most that any has."""
+def has_code(path, gpu, kinds=("cubin", "ptx")):
     sm = 9990 if gpu == "future" else int(gpu[len("sm_"):])
-    counts = listed(path)
-    suits = [count for (each, built, suffix), count in counts.items() if each == kind and built <= sm
-             and (suffix != "a" or built == sm) and (built // 10 == sm // 10 or (kind == "ptx" and not suffix))]
-    return max(suits, default=0) / max(counts.values())
-
-
-def runs(path, gpu):
-    return share(path, gpu, "cubin") > 0 or share(path, gpu, "ptx") > 0
+    return any(kind in kinds and built <= sm and (suffix != "a" or built == sm)
+               and (built // 10 == sm // 10 or (kind == "ptx" and not suffix)) for kind, built, suffix in listed(path))
 
 
 @functools.lru_cache(maxsize=None)
@@ -60,6 +53,16 @@ def imports(path):
 def highest_node(paths, series):
     nodes = [node for path in paths for node in re.findall(rf"Name: {series}_([\d.]+) ", output("readelf", "-V", path))]
     return max(nodes, key=lambda node: [int(part) for part in node.split(".")])
+
+
+def toolkits(paths):
+    """The releases of nvcc, which links its own runtime, that made the first cubin of each library."""
+    cuobjdump, found = cuda_tools("12.9") / "cuobjdump", set()
+    for path in filter(listed, paths):
+        name = output(cuobjdump, "--list-elf", path).splitlines()[0].split()[-1]
+        output(cuobjdump, "--extract-elf", name, path)
+        found.update(re.findall(r"toolkit=(\d+?)\.?(\d),", output(cuobjdump, "--dump-elf", name)))
+    return {".".join(each) for each in found}
 
 
 def confirm_floor(change, old, new, path):
@@ -81,13 +84,15 @@ def confirm(change, releases):
         confirm_floor(change, old, new, path)
     elif kind in ("gpu-lost", "gpu-gained"):
         had, lacks = (old, new) if kind == "gpu-lost" else (new, old)
-        assert gpus and all(runs(had[path], gpu) and not runs(lacks[path], gpu) for gpu in gpus)
+        assert gpus and all(has_code(had[path], gpu) and not has_code(lacks[path], gpu) for gpu in gpus)
     elif kind == "now-native":
-        assert gpus and all(share(old[path], gpu, "ptx") and not share(old[path], gpu, "cubin")
-                            and share(new[path], gpu, "cubin") for gpu in gpus)
+        assert gpus and all(has_code(old[path], gpu, ["ptx"]) and not has_code(old[path], gpu, ["cubin"])
+                            and has_code(new[path], gpu, ["cubin"]) for gpu in gpus)
     elif kind == "component" and change["subject"] == "cudnn":
         for release, version in zip(releases, (change["before"], change["after"])):
             assert release.split("==")[1].startswith(f"{version}.") or release.endswith(f"=={version}")
+    elif kind == "component" and change["subject"] == "cudart":
+        assert (toolkits(old.values()), toolkits(new.values())) == ({change["before"]}, {change["after"]})
     else:
         pytest.fail(f"no outside tool has confirmed {change}")
 
@@ -123,7 +128,10 @@ def test_two_real_releases_differ_in_one_screen_of_confirmed_lines(releases):
         confirm(change, releases)
     for side, release in zip(("before", "after"), releases):
         sizes = {each["arch"]: each[side] for each in report["sizes"] if each[side]}
-        assert sizes == stored_sizes(libraries(release).values())
+        stored = stored_sizes(libraries(release).values())
+        assert set(sizes) <= set(stored)
+        # A diff leaves out the fatbins without kernels, which are tiny.
+        assert [arch for arch, size in stored.items() if not 0 <= size - sizes.get(arch, 0) <= size / 200 + 50000] == []
 
     saved = [write(f"{index}.json", cuvet("scan", each, "-f", "json").out) for index, each in enumerate(wheels)]
     assert diff(*saved, code=1) == report
@@ -138,6 +146,10 @@ def test_torch_lost_maxwell_and_pascal_which_touches_only_their_owners():
     [lost] = changes(diff(*wheels, "--target", "gtx-1080:570", code=1), regression=True)
     assert lost["path"].endswith("libtorch_cuda.so") and lost["gpus"] == ["sm_61"]
     diff(*wheels, "--target", "h100:570")
+
+
+def test_diff_agrees_with_check_on_many_random_builds():
+    assert sum(hold_diff_to_check(seed) for seed in range(1000)) > 100
 
 
 SOURCE = """

@@ -31,7 +31,8 @@ def units(**targets):
 
 def release(version, *fatbins, **options):
     """A wheel with one extension."""
-    return wheel({"demo/_C.so": extension(units=fatbins, **options)}, version=version)
+    tag = f"cp312-abi3-linux_{options.get('machine', 'x86_64')}"
+    return wheel({"demo/_C.so": extension(units=fatbins, **options)}, version=version, tag=tag)
 
 
 def using_glibc(version, symbol="newer_call"):
