@@ -86,16 +86,21 @@ struct cv_file_reach cv_columns_judge(const struct cv_columns *columns, struct c
 
 		out.nvidia = judgement.nvidia;
 		out.by_cover[cv_judgement_cover(&judgement)] |= bit;
+		if (!out.units.items) {
+			out.units.count = out.units.capacity = judgement.units.count;
+			out.units.items = cv_arena_alloc(arena, out.units.count, sizeof(*out.units.items));
+		}
 		for (size_t i = 0; i < judgement.units.count; i++) {
 			const struct cv_judged_unit *judged = &judgement.units.items[i];
-			struct cv_unit_reach *unit = column ? &out.units.items[i] : cv_vec_add(arena, &out.units);
+			struct cv_unit_reach *unit = &out.units.items[i];
 			enum cv_outcome outcome = judged->choice.outcome;
 
 			unit->unit = judged->unit;
 			unit->reach.native |= outcome == CV_RUNS_NATIVE ? bit : 0;
 			unit->reach.runs |= outcome <= CV_RUNS_BY_JIT ? bit : 0;
 			unit->reach.unknown |= outcome == CV_UNDECIDED ? bit : 0;
-			if (outcome > CV_UNDECIDED && (outcome != CV_FAILS_NO_CODE || !cv_judgement_excuses(&judgement, judged)))
+			if (outcome > CV_UNDECIDED &&
+			    (outcome != CV_FAILS_NO_CODE || !cv_judgement_excuses(&judgement, judged)))
 				unit->faults |= bit;
 		}
 	}

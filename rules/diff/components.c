@@ -40,7 +40,8 @@ static void compare_component(struct cv_comparison *comparison, const char *name
 {
 	struct cv_arena *arena = comparison->arena;
 	const struct cv_component_info *info = cv_component_info(name);
-	const char *title = cv_arena_printf(arena, "%s%s", inside ? "the statically linked " : "", info ? info->title : name);
+	const char *title =
+		cv_arena_printf(arena, "%s%s", inside ? "the statically linked " : "", info ? info->title : name);
 	const char *before = versions_of(arena, comparison->result->before, name, inside);
 	const char *after = versions_of(arena, comparison->result->after, name, inside);
 

@@ -28,8 +28,8 @@ static struct move move_on(const struct cv_comparison *comparison, uint16_t sm)
 
 static bool same_move(const struct move *a, const struct move *b)
 {
-	return !cv_version_compare(a->before.cuda, b->before.cuda) && !cv_version_compare(a->after.cuda, b->after.cuda) &&
-	       a->touches == b->touches;
+	return !cv_version_compare(a->before.cuda, b->before.cuda) &&
+	       !cv_version_compare(a->after.cuda, b->after.cuda) && a->touches == b->touches;
 }
 
 static const char *describe(struct cv_arena *arena, const struct cv_driver_floor *floor)

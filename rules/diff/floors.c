@@ -55,8 +55,8 @@ static struct highest supplied_by(struct cv_arena *arena, const struct cv_invent
 		}
 	}
 	cv_vec_each(component, &inventory->components) {
-		struct cv_version version = cv_version_known(component->version) ? component->version :
-										   component->at_least;
+		struct cv_version version =
+			cv_version_known(component->version) ? component->version : component->at_least;
 
 		if (!component->linked_statically)
 			raise_to(&supplied, arena, (struct cv_floor){ .library = component->name, .version = version });
@@ -67,7 +67,7 @@ static struct highest supplied_by(struct cv_arena *arena, const struct cv_invent
 static struct cv_version version_on(const struct cv_target *target, const char *library)
 {
 	const struct cv_target_family fixed[] = {
-		{ "glibc", target->glibc }, { "GLIBCXX", target->glibcxx }, { "CXXABI", target->cxxabi },
+		{ "glibc", target->glibc },  { "GLIBCXX", target->glibcxx }, { "CXXABI", target->cxxabi },
 		{ "libcuda", target->cuda }, { NIF_API, target->nif_api },
 	};
 
@@ -97,8 +97,9 @@ static const struct cv_target *target_below(const cv_targets *targets, const str
 	cv_vec_each(target, targets) {
 		struct cv_version has = version_on(target, floor->library);
 
-		if (cv_version_known(has) ? cv_version_compare(has, floor->version) < 0 :
-					    target->all_libraries && floor->symbol && !is_exported_on(target, floor->symbol))
+		if (cv_version_known(has) ?
+			    cv_version_compare(has, floor->version) < 0 :
+			    target->all_libraries && floor->symbol && !is_exported_on(target, floor->symbol))
 			return target;
 	}
 	return NULL;
@@ -124,9 +125,9 @@ static struct cv_change *report(struct cv_comparison *comparison, enum cv_change
 	struct cv_arena *arena = comparison->arena;
 	const char *old = cv_version_text(arena, before), *new = cv_version_text(arena, floor->version);
 	const char *symbol = kind == CV_CHANGE_FLOOR_RAISED ? floor->symbol : NULL;
-	struct cv_change *change = cv_comparison_add(comparison, kind, kind == CV_CHANGE_FLOOR_RAISED ? floor->file : NULL,
-						     "needs %s %s%s%s%s%s", floor->title, new, old ? " instead of " : "",
-						     old ?: "", symbol ? ", for " : "", symbol ?: "");
+	struct cv_change *change = cv_comparison_add(
+		comparison, kind, kind == CV_CHANGE_FLOOR_RAISED ? floor->file : NULL, "needs %s %s%s%s%s%s",
+		floor->title, new, old ? " instead of " : "", old ?: "", symbol ? ", for " : "", symbol ?: "");
 
 	change->subject = floor->library;
 	change->before = old;
@@ -156,8 +157,8 @@ static void compare_pair(struct cv_comparison *comparison, const struct builds *
 			continue;
 
 		bool raises_build = is_news(floor, of_build);
-		bool crosses_target = target && own &&
-				      cv_version_compare(of_file, version_on(target, floor->library)) <= 0;
+		bool crosses_target =
+			target && own && cv_version_compare(of_file, version_on(target, floor->library)) <= 0;
 
 		if (!raises_build && !crosses_target)
 			continue;

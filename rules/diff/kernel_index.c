@@ -67,7 +67,9 @@ void cv_kernel_index_add(struct cv_kernel_index *index, const struct cv_file_rea
 	cv_vec_each(judged, &file->units) {
 		struct cv_indexed_unit *added = cv_vec_add(index->arena, &index->units);
 
-		*added = (struct cv_indexed_unit){ .unit = judged->unit, .reach = judged->reach, .faults = judged->faults };
+		*added = (struct cv_indexed_unit){ .unit = judged->unit,
+						   .reach = judged->reach,
+						   .faults = judged->faults };
 		widen(&index->any, added->reach);
 		cv_vec_each(kernel, &added->unit->kernels) {
 			const char *key = cv_kernel_key(index->arena, *kernel);

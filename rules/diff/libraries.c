@@ -36,8 +36,8 @@ static struct outside outside_of(struct cv_arena *arena, const struct cv_invento
 			if ((*node)->type != CV_NODE_SYMLINK)
 				continue;
 
-			const struct cv_node *end = cv_volume_resolve(*volume, (*node)->name,
-								      cv_limit_rows[CV_LIMIT_LINK_HOPS].initial);
+			const struct cv_node *end =
+				cv_volume_resolve(*volume, (*node)->name, cv_limit_rows[CV_LIMIT_LINK_HOPS].initial);
 
 			if (end && end->file)
 				cv_map_put(&outside.shipped, arena, cv_path_base((*node)->name), end->file);

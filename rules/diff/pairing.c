@@ -12,8 +12,9 @@ enum looseness { EXACT, ANY_HASH, ANY_VERSION, ANY_PYTHON, ANY_MAJOR, LOOSENESSE
 /* As auditwheel and delvewheel add it to a library's name, and Nix or Cargo to others. */
 CV_PATTERN(hash_pattern, "-[0-9a-f]{8,64}+(?=[./!-]|$)");
 /* All but the major of a SONAME; a version in any other place. */
-CV_PATTERN(version_pattern, "\\.so\\.\\d++\\K(?:\\.\\d++)++|"
-			    "(?<![\\d.])\\d++(?:\\.\\d++)++(?:\\.?(?:a|b|rc|post|dev)\\d++)*+(?:\\+[A-Za-z0-9.]++(?=-))?");
+CV_PATTERN(version_pattern,
+	   "\\.so\\.\\d++\\K(?:\\.\\d++)++|"
+	   "(?<![\\d.])\\d++(?:\\.\\d++)++(?:\\.?(?:a|b|rc|post|dev)\\d++)*+(?:\\+[A-Za-z0-9.]++(?=-))?");
 /* The tag of an extension, those of a wheel, and the build string of a conda package. */
 CV_PATTERN(python_pattern, "\\.(?:abi3t?|cpython-[\\w-]++|pypy[\\w-]++|cp\\d++t?-\\w++)(?=\\.(?:so|pyd))|"
 			   "-(?:cp|py|pp)\\d[^/!]{0,200}(?=\\.whl)|-\\w++(?=\\.conda|\\.tar\\.bz2)");
@@ -27,15 +28,16 @@ struct step {
 };
 
 static const struct step steps[] = {
-	{ EXACT, WITH_INPUT }, { ANY_VERSION, WITH_INPUT }, { ANY_PYTHON, WITH_INPUT }, { EXACT, WHOLE },
-	{ ANY_VERSION, WHOLE }, { ANY_PYTHON, WHOLE }, { ANY_MAJOR, WHOLE }, { ANY_PYTHON, 3 },
-	{ ANY_PYTHON, 2 }, { ANY_MAJOR, 2 }, { ANY_PYTHON, 1 }, { ANY_MAJOR, 1 },
+	{ EXACT, WITH_INPUT }, { ANY_VERSION, WITH_INPUT }, { ANY_PYTHON, WITH_INPUT },
+	{ EXACT, WHOLE },      { ANY_VERSION, WHOLE },	    { ANY_PYTHON, WHOLE },
+	{ ANY_MAJOR, WHOLE },  { ANY_PYTHON, 3 },	    { ANY_PYTHON, 2 },
+	{ ANY_MAJOR, 2 },      { ANY_PYTHON, 1 },	    { ANY_MAJOR, 1 },
 };
 
 static const char *loosen(struct cv_arena *arena, const char *path, enum looseness looseness)
 {
-	static struct cv_pattern *const patterns[LOOSENESSES] = { NULL, &hash_pattern, &version_pattern, &python_pattern,
-								  &major_pattern };
+	static struct cv_pattern *const patterns[LOOSENESSES] = { NULL, &hash_pattern, &version_pattern,
+								  &python_pattern, &major_pattern };
 
 	for (size_t i = ANY_HASH; i <= looseness; i++)
 		path = cv_pattern_replace(patterns[i], arena, path, "");

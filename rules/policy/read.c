@@ -10,8 +10,9 @@
 #define POLICY_VERSION 1
 
 static const char *const policy_keys[] = {
-	"schema_version", "targets", "sm", "strict", "no_jit", "require_gpu_code", "require_sm", "require_ptx",
-	"forbid_sm", "max_driver", "max_glibc", "max_size", "max_gpu_code_size", "severities", "waivers", "$schema", NULL,
+	"schema_version",    "targets",	    "sm",	 "strict",     "no_jit",    "require_gpu_code",
+	"require_sm",	     "require_ptx", "forbid_sm", "max_driver", "max_glibc", "max_size",
+	"max_gpu_code_size", "severities",  "waivers",	 "$schema",    NULL,
 };
 static const char *const waiver_keys[] = { "rule", "path", "target", "subject", "reason", NULL };
 
@@ -79,7 +80,8 @@ static int read_arch(cv_policy_archs *archs, struct cv_arena *arena, const struc
 	struct cv_arch arch;
 
 	if (!cv_arch_parse(cv_pattern_replace(&ending, arena, word, ""), &arch, &kind))
-		return cv_config_refuse(value, err, "'%s' is no architecture; write 8.0, 9.0a, sm_87 or 12.0+PTX", word);
+		return cv_config_refuse(value, err, "'%s' is no architecture; write 8.0, 9.0a, sm_87 or 12.0+PTX",
+					word);
 	if (cv_target_set_sm(&trial, arena, arch.sm, &why) < 0)
 		return cv_config_refuse(value, err, "%s", why.message);
 	if (cv_text_ends(word, "-virtual"))

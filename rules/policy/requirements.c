@@ -108,8 +108,8 @@ static void require_throughout(const struct audit *audit, const struct cv_input 
 
 		cv_strings kernels = cv_kernel_names(audit->arena, &mangled);
 		struct cv_finding *finding =
-			report(audit, file->path, key_for(wanted), name, "the policy requires %s, but %s lack%s it", name,
-			       kernels.count ? cv_text_list(audit->arena, &kernels, 3) : "this file",
+			report(audit, file->path, key_for(wanted), name, "the policy requires %s, but %s lack%s it",
+			       name, kernels.count ? cv_text_list(audit->arena, &kernels, 3) : "this file",
 			       kernels.count > 1 ? "" : "s");
 
 		finding->file = file;
@@ -152,9 +152,9 @@ static void forbid_archs(const struct audit *audit, const struct cv_file *file)
 			continue;
 
 		const char *name = cv_arch_name(audit->arena, row->arch, row->kind);
-		struct cv_finding *finding = report(audit, file->path, "forbid_sm", name,
-						    "has %s of %s, which the policy forbids",
-						    cv_text_size(audit->arena, row->size), name);
+		struct cv_finding *finding =
+			report(audit, file->path, "forbid_sm", name, "has %s of %s, which the policy forbids",
+			       cv_text_size(audit->arena, row->size), name);
 
 		finding->file = file;
 		finding->fix = cv_arena_printf(audit->arena, "remove %s", gencode(audit->arena, &found));
@@ -171,8 +171,9 @@ static void cap_glibc(const struct audit *audit, const struct cv_file *file)
 
 	const char *needed = cv_version_text(audit->arena, floor->version);
 	const char *most = cv_version_text(audit->arena, audit->policy->max_glibc);
-	struct cv_finding *finding = report(audit, file->path, "max_glibc", needed, "needs glibc %s%s%s; the policy allows %s",
-					    needed, floor->symbol ? " for " : "", floor->symbol ?: "", most);
+	struct cv_finding *finding =
+		report(audit, file->path, "max_glibc", needed, "needs glibc %s%s%s; the policy allows %s", needed,
+		       floor->symbol ? " for " : "", floor->symbol ?: "", most);
 
 	finding->file = file;
 	finding->fix = cv_arena_printf(audit->arena, "build on a system with glibc %s or older", most);
@@ -207,10 +208,11 @@ static void cap_driver(const struct audit *audit)
 	if (cv_version_compare(floor.cuda, audit->policy->max_cuda) <= 0)
 		return;
 
-	const char *needed = cv_version_text(arena, floor.cuda), *most = cv_version_text(arena, audit->policy->max_cuda);
+	const char *needed = cv_version_text(arena, floor.cuda),
+		   *most = cv_version_text(arena, audit->policy->max_cuda);
 	struct cv_finding *finding =
-		report(audit, floor.file ? floor.file->path : audit->inventory->inputs.items[0]->path, "max_driver", needed,
-		       "needs a driver for CUDA %s%s (%s); the policy allows %s", needed,
+		report(audit, floor.file ? floor.file->path : audit->inventory->inputs.items[0]->path, "max_driver",
+		       needed, "needs a driver for CUDA %s%s (%s); the policy allows %s", needed,
 		       sm ? cv_arena_printf(arena, " on sm_%u", sm) : "", floor.reason, audit->policy->max_driver);
 
 	finding->file = floor.file;

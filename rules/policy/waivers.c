@@ -17,7 +17,8 @@ static const char *target_name(struct cv_arena *arena, const char *text)
 
 	if (text && cv_arch_parse(text, &arch, NULL))
 		return cv_arena_printf(arena, "sm_%u", arch.sm);
-	return text && strchr(text, ':') && cv_target_from_name(&target, arena, text, &ignored) == 0 ? target.name : text;
+	return text && strchr(text, ':') && cv_target_from_name(&target, arena, text, &ignored) == 0 ? target.name :
+												       text;
 }
 
 /** A GPU without a driver stands for that GPU with any. */
@@ -84,7 +85,8 @@ static void report_unused(const struct cv_policy *policy, struct cv_arena *arena
 	finding->severity = CV_WARNING;
 	finding->path = policy->path;
 	finding->subject = scope;
-	finding->message = cv_arena_printf(arena, "the waiver on line %u, for %s, matches no finding", waiver->line, scope);
+	finding->message =
+		cv_arena_printf(arena, "the waiver on line %u, for %s, matches no finding", waiver->line, scope);
 	finding->fix = "remove it, or correct it if the fault is still there";
 }
 

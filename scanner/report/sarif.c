@@ -82,9 +82,10 @@ static void add_location(const struct writer *writer, cJSON *record, const char 
 static const char *fingerprint_of(struct writer *writer, const struct cv_finding *finding, const char *path)
 {
 	struct cv_arena *arena = writer->arena;
-	const char *identity = cv_arena_printf(arena, "%s\n%s\n%s\n%s", finding->rule, finding->target ?: "",
-					       cv_pairing_stable_path(arena, cv_pairing_inner_path(&writer->inputs, path)),
-					       cv_pairing_without_hash(arena, finding->subject ?: ""));
+	const char *identity =
+		cv_arena_printf(arena, "%s\n%s\n%s\n%s", finding->rule, finding->target ?: "",
+				cv_pairing_stable_path(arena, cv_pairing_inner_path(&writer->inputs, path)),
+				cv_pairing_without_hash(arena, finding->subject ?: ""));
 	const char *digest = cv_digests_of(arena, identity, strlen(identity), CV_SHA256).sha256;
 	size_t *count = cv_map_get(&writer->fingerprints, digest) ?: cv_arena_new(arena, size_t);
 

@@ -161,8 +161,8 @@ static void print_sizes(struct cv_output *out, const struct cv_diff_result *diff
 			const char *cell = cv_arena_printf(out->arena, "%-11s %s", size->arch,
 							   size_step(out->arena, size->before, size->after));
 
-			cv_terminal_print(out, CV_PLAIN, "%-*s", i + lines < diff->sizes.count ? SIZE_CELL_WIDTH + 1 : 0,
-					  cell);
+			cv_terminal_print(out, CV_PLAIN, "%-*s",
+					  i + lines < diff->sizes.count ? SIZE_CELL_WIDTH + 1 : 0, cell);
 			before += size->before;
 			after += size->after;
 		}

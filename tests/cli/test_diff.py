@@ -126,8 +126,8 @@ def test_a_file_that_catches_up_with_the_floor_of_the_build_matters_only_to_a_ta
 
 def test_an_image_that_brings_its_own_glibc_may_use_it():
     def build(path, glibc, shipped):
-        return image([{"app/_C.so": extension(**using_glibc(glibc)), "lib/libc.so.6": using_glibc(shipped)["links"][0]}],
-                     path)
+        [libc] = using_glibc(shipped)["links"]
+        return image([{"app/_C.so": extension(**using_glibc(glibc)), "lib/libc.so.6": libc}], path)
 
     old = build("old.tar", "2.31", "2.31")
     assert diff(old, build("new.tar", "2.34", "2.35"))["changes"] == []
@@ -159,6 +159,14 @@ def test_a_new_library_regresses_unless_the_build_ships_it():
     assert kinds(diff(new, old)) == ["library-dropped"]
 
 
+def test_a_gpu_library_that_is_no_longer_bundled_is_a_new_need_and_no_lost_gpu():
+    blas = fake("libblas.so.1", "f", units=units(kernel_b="80"))
+    user = {"demo/_C.so": extension(calling("f"), links=[blas], units=["80"])}
+    old, new = wheel({**user, "demo.libs/libblas-1a2b3c4d.so.1": blas}), wheel(user, version="1.1")
+    assert [each["kind"] for each in changes(diff(old, new, code=1), regression=True)] == ["library-added"]
+    diff(old, new, "--sm", "8.0")
+
+
 def test_a_new_soname_touches_a_target_that_decides_libraries():
     def build(version, soname):
         return release(version, "87", machine="aarch64", links=[fake(soname, "f", machine="aarch64")])
@@ -182,7 +190,9 @@ def test_with_a_target_only_its_own_loss_fails():
 def test_a_target_that_asks_for_ptx_is_touched_by_its_loss():
     old, new = release("1.0", "90 p90"), release("1.1", "90")
     diff(old, new, "--sm", "9.0")
-    assert [each["kind"] for each in changes(diff(old, new, "--sm", "9.0+PTX", code=1), regression=True)] == ["ptx-lost"]
+    for build in (new, release("1.2", "90 p90a")):
+        [lost] = changes(diff(old, build, "--sm", "9.0+PTX", code=1), regression=True)
+        assert lost["kind"] == "ptx-lost"
 
 
 @pytest.mark.parametrize("files", [{"demo/_C.so": extension}, {}], ids=["cpu-only", "file-missing"])

@@ -129,9 +129,9 @@ def test_two_real_releases_differ_in_one_screen_of_confirmed_lines(releases):
     for side, release in zip(("before", "after"), releases):
         sizes = {each["arch"]: each[side] for each in report["sizes"] if each[side]}
         stored = stored_sizes(libraries(release).values())
-        assert set(sizes) <= set(stored)
-        # A diff leaves out the fatbins without kernels, which are tiny.
-        assert [arch for arch, size in stored.items() if not 0 <= size - sizes.get(arch, 0) <= size / 200 + 50000] == []
+        # A diff leaves out the fatbins without kernels, and counts PTX in strings. Both are tiny.
+        for arch in {*sizes, *stored}:
+            assert abs(stored[arch] - sizes.get(arch, 0)) <= stored[arch] / 200 + 50000, arch
 
     saved = [write(f"{index}.json", cuvet("scan", each, "-f", "json").out) for index, each in enumerate(wheels)]
     assert diff(*saved, code=1) == report

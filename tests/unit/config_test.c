@@ -55,7 +55,8 @@ CV_TEST(faults_are_refused_with_their_place)
 		{ "{} {}", "line 1, column 4: expected the end of the file, found {" },
 		{ "\n \"a\nb\"", "line 2, column 2: this string is not closed on its line" },
 		{ "1 /* a", "line 1, column 3: this comment is never closed" },
-		{ "\"C:\\users\"", "line 1, column 4: not a valid escape; write a backslash as \\\\, and paths with /" },
+		{ "\"C:\\users\"",
+		  "line 1, column 4: not a valid escape; write a backslash as \\\\, and paths with /" },
 		{ "\"\\u0000\"", "line 1, column 2: not a valid escape; write a backslash as \\\\, and paths with /" },
 		{ "\"\\ud800\"", "line 1, column 2: not a valid escape; write a backslash as \\\\, and paths with /" },
 	};
