@@ -216,6 +216,7 @@ static void begin_new(struct cyclonedx *bom)
 	bom->with_evidence = true;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): cJSON bounds how deep a document nests. */
 static void index_component(const struct cyclonedx *bom, cJSON *component, bool is_root)
 {
 	const char *type = cv_json_get_text(component, "type");
@@ -223,6 +224,7 @@ static void index_component(const struct cyclonedx *bom, cJSON *component, bool 
 		.json = component,
 		.id = cv_json_get_text(component, "bom-ref"),
 		.name = cv_json_get_text(component, "name"),
+		.version = cv_json_get_text(component, "version"),
 		.purl = cv_json_get_text(component, "purl"),
 		.sha1 = find_hash(component, "SHA-1"),
 		.is_root = is_root,
@@ -266,7 +268,8 @@ static int begin_merged(struct cyclonedx *bom, const struct cv_report *report, s
 	uint64_t revision;
 
 	if (version.part[0] != 1 || version.part[1] < OLDEST_MINOR)
-		return cv_error_set(err, CV_EUNSUPPORTED, "%s: is CycloneDX %s, and only 1.%d and later can be merged into",
+		return cv_error_set(err, CV_EUNSUPPORTED,
+				    "%s: is CycloneDX %s, and only 1.%d and later can be merged into",
 				    report->merge_path, text ?: "of no version", OLDEST_MINOR);
 	bom->with_evidence = version.part[1] >= EVIDENCE_MINOR;
 	/* A changed BOM keeps its serial number and counts up its version. */
@@ -284,8 +287,9 @@ static void add_tool(const struct cyclonedx *bom)
 	/* Until 1.4 the tools were a plain list. */
 	bool is_plain = cJSON_IsArray(cv_json_get(metadata, "tools")) ||
 			cv_text_equal(cv_json_get_text(bom->merge->document, "specVersion"), "1.4");
-	cJSON *list = is_plain ? cv_merge_list(bom->merge, metadata, "tools") :
-				 cv_merge_list(bom->merge, cv_merge_object(bom->merge, metadata, "tools"), "components");
+	cJSON *list = is_plain ?
+			      cv_merge_list(bom->merge, metadata, "tools") :
+			      cv_merge_list(bom->merge, cv_merge_object(bom->merge, metadata, "tools"), "components");
 	cJSON *tool;
 
 	cJSON_ArrayForEach(tool, list) {

@@ -133,7 +133,8 @@ static const char *declare_license(const struct spdx *spdx, const char *text)
 	if (cv_pattern_test(&license_reference, text))
 		id = text;
 	else
-		id = cv_sbom_id(spdx->arena, cv_arena_printf(spdx->arena, "LicenseRef-%s", is_name ? text : "text"), text);
+		id = cv_sbom_id(spdx->arena, cv_arena_printf(spdx->arena, "LicenseRef-%s", is_name ? text : "text"),
+				text);
 	if (cv_merge_is_new(spdx->merge, DOCUMENT_ID, "license", id)) {
 		cJSON *item = cv_json_add(top_list(spdx, "hasExtractedLicensingInfos"), NULL, cJSON_CreateObject());
 
@@ -169,9 +170,9 @@ static cJSON *new_package(const struct spdx *spdx, const struct cv_element *elem
 	cv_json_add_text(record, "licenseDeclared", declare_license(spdx, element->license));
 	cJSON_AddBoolToObject(record, "filesAnalyzed", contains_files(element));
 	if (element->locations.count)
-		cv_json_add_text(record, "sourceInfo",
-				 cv_arena_printf(spdx->arena, "found in %s",
-						 cv_text_list(spdx->arena, &element->locations, 3)));
+		cv_json_add_text(
+			record, "sourceInfo",
+			cv_arena_printf(spdx->arena, "found in %s", cv_text_list(spdx->arena, &element->locations, 3)));
 	add_reference(spdx, record, "PACKAGE-MANAGER", "purl", element->purl);
 	add_reference(spdx, record, "SECURITY", "cpe23Type", element->cpe);
 	return record;
@@ -191,7 +192,9 @@ static void add_element(const struct spdx *spdx, const struct cv_element *elemen
 {
 	const char *id = cv_arena_printf(spdx->arena, "SPDXRef-%s", element->id);
 	const struct cv_merge_record *known = cv_merge_match(spdx->merge, spdx->sbom, element, id);
-	cJSON *record = known ? known->json : is_file(element) ? new_file(spdx, element, id) : new_package(spdx, element, id);
+	cJSON *record = known		 ? known->json :
+			is_file(element) ? new_file(spdx, element, id) :
+					   new_package(spdx, element, id);
 
 	spdx->ids[element->index] = known ? known->id : id;
 	spdx->records[element->index] = record;
@@ -278,8 +281,10 @@ static void index_document(const struct spdx *spdx)
 	cJSON_ArrayForEach(item, cv_json_get(spdx->merge->document, "hasExtractedLicensingInfos"))
 		cv_merge_is_new(spdx->merge, DOCUMENT_ID, "license", cv_json_get_text(item, "licenseId"));
 	cJSON_ArrayForEach(item, top_list(spdx, "packages")) {
-		struct cv_merge_record record = { item, cv_json_get_text(item, "SPDXID"), .name = cv_json_get_text(item, "name") };
+		struct cv_merge_record record = { item, cv_json_get_text(item, "SPDXID"),
+						  .name = cv_json_get_text(item, "name") };
 
+		record.version = cv_json_get_text(item, "versionInfo");
 		record.purl = look_up(item, "externalRefs", "referenceType", "purl", "referenceLocator");
 		record.is_root = record.id && cv_map_get(&described, record.id);
 		record.is_system = cv_text_starts(cv_json_get_text(item, "primaryPackagePurpose"), "OPERATING");
@@ -298,7 +303,8 @@ static void index_document(const struct spdx *spdx)
 static void rename_document(const struct spdx *spdx)
 {
 	cJSON *document = spdx->merge->document;
-	struct cv_sbom_fact fact = { CV_SBOM_FACT_PREFIX "merged_from", cv_json_get_text(document, "documentNamespace") };
+	struct cv_sbom_fact fact = { CV_SBOM_FACT_PREFIX "merged_from",
+				     cv_json_get_text(document, "documentNamespace") };
 	struct cv_hasher hasher;
 
 	if (!fact.value)
@@ -310,7 +316,8 @@ static void rename_document(const struct spdx *spdx)
 
 	const char *uuid = cv_sbom_uuid(spdx->arena, cv_hasher_finish(&hasher, spdx->arena).sha1);
 
-	cJSON_ReplaceItemInObjectCaseSensitive(document, "documentNamespace", cv_json_text(namespace_of(spdx->arena, uuid)));
+	cJSON_ReplaceItemInObjectCaseSensitive(document, "documentNamespace",
+					       cv_json_text(namespace_of(spdx->arena, uuid)));
 }
 
 static int begin_merged(const struct spdx *spdx, const struct cv_report *report, struct cv_error *err)

@@ -97,12 +97,17 @@ static void print_inputs(const struct cv_page *page)
 	}
 	cv_page_folded(page, count, most);
 	if (!cv_inventory_complete(page->inventory))
-		cv_terminal_print(page->out, CV_YELLOW, "  incomplete: some of it could not be read, as listed below\n");
+		cv_terminal_print(page->out, CV_YELLOW,
+				  "  incomplete: some of it could not be read, as listed below\n");
 }
 
 int cv_text_write_scan(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
-	struct cv_page page = { .out = out, .arena = out->arena, .inventory = report->inventory, .verbose = report->verbose };
+	struct cv_page page = { .out = out,
+				.arena = out->arena,
+				.report = report,
+				.inventory = report->inventory,
+				.verbose = report->verbose };
 
 	(void)err;
 	cv_vec_each(file, &page.inventory->files) {

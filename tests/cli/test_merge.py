@@ -55,6 +55,12 @@ def test_one_package_in_two_places_is_told_apart(form):
     assert [bom.facts(bom[place])["cuda:sass"] for place in ("one", "two")] == [["sm_80"], ["sm_90"]]
 
 
+def test_a_package_without_a_purl_is_known_by_name_and_version(form):
+    theirs = THEIRS[form]([("b", "libplain1", None, "")])
+    theirs["packages" if form == "spdx" else "components"][-1]["versionInfo" if form == "spdx" else "version"] = "1:1.0+b1"
+    assert len(merged(form, theirs, full_image()).all_named("libplain1")) == 1
+
+
 def test_a_wheel_that_they_did_not_see_into_is_added_under_their_root(form):
     bom = merged(form, THEIRS[form]([]), full_wheel())
     assert bom.identifiers(bom["demo"]) == ["pkg:pypi/demo@1.0"]

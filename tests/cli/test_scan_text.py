@@ -45,6 +45,11 @@ def test_the_answer_comes_first():
                                       "550 (CUDA 12.4) or later on sm_90: _C.so has PTX ISA 8.4"]
 
 
+def test_jetsons_are_named_only_where_the_cpu_allows_one():
+    assert rows(text(write("arm.so", library(machine="aarch64", units=["87"]))), "native") == ["Jetson sm_87"]
+    assert "Jetson" not in text(write("x86.so", library(units=["80 p80"])))
+
+
 def test_partial_coverage_names_the_file():
     report = text(wheel({"demo/_C.so": extension(units=["80 90", fatbin("80", kernel="kernel_b")]),
                          "demo/_D.so": extension(units=["80 90"])}))

@@ -14,8 +14,8 @@ from tests.support.real_image import debian_root, real_image
 from tests.support.reports import (EPOCH, Bom, assert_merge_keeps, full_image, full_wheel, odd_tar, scan_validator)
 from tests.support.run import ROOT, cuvet
 from tests.support.samples import HOSTILE_NAME
-from tests.support.validators import (assert_passes_pyspdxtools, assert_passes_spdx_schema, assert_valid, ntia_report,
-                                      run, syft, tool, trivy)
+from tests.support.validators import (assert_passes_pyspdxtools, assert_valid, ntia_report, read_by_syft, run,
+                                      spdx_schema_errors, syft_scan, tool, trivy)
 
 FILES = {"spdx": "bom.spdx.json", "cyclonedx": "bom.cdx.json"}
 SYFT_FORMATS = {"spdx": "spdx-json", "cyclonedx": "cyclonedx-json"}
@@ -79,18 +79,18 @@ def test_it_has_the_ntia_minimum_elements(scanned):
 @pytest.mark.parametrize("form", FILES)
 def test_syft_reads_back_the_components_and_installed_packages(scanned, form):
     report = load(scanned / "report.json")
-    found = {(each["name"], each["version"]) for each in json.loads(syft(f"sbom:{scanned / FILES[form]}", "json"))["artifacts"]}
-    assert found >= {(each["name"], each["version"]) for each in report["components"]
-                     + [each for each in report["packages"] if each["installed"]]}
+    listed = report["components"] + [each for each in report["packages"] if each["installed"]]
+    if not listed:
+        pytest.skip("holds no components")
+    assert read_by_syft(scanned / FILES[form]) >= {(each["name"], each["version"]) for each in listed}
 
 
 def test_the_validators_can_refuse():
     write_reports(Path(), full_wheel())
-    for old, new, validator in [('"SHA1"', '"MD5"', assert_passes_pyspdxtools),
-                                ('"name"', '"surprise":1,"name"', assert_passes_spdx_schema)]:
-        with pytest.raises(Exception):
-            validator(write("bad.spdx.json", Path(FILES["spdx"]).read_text().replace(old, new)))
-    with pytest.raises(AssertionError):
+    assert spdx_schema_errors({**load(FILES["spdx"]), "surprise": 1})
+    with pytest.raises(AssertionError, match="SHA1"):
+        assert_passes_pyspdxtools(write("bad.spdx.json", Path(FILES["spdx"]).read_text().replace('"SHA1"', '"MD5"')))
+    with pytest.raises(AssertionError, match="SHA256"):
         assert_valid(write("bad.cdx.json", Path(FILES["cyclonedx"]).read_text().replace("SHA-256", "SHA256")))
 
 
@@ -149,9 +149,9 @@ def trivy_of_image(path, form):
 
 
 PEERS = {
-    "syft on a root": lambda root, form: (root, syft(f"dir:{root}", SYFT_FORMATS[form])),
+    "syft on a root": lambda root, form: (root, syft_scan("dir", root, SYFT_FORMATS[form])),
     "trivy on a root": lambda root, form: (root, trivy("rootfs", root, "-f", TRIVY_FORMATS[form])),
-    "syft on an image": lambda _, form: (full_image(), syft("oci-archive:image.tar", SYFT_FORMATS[form])),
+    "syft on an image": lambda _, form: (full_image(), syft_scan("oci-archive", "image.tar", SYFT_FORMATS[form])),
     "trivy on an image": lambda _, form: (full_image(), trivy_of_image("image.tar", form)),
 }
 
@@ -167,14 +167,14 @@ def test_a_merge_loses_nothing_and_repeats_no_package(root_with_cuda, peer, form
     cuvet("scan", artifact, "--format", form, "--merge", write("theirs.json", text), "-o", FILES[form])
     theirs, merged = Bom(json.loads(text)), Bom(load(FILES[form]))
     assert_merge_keeps(theirs.document, merged.document)
-    assert_valid(FILES[form])
+    assert_valid(FILES[form], merged_into=theirs.document)
     added = [each for each in purls(merged) if each not in purls(theirs)]
     assert "pkg:generic/cudart@12.8" in added and not theirs.all_named("cudart")
     assert not {theirs.name(each).lower() for each in theirs.records.values()} & {
         each.split("@")[0].rsplit("/")[-1] for each in added}
     assert any("cuda:sass" in merged.facts(merged.records[key]) and "pkg:pypi/" in "".join(theirs.identifiers(record))
                for key, record in theirs.records.items())
-    assert "cudart" in [each["name"] for each in json.loads(syft(f"sbom:{FILES[form]}", "json"))["artifacts"]]
+    assert ("cudart", "12.8") in read_by_syft(FILES[form])
 
 
 @pytest.mark.parametrize("form", FILES)

@@ -55,6 +55,7 @@ def full_image():
     weak = "void maybe(void) __attribute__((weak)); void call_maybe(void) { maybe(); }\n"
     base = {
         "etc/os-release": 'ID=debian\nVERSION_ID=12\nPRETTY_NAME="Debian 12"\n',
+        "etc/debian_version": "12.0\n",
         "etc/ld.so.conf": "/opt/lib\n",
         "var/lib/dpkg/status": dpkg_status("libplain1", "1:1.0+b1"),
         "var/lib/dpkg/info/libplain1.list": "/usr/lib/libplain.so.1.0\n",

@@ -37,16 +37,21 @@ def assert_passes_pyspdxtools(path):
     run(tool("pyspdxtools"), "-i", path)
 
 
-def assert_passes_spdx_schema(path):
+def spdx_schema_errors(document):
     [schema] = tool("python").parents[1].glob("lib/*/site-packages/lib4sbom/schemas/spdx/2.3-schema.json")
-    jsonschema.validate(json.loads(Path(path).read_text()), json.loads(schema.read_text()))
+    return {(tuple(error.path), error.message)
+            for error in jsonschema.Draft7Validator(json.loads(schema.read_text())).iter_errors(document)}
 
 
-def assert_valid(path):
-    """The name of an SPDX document must end in .spdx.json, which is how pyspdxtools knows the format."""
+def assert_valid(path, merged_into=None):
+    """
+    The name of an SPDX document must end in .spdx.json, which is how pyspdxtools knows the format. A merged one keeps
+    the faults that it came with: trivy spells OPERATING_SYSTEM in a way that the schema refuses.
+    """
     if str(path).endswith(".spdx.json"):
         assert_passes_pyspdxtools(path)
-        assert_passes_spdx_schema(path)
+        inherited = spdx_schema_errors(merged_into) if merged_into else set()
+        assert spdx_schema_errors(json.loads(Path(path).read_text())) == inherited
     else:
         run(tool("python"), "-c", CYCLONEDX_VALIDATOR, path)
 
@@ -57,8 +62,18 @@ def ntia_report(path):
     return json.loads(result.stdout)
 
 
-def syft(source, form):
-    return run(peers() / "syft", "-q", source, "-o", form, env={**os.environ, "SYFT_CHECK_FOR_APP_UPDATE": "false"})
+def _syft(*words):
+    return run(peers() / "syft", "-q", *words, env={**os.environ, "SYFT_CHECK_FOR_APP_UPDATE": "false"})
+
+
+def syft_scan(kind, path, form):
+    """The kind, "dir" or "oci-archive", is always given: without one, syft would try container engines and registries."""
+    return _syft("scan", "--from", kind, path, "-o", form)
+
+
+def read_by_syft(path):
+    """The names and versions of the packages that syft finds in an SBOM."""
+    return {(each["name"], each["version"]) for each in json.loads(_syft("convert", path, "-o", "json"))["artifacts"]}
 
 
 def trivy(*words):

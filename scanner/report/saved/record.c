@@ -135,6 +135,7 @@ static bool is_set(const struct cv_field *field, const void *place)
 	}
 }
 
+/* NOLINTBEGIN(misc-no-recursion): these go as deep as the shapes do, whatever the input. */
 static cJSON *write_list(const struct cv_shape *shape, any_vec vec)
 {
 	cJSON *array = cJSON_CreateArray();
@@ -285,3 +286,4 @@ int cv_record_read(void *object, struct cv_arena *arena, const struct cv_shape *
 	}
 	return 0;
 }
+/* NOLINTEND(misc-no-recursion) */

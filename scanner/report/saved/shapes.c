@@ -3,7 +3,7 @@
 #include "formats/model/inventory.h"
 
 /* A row for a member of the struct that OWNER stands for at that point. */
-#define ROW(name, member, kind, when)                                                                    \
+#define ROW(name, member, kind, when)                                                                      \
 	.key = (name), .type = CV_FIELD_##kind, .use = CV_FIELD_##when, .offset = offsetof(OWNER, member), \
 	.size = sizeof(__typeof__(((OWNER *)0)->member))
 #define NAMES(array) .names = (array), .name_count = CV_COUNT(array)
@@ -82,12 +82,9 @@ static const char *const node_type_names[] = { "file", "directory", "symlink", N
 
 #define OWNER struct cv_node
 static const struct cv_field node_fields[] = {
-	{ ROW("name", name, TEXT, REQUIRED) },
-	{ ROW("type", type, CHOICE, IF_SET), NAMES(node_type_names) },
-	{ ROW("link", link, TEXT, IF_SET) },
-	{ ROW("size", size, NUMBER, IF_SET) },
-	{ ROW("unread", unread, FLAG, IF_SET) },
-	{ ROW("layer", layer, NUMBER, IF_SET) },
+	{ ROW("name", name, TEXT, REQUIRED) },	 { ROW("type", type, CHOICE, IF_SET), NAMES(node_type_names) },
+	{ ROW("link", link, TEXT, IF_SET) },	 { ROW("size", size, NUMBER, IF_SET) },
+	{ ROW("unread", unread, FLAG, IF_SET) }, { ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_node = { SHAPE(node_fields) };
 #undef OWNER
@@ -103,18 +100,12 @@ const struct cv_shape cv_shape_removed = { SHAPE(removed_fields) };
 
 #define OWNER struct cv_package
 static const struct cv_field package_fields[] = {
-	{ ROW("name", name, TEXT, REQUIRED) },
-	{ ROW("version", version, TEXT, ALWAYS) },
-	{ ROW("purl", purl, TEXT, ALWAYS) },
-	{ ROW("type", type, TEXT, REQUIRED) },
-	{ ROW("path", path, TEXT, REQUIRED) },
-	{ ROW("installed", installed, FLAG, ALWAYS) },
-	{ ROW("supplier", supplier, TEXT, ALWAYS) },
-	{ ROW("license", license, TEXT, ALWAYS) },
-	{ ROW("homepage", homepage, TEXT, ALWAYS) },
-	{ ROW("architecture", architecture, TEXT, ALWAYS) },
-	{ ROW("tags", tags, TEXTS, ALWAYS) },
-	{ ROW("requirements", requirements, TEXTS, ALWAYS) },
+	{ ROW("name", name, TEXT, REQUIRED) },	     { ROW("version", version, TEXT, ALWAYS) },
+	{ ROW("purl", purl, TEXT, ALWAYS) },	     { ROW("type", type, TEXT, REQUIRED) },
+	{ ROW("path", path, TEXT, REQUIRED) },	     { ROW("installed", installed, FLAG, ALWAYS) },
+	{ ROW("supplier", supplier, TEXT, ALWAYS) }, { ROW("license", license, TEXT, ALWAYS) },
+	{ ROW("homepage", homepage, TEXT, ALWAYS) }, { ROW("architecture", architecture, TEXT, ALWAYS) },
+	{ ROW("tags", tags, TEXTS, ALWAYS) },	     { ROW("requirements", requirements, TEXTS, ALWAYS) },
 	{ ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_package = { SHAPE(package_fields) };
@@ -122,12 +113,9 @@ const struct cv_shape cv_shape_package = { SHAPE(package_fields) };
 
 #define OWNER struct cv_file
 static const struct cv_field file_fields[] = {
-	{ ROW("path", path, TEXT, REQUIRED) },
-	{ ROW("name", name, TEXT, REQUIRED) },
-	{ ROW("size", size, NUMBER, ALWAYS) },
-	{ ROW("sha1", digests.sha1, TEXT, IF_SET) },
-	{ ROW("sha256", digests.sha256, TEXT, IF_SET) },
-	{ ROW("damaged", damaged, FLAG, IF_SET) },
+	{ ROW("path", path, TEXT, REQUIRED) },		 { ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("size", size, NUMBER, ALWAYS) },		 { ROW("sha1", digests.sha1, TEXT, IF_SET) },
+	{ ROW("sha256", digests.sha256, TEXT, IF_SET) }, { ROW("damaged", damaged, FLAG, IF_SET) },
 	{ ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_file = { SHAPE(file_fields) };

@@ -377,12 +377,15 @@ static void add_dynamic_links(struct builder *builder)
 		struct cv_element *user = builder->files[(*file)->index];
 
 		cv_vec_each(need, &(*file)->binary->host.needs) {
-			const struct cv_file *library = user ? cv_providers_find(&providers, *file, need->soname) : NULL;
+			const struct cv_file *library =
+				user ? cv_providers_find(&providers, *file, need->soname) : NULL;
 			const struct holder *package = library ? holder_of_package(builder, library->package) : NULL;
 
 			if (library)
 				add_link(builder, user, CV_LINK_DYNAMIC,
-					 builder->files[library->index] ?: package ? package->element : NULL);
+					 builder->files[library->index] ?:
+						 package		? package->element :
+									  NULL);
 		}
 	}
 }
@@ -429,9 +432,9 @@ static const char *uuid_of(struct cv_arena *arena, const struct cv_sbom *sbom)
 	cv_vec_each(item, &sbom->elements) {
 		const struct cv_element *element = *item;
 		const char *texts[] = {
-			element->id,	   element->version,	    element->purl,    element->cpe,
-			element->supplier, element->supplier_email, element->license, element->homepage,
-			element->digests.sha256,
+			element->id,	  element->version,  element->purl,
+			element->cpe,	  element->supplier, element->supplier_email,
+			element->license, element->homepage, element->digests.sha256,
 		};
 
 		for (size_t i = 0; i < CV_COUNT(texts); i++)

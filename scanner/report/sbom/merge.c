@@ -99,6 +99,8 @@ void cv_merge_index(struct cv_merge *merge, const struct cv_merge_record *record
 		index_under(merge, "root", "", known);
 	if (record->purl)
 		index_under(merge, "purl", cv_sbom_purl_key(merge->arena, record->purl), known);
+	else if (record->name && record->version)
+		index_under(merge, "release", key_of(merge->arena, record->name, record->version), known);
 	if (record->is_system && record->name)
 		index_under(merge, "system", record->name, known);
 	if (record->is_file && record->name)
@@ -149,6 +151,8 @@ const struct cv_merge_record *cv_merge_match(struct cv_merge *merge, const struc
 		known = find(merge, "root", "", element);
 	if (!known && element->purl)
 		known = find(merge, "purl", cv_sbom_purl_key(merge->arena, element->purl), element);
+	if (!known && element->kind == CV_ELEMENT_PACKAGE && element->version)
+		known = find(merge, "release", key_of(merge->arena, element->name, element->version), element);
 	if (!known && element->kind == CV_ELEMENT_SYSTEM)
 		known = find(merge, "system", element->name, element);
 	if (!known && element->kind == CV_ELEMENT_FILE)
@@ -191,8 +195,8 @@ cJSON *cv_merge_object(struct cv_merge *merge, cJSON *parent, const char *key)
 bool cv_merge_is_new(struct cv_merge *merge, const char *subject, const char *verb, const char *object)
 {
 	struct cv_arena *arena = merge->arena;
-	const char *key = cv_arena_printf(arena, "%s\n%s\n%s", subject ?: "", verb ?: "",
-					  cv_text_printable(arena, object ?: ""));
+	const char *key =
+		cv_arena_printf(arena, "%s\n%s\n%s", subject ?: "", verb ?: "", cv_text_printable(arena, object ?: ""));
 
 	return !cv_map_put(&merge->said, arena, key, key);
 }

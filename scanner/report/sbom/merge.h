@@ -13,6 +13,7 @@ struct cv_merge_record {
 	cJSON *json;
 	const char *id;
 	const char *name;
+	const char *version;
 	const char *purl;
 	const char *sha1;
 	bool is_root;

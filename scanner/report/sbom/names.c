@@ -91,7 +91,8 @@ static const char *percent_decoded(struct cv_arena *arena, const char *text)
 	char *decoded = cv_arena_alloc(arena, strlen(text) + 1, 1);
 
 	for (char *to = decoded; *text; to++) {
-		if (text[0] == '%' && text[1] && text[2] && strchr(HEX_DIGITS, text[1]) && strchr(HEX_DIGITS, text[2])) {
+		if (text[0] == '%' && text[1] && text[2] && strchr(HEX_DIGITS, text[1]) &&
+		    strchr(HEX_DIGITS, text[2])) {
 			*to = (char)strtol((char[]){ text[1], text[2], '\0' }, NULL, 16);
 			text += 3;
 		} else {

@@ -45,7 +45,9 @@ static zip_int64_t failure(struct copy *copy, int code)
 
 static zip_int64_t seek(struct copy *copy, FILE *file, const zip_source_args_seek_t *to)
 {
-	return fseeko(file, to->offset, to->whence) == 0 ? 0 : failure(copy, file == copy->out ? ZIP_ER_WRITE : ZIP_ER_SEEK);
+	return fseeko(file, to->offset, to->whence) == 0 ?
+		       0 :
+		       failure(copy, file == copy->out ? ZIP_ER_WRITE : ZIP_ER_SEEK);
 }
 
 static zip_int64_t describe(struct copy *copy, zip_stat_t *description)
@@ -122,7 +124,8 @@ static int find_record(struct copy *copy, zip_stat_t *record, struct cv_error *e
 		if (zip_name_locate(copy->zip, name, 0) != (zip_int64_t)i)
 			return cv_error_set(err, CV_ECORRUPT, "has %s twice, so no RECORD could be right", name);
 		if (cv_pattern_test(&signature_name, name))
-			return cv_error_set(err, CV_EUNSUPPORTED, "is signed by %s, which a new RECORD would void", name);
+			return cv_error_set(err, CV_EUNSUPPORTED, "is signed by %s, which a new RECORD would void",
+					    name);
 		if (cv_pattern_test(&record_name, name) && zip_stat_index(copy->zip, i, 0, record) == 0)
 			found++;
 	}
@@ -232,7 +235,8 @@ static int put_member(struct copy *copy, const char *name, struct cv_slice bytes
 		return zip_failed(copy, name, err);
 	}
 	if (zip_file_set_mtime(copy->zip, (zip_uint64_t)index, date, 0) != 0 ||
-	    zip_file_set_external_attributes(copy->zip, (zip_uint64_t)index, 0, ZIP_OPSYS_UNIX, NEW_FILE_MODE << 16) != 0)
+	    zip_file_set_external_attributes(copy->zip, (zip_uint64_t)index, 0, ZIP_OPSYS_UNIX, NEW_FILE_MODE << 16) !=
+		    0)
 		return zip_failed(copy, name, err);
 	return 0;
 }
@@ -250,8 +254,8 @@ int cv_wheel_embed(const char *path, const struct cv_wheel_sbom *sbom, const str
 	CV_TRY(find_record(&copy, &record, err));
 	CV_TRY(read_member(&copy, record.name, limits, &old_record, err));
 
-	const char *name = cv_arena_printf(&copy.arena, "%.*s/sboms/%s", (int)strcspn(record.name, "/"), record.name,
-					   sbom->name);
+	const char *name =
+		cv_arena_printf(&copy.arena, "%.*s/sboms/%s", (int)strcspn(record.name, "/"), record.name, sbom->name);
 
 	if (zip_name_locate(copy.zip, name, 0) >= 0) {
 		CV_TRY(read_member(&copy, name, limits, &old_sbom, err));

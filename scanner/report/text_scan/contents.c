@@ -150,7 +150,8 @@ static void print_details(const struct cv_page *page, const struct cv_file *file
 	cv_vec_each(need, &host->needs)
 		cv_vec_push(page->arena, &needs, need->soname);
 	if (host->machine)
-		print_detail(page, "", cv_arena_printf(page->arena, "%s %s", host->machine, cv_host_type_names[host->type]));
+		print_detail(page, "",
+			     cv_arena_printf(page->arena, "%s %s", host->machine, cv_host_type_names[host->type]));
 	print_detail(page, "SONAME ", host->soname);
 	print_detail(page, "RPATH ", host->rpath);
 	print_detail(page, "RUNPATH ", host->runpath);
@@ -195,11 +196,12 @@ void cv_page_file_list(const struct cv_page *page)
 
 	/* Beside files with GPU code, the others are not the main ones. */
 	size_t most = cv_page_most(page, with_code && list.count > FILES_SHOWN ? CV_MIN(with_code, FILES_SHOWN) :
-										   FILES_SHOWN);
+										 FILES_SHOWN);
 
 	cv_page_heading(page, "Files",
 			cv_arena_printf(page->arena, "%s, %s with GPU kernels",
-					cv_page_count(page, list.count, "binary file"), cv_page_number(page, with_code)));
+					cv_page_count(page, list.count, "binary file"),
+					cv_page_number(page, with_code)));
 	for (size_t i = 0; i < CV_MIN(list.count, most); i++)
 		print_file(page, &list.items[i]);
 	cv_page_folded(page, list.count, most);

@@ -8,6 +8,7 @@
 #include "scanner/report/text_scan/page.h"
 
 #define BAR_WIDTH 20
+#define SHARE_LINE_WIDTH 70u /* with a full bar and a note */
 #define TARGETS_SHOWN 10
 
 struct column {
@@ -30,14 +31,30 @@ static const struct {
 	{ CV_COVER_NONE, "none", CV_RED },
 };
 
+/* Not when all of the host code that has kernels is for another CPU. */
+static bool may_be_for_jetson(const struct cv_page *page)
+{
+	bool other_machine = false;
+
+	cv_vec_each(file, &page->gpu_files) {
+		if (cv_text_equal((*file)->binary->host.machine, "aarch64"))
+			return true;
+		other_machine |= (*file)->binary->host.machine != NULL;
+	}
+	return !other_machine;
+}
+
 static columns judge(const struct cv_page *page)
 {
+	bool with_jetsons = may_be_for_jetson(page);
 	cv_generations generations = cv_coverage_generations(page->arena);
 	columns list = { 0 };
 
 	cv_vec_each(generation, &generations) {
 		struct column column = { .generation = generation };
 
+		if (generation->tegra && !with_jetsons)
+			continue;
 		column.cover = cv_coverage_of_inventory(page->inventory, (struct cv_gpu){ .sm = generation->sm });
 		if (column.cover == CV_COVER_NOT_JUDGED)
 			continue;
@@ -157,7 +174,8 @@ static void print_newer_drivers(const struct cv_page *page, const columns *all, 
 		struct cv_buffer scope = { 0 };
 
 		cv_vec_each(column, all) {
-			if (needs_newer(column, oldest) && (!next.file || cv_version_compare(column->floor.cuda, next.cuda) < 0))
+			if (needs_newer(column, oldest) &&
+			    (!next.file || cv_version_compare(column->floor.cuda, next.cuda) < 0))
 				next = column->floor;
 		}
 		if (!next.file)
@@ -166,7 +184,8 @@ static void print_newer_drivers(const struct cv_page *page, const columns *all, 
 			if (needs_newer(column, oldest) && cv_version_compare(column->floor.cuda, next.cuda) == 0)
 				cv_buffer_printf(&scope, "%s%u", scope.size ? "/" : " on sm_", column->generation->sm);
 		}
-		cv_page_row(page, CV_PLAIN, "driver", "%s", driver_text(page, next, cv_buffer_finish(&scope, page->arena)));
+		cv_page_row(page, CV_PLAIN, "driver", "%s",
+			    driver_text(page, next, cv_buffer_finish(&scope, page->arena)));
 		oldest = next.cuda;
 	}
 }
@@ -200,7 +219,8 @@ static const char *toolkits_text(const struct cv_page *page, cv_strings *toolkit
 	if (!toolkits->count)
 		return "";
 	if (toolkits->count <= cv_page_most(page, 2))
-		return cv_arena_printf(page->arena, ", built with CUDA %s", cv_strings_join(page->arena, toolkits, ", "));
+		return cv_arena_printf(page->arena, ", built with CUDA %s",
+				       cv_strings_join(page->arena, toolkits, ", "));
 	return cv_arena_printf(page->arena, ", built with CUDA %s to %s", toolkits->items[0],
 			       toolkits->items[toolkits->count - 1]);
 }
@@ -236,7 +256,8 @@ static void print_share(const struct cv_page *page, const struct cv_tally_row *r
 {
 	static const char bar[BAR_WIDTH + 1] = "####################";
 	double percent = total ? 100 * (double)row->size / (double)total : 0;
-	int length = largest ? (int)(BAR_WIDTH * (double)row->size / (double)largest + 0.5) : 0;
+	int width = page->out->width && page->out->width < SHARE_LINE_WIDTH ? BAR_WIDTH / 2 : BAR_WIDTH;
+	int length = largest ? (int)(width * (double)row->size / (double)largest + 0.5) : 0;
 	const char *share = percent < 1 ? "<1" : cv_arena_printf(page->arena, "%.0f", percent);
 	const char *note = row->kind == CV_CODE_UNKNOWN ? "of an unknown kind" : NULL;
 
@@ -245,7 +266,7 @@ static void print_share(const struct cv_page *page, const struct cv_tally_row *r
 	cv_terminal_print(page->out, CV_PLAIN, "  %-12s%9s %3s%%", cv_arch_name(page->arena, row->arch, row->kind),
 			  cv_text_size(page->arena, row->size), share);
 	if (length || note)
-		cv_terminal_print(page->out, CV_DIM, "  %-*.*s", note ? BAR_WIDTH + 2 : 0, length, bar);
+		cv_terminal_print(page->out, CV_DIM, "  %-*.*s", note ? width + 2 : 0, length, bar);
 	cv_terminal_print(page->out, CV_PLAIN, "%s\n", note ?: "");
 }
 

@@ -208,9 +208,9 @@ void cv_page_requirements(const struct cv_page *page)
 		return;
 	cv_vec_each(item, &all)
 		outside += is_outside(&inside, (*item)->soname);
-	cv_page_heading(page, "Libraries",
-			cv_arena_printf(page->arena, "%zu needed from outside, %zu inside", outside,
-					all.count - outside));
+	cv_page_heading(
+		page, "Libraries",
+		cv_arena_printf(page->arena, "%zu needed from outside, %zu inside", outside, all.count - outside));
 	print_libraries(page, &all, &inside, "NVIDIA");
 	print_libraries(page, &all, &inside, "other");
 	if (page->verbose)

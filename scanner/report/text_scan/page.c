@@ -43,11 +43,7 @@ void cv_page_folded(const struct cv_page *page, size_t count, size_t shown)
 
 const char *cv_page_path(const struct cv_page *page, const struct cv_file *file)
 {
-	const struct cv_volume *top = file->volume;
-
-	while (top->parent)
-		top = top->parent;
-	return (page->inventory->inputs.count == 1 ? cv_text_after(file->path, top->prefix) : NULL) ?: file->path;
+	return cv_report_short_path(page->report, file->path);
 }
 
 const char *cv_page_name(const struct cv_page *page, const struct cv_file *file)

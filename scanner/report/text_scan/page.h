@@ -13,6 +13,7 @@ typedef CV_VEC(const struct cv_file *) cv_page_files;
 struct cv_page {
 	struct cv_output *out;
 	struct cv_arena *arena;
+	const struct cv_report *report;
 	const struct cv_inventory *inventory;
 	bool verbose;
 	cv_page_files files;	 /* those that are being asked about */
