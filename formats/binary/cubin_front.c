@@ -4,11 +4,9 @@
  * directly spares nearly all decompression.
  *
  * Nothing rests on that order alone. Each function has a section ".text.NAME", so the symbols are known to be
- * complete once the functions among them have exactly the names that the section names list.
+ * complete once every name that the sections list was seen among them, and no other function.
  */
 #include "formats/binary/cubin_front.h"
-
-#include <xxhash.h>
 
 #include "formats/base/text.h"
 
@@ -19,12 +17,6 @@
 static const char names_start[] = ".shstrtab\0.strtab\0.symtab";
 static const char note_owner[] = "NVIDIA Corp";
 static const char null_symbol[sizeof(Elf64_Sym)];
-
-/* A set of names, in a form that can only be compared. */
-struct name_set {
-	size_t count;
-	uint64_t hash_sum;
-};
 
 struct front {
 	struct cv_span span;
@@ -82,27 +74,21 @@ static bool locate_tables(struct front *front)
 	return true;
 }
 
-/* Only for offsets before the null symbol, whose zeros end any string. */
+/* Only for offsets before the null symbol, whose zeros end any string. The bytes do not move as they are extended. */
 static const char *string_at(const struct front *front, size_t offset)
 {
 	return (const char *)front->bytes.data + offset;
 }
 
-static void add_name(struct name_set *set, const char *name)
+static struct cv_map functions_of_sections(const struct front *front, struct cv_arena *arena)
 {
-	set->count++;
-	set->hash_sum += XXH64(name, strlen(name), 0);
-}
-
-static struct name_set functions_of_sections(const struct front *front)
-{
-	struct name_set functions = { 0 };
+	struct cv_map functions = { 0 };
 
 	for (size_t at = sizeof(Elf64_Ehdr); at < front->names; at += strlen(string_at(front, at)) + 1) {
 		const char *name = cv_text_after(string_at(front, at), ".text.");
 
 		if (name)
-			add_name(&functions, name);
+			cv_map_put(&functions, arena, name, name);
 	}
 	return functions;
 }
@@ -125,11 +111,13 @@ static const char *name_of(const struct front *front, struct cv_slice symbol)
 
 static bool find_every_function(struct front *front)
 {
-	struct name_set wanted = functions_of_sections(front);
-	struct name_set found = { 0 };
+	CV_AUTO(arena) struct cv_arena arena = { 0 };
+	struct cv_map unseen = functions_of_sections(front, &arena);
+	size_t listed = unseen.count;
+	size_t left = listed;
 	size_t name_bytes = 0;
 
-	for (front->symbols_end = front->symbols; found.count < wanted.count; front->symbols_end += sizeof(Elf64_Sym)) {
+	for (front->symbols_end = front->symbols; left; front->symbols_end += sizeof(Elf64_Sym)) {
 		if (!extend(front, front->symbols_end + sizeof(Elf64_Sym)))
 			return false;
 
@@ -144,10 +132,12 @@ static bool find_every_function(struct front *front)
 		if (name_bytes > front->symbols)
 			return false;
 		/* Others are helpers, placed behind the function that a section is for. */
-		if (CV_FIELD(symbol, Elf64_Sym, st_value) == 0)
-			add_name(&found, name);
+		if (CV_FIELD(symbol, Elf64_Sym, st_value) == 0 && cv_map_put(&unseen, &arena, name, NULL))
+			left--;
+		if (unseen.count != listed)
+			return false;
 	}
-	return found.hash_sum == wanted.hash_sum;
+	return true;
 }
 
 /* The notes do not say whether the target is an "a" one, but the command line that they record does. */

@@ -1,6 +1,6 @@
 /*
  * Decodes one raw LZ4 block piece by piece. liblz4 needs all of a block and all of its output in memory at once,
- * and a fatbin's block can be a hundred megabytes, of which often only the start is wanted.
+ * so this serves the rare block that is too large for that, and liblz4 all others.
  */
 #ifndef CV_BINARY_LZ4_BLOCK_H
 #define CV_BINARY_LZ4_BLOCK_H

@@ -7,8 +7,11 @@
 
 #include "formats/base/alloc.h"
 
-/* Compressed bytes up to this size are handed over in one piece, which both libraries decode faster. */
+/* A zstd frame up to this size is handed over in one piece, which decodes faster. */
 #define WHOLE_INPUT (2 * CV_MIB)
+
+/* liblz4 holds a block and its output whole: 158 MiB for one entry of NCCL 2.27. Past this size it is not used. */
+#define HUGE_LZ4 (4 * CV_MIB)
 
 static struct cv_span stored_span(const struct cv_payload_stream *plain)
 {
@@ -32,28 +35,51 @@ static int pull_stored(struct cv_payload_stream *plain, uint8_t *buffer, size_t 
 	return 0;
 }
 
-static int pull_lz4(struct cv_payload_stream *plain, uint8_t *buffer, size_t capacity, size_t *size,
-		    struct cv_error *err)
+/* Has liblz4 decode the first @size bytes of the block into @buffer. */
+static int decode_lz4(struct cv_payload_stream *plain, char *buffer, size_t size, struct cv_error *err)
 {
-	if (!fits_at_once(plain, capacity)) {
-		CV_TRY(cv_lz4_block_read(&plain->lz4, buffer, capacity, size, err));
-		plain->consumed = plain->lz4.consumed;
-		plain->complete = *size < capacity;
-		return 0;
-	}
-
 	struct cv_slice in = cv_span_slice(stored_span(plain), 0, (size_t)plain->payload.size);
-	int produced = in.size ? LZ4_decompress_safe((const char *)in.data, (char *)buffer, (int)in.size,
-						     (int)plain->payload.plain_size) :
-				 -1;
+	const char *block = (const char *)in.data;
+	int produced = size == plain->payload.plain_size ?
+			       LZ4_decompress_safe(block, buffer, (int)in.size, (int)size) :
+			       LZ4_decompress_safe_partial(block, buffer, (int)in.size, (int)size, (int)size);
 
-	if (produced < 0)
+	if (produced != (int)size)
 		return cv_error_set(err, CV_ECORRUPT,
 				    "the LZ4 block does not decompress to the %" PRIu64 " bytes declared",
 				    plain->payload.plain_size);
-	*size = (size_t)produced;
 	plain->consumed = in.size;
-	plain->complete = true;
+	plain->decoded = size;
+	return 0;
+}
+
+static int pull_lz4(struct cv_payload_stream *plain, uint8_t *buffer, size_t capacity, size_t *size,
+		    struct cv_error *err)
+{
+	struct cv_buffer *start = &plain->finder->workspace->lz4_start;
+	size_t total = (size_t)plain->payload.plain_size;
+	size_t end = (size_t)CV_MIN(plain->produced + capacity, total);
+
+	if (!plain->produced && end == total) {
+		CV_TRY(decode_lz4(plain, (char *)buffer, total, err));
+	} else {
+		/* liblz4 cannot go on where it stopped. Starting again for four times as much repeats little. */
+		size_t wanted = CV_MIN(CV_MAX(end, 4 * plain->decoded), total);
+
+		if (end > plain->decoded)
+			CV_TRY(decode_lz4(plain, cv_buffer_reserve(start, wanted), wanted, err));
+		memcpy(buffer, start->data + plain->produced, end - (size_t)plain->produced);
+	}
+	*size = end - (size_t)plain->produced;
+	plain->complete = end == total;
+	return 0;
+}
+
+static int pull_huge_lz4(struct cv_payload_stream *plain, uint8_t *buffer, size_t capacity, size_t *size,
+			 struct cv_error *err)
+{
+	CV_TRY(cv_lz4_block_read(&plain->lz4, buffer, capacity, size, err));
+	plain->complete = *size < capacity;
 	return 0;
 }
 
@@ -112,6 +138,8 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 		return 0;
 	if (compression == CV_COMPRESSION_NONE)
 		CV_TRY(pull_stored(plain, buffer, capacity, size));
+	else if (compression == CV_COMPRESSION_LZ4 && CV_MAX(plain->payload.size, plain->payload.plain_size) > HUGE_LZ4)
+		CV_TRY(pull_huge_lz4(plain, buffer, capacity, size, err));
 	else if (compression == CV_COMPRESSION_LZ4)
 		CV_TRY(pull_lz4(plain, buffer, capacity, size, err));
 	else

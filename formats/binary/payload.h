@@ -20,6 +20,7 @@ struct cv_payload_stream {
 	uint64_t consumed; /* of the bytes in the file */
 	uint64_t produced;
 	bool complete;
+	size_t decoded; /* bytes in the workspace's lz4_start */
 	struct cv_lz4_block lz4;
 };
 

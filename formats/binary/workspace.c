@@ -23,6 +23,7 @@ static void destroy(void *memory)
 	cv_tape_memory_deinit(&workspace->payload);
 	cv_buffer_deinit(&workspace->tables.sections);
 	cv_buffer_deinit(&workspace->tables.names);
+	cv_buffer_deinit(&workspace->lz4_start);
 	ZSTD_freeDCtx(workspace->zstd);
 	free(workspace);
 }
@@ -60,6 +61,7 @@ void cv_workspace_trim(struct cv_workspace *workspace)
 	trim_buffer(&workspace->file.recalled);
 	trim_buffer(&workspace->tables.sections);
 	trim_buffer(&workspace->tables.names);
+	trim_buffer(&workspace->lz4_start);
 	if (ZSTD_sizeof_DCtx(workspace->zstd) > MOST_KEPT) {
 		ZSTD_freeDCtx(workspace->zstd);
 		workspace->zstd = NULL;

@@ -15,7 +15,8 @@ struct cv_workspace {
 	struct cv_tape_memory file;
 	struct cv_tape_memory payload;
 	struct cv_cubin_tables tables;
-	ZSTD_DCtx *zstd; /* NULL until it is first needed */
+	ZSTD_DCtx *zstd;	    /* NULL until it is first needed */
+	struct cv_buffer lz4_start; /* only its reserved room is used */
 	uint8_t lz4_history[CV_LZ4_HISTORY];
 };
 

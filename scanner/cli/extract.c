@@ -1,8 +1,10 @@
 /* cuvet extract: writes device code out as the scan comes across it. */
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "formats/base/alloc.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "formats/binary/sink.h"
@@ -23,6 +25,7 @@ struct extraction {
 	struct cv_extract_tree tree;
 	CV_VEC(struct choice) choices;
 	const char *input;
+	const char *own_files; /* how the paths of earlier results start, if the directory is inside the input */
 
 	_Atomic size_t offered;
 	_Atomic size_t written[CV_FORMS];
@@ -77,7 +80,13 @@ static const char *source_name(struct cv_arena *arena, const char *input, const 
 
 	while (length && input[length - 1] == '/')
 		length--;
-	return strncmp(path, input, length) == 0 ? cv_arena_printf(arena, "%s%s", name, path + length) : path;
+	if (strncmp(path, input, length) != 0)
+		return path;
+	path += length;
+	/* One slash, however the input was spelled. */
+	while (path[0] == '/' && (path[1] == '/' || !path[1]))
+		path++;
+	return cv_arena_printf(arena, "%s%s", name, path);
 }
 
 static const char *label_of(struct cv_arena *arena, const struct cv_code_piece *piece)
@@ -98,14 +107,17 @@ static int take(struct cv_code_sink *sink, const struct cv_code_piece *piece, st
 	CV_AUTO(arena) struct cv_arena arena = { 0 };
 
 	extraction->offered++;
-	if (!is_wanted(extraction, piece))
+
+	const char *source = source_name(&arena, extraction->input, piece->path);
+
+	if (!is_wanted(extraction, piece) || (extraction->own_files && cv_text_starts(source, extraction->own_files)))
 		return 0;
 
 	enum cv_unit_form form = !piece->entry			   ? CV_FORM_FATBIN :
 				 piece->entry->kind == CV_CODE_PTX ? CV_FORM_PTX :
 								     CV_FORM_CUBIN;
 	struct cv_extract_file file = {
-		.source = source_name(&arena, extraction->input, piece->path),
+		.source = source,
 		.label = label_of(&arena, piece),
 		.extension = cv_arena_printf(&arena, ".%s", cv_unit_form_names[form]),
 		.is_text = form == CV_FORM_PTX,
@@ -160,10 +172,20 @@ static int summarise(struct extraction *extraction, const struct cv_inventory *i
 	return cv_destination_commit(&destination, err);
 }
 
+static const char *own_files_in(struct cv_arena *arena, const char *input, const char *output)
+{
+	CV_AUTO(alloc) char *top = realpath(input, NULL);
+	CV_AUTO(alloc) char *directory = realpath(output, NULL);
+	const char *below = top ? cv_text_after(directory, strcmp(top, "/") == 0 ? "" : top) : NULL;
+
+	return below && *below == '/' ? cv_arena_printf(arena, "%s%s/", source_name(arena, input, input), below) : NULL;
+}
+
 static int extract_into_tree(struct extraction *extraction, const struct cv_options *options, struct cv_error *err)
 {
 	CV_AUTO(inventory) struct cv_inventory inventory = { 0 };
 
+	extraction->own_files = own_files_in(options->arena, extraction->input, options->output);
 	CV_TRY(cv_load_inventory(&inventory, options,
 				 &(struct cv_load_request){ .paths = options->arguments, .sink = &extraction->sink },
 				 err));

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.build import Symlink, container, fatbin, library, real_entries, tar, tree, write, zip_bytes
-from tests.support.device import DEVICE, IMAGES, changed, cubin, field, first_entry, holding, payload, ptx, unzstd, zstd
+from tests.support.device import (DEVICE, IMAGES, changed, cubin, field, first_entry, holding, payload, ptx, unzstd,
+                                  with_payload, zstd)
 from tests.support.run import cuvet, scan
 
 
@@ -127,3 +128,19 @@ def test_damage_that_a_scan_does_not_look_for_is_reported_and_not_written():
     scan("k")
     assert "fatbin entry sm_90a: it decompresses to" in cuvet("extract", "k", "-o", "out", code=3).err
     assert sorted(os.listdir("out")) == ["k@00000000.1.sm_80.cubin", "k@00000000.fatbin"]
+
+
+@pytest.mark.parametrize("spelling", [".", "./", "../lib/"])
+def test_earlier_results_inside_the_input_are_not_extracted_again(spelling, monkeypatch):
+    monkeypatch.chdir(tree("lib", {"k": fatbin("80"), ".hidden": cubin(), "outer/k": cubin()}))
+    first = extract(spelling)
+    assert len(first) == 4 and extract(spelling) == first
+
+
+def test_lz4_block_too_large_to_hold_is_decompressed():
+    repeats = 40000
+    block = b"\x1fa\1\0" + b"\xff" * repeats + b"\0" + b"\x50bbbbb"
+    content = b"a" * (20 + 255 * repeats) + b"bbbbb"
+    entry = with_payload(first_entry(IMAGES / "cuda12.4-s90-compressed.fatbin"), block, compressed_size=len(block),
+                         plain_size=len(content))
+    assert content in extract(write("k", container(real_entries("12.4")["80"] + entry))).values()
