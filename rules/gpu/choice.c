@@ -45,7 +45,7 @@ bool cv_gpu_fits(struct cv_gpu gpu, enum cv_code_kind kind, struct cv_arch arch)
 	if (code == device || arch.suffix == 'a')
 		return code == device;
 	if (kind != CV_CODE_SASS && !arch.suffix)
-		return arch.sm <= device;
+		return arch.sm <= gpu.sm;
 	if (code > device || code / 10 != device / 10)
 		return false;
 	if (kind != CV_CODE_SASS)

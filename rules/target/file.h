@@ -13,6 +13,9 @@
 /** The values of "cubin_rule", by enum cv_cubin_rule, and then NULL. */
 extern const char *const cv_cubin_rule_names[CV_CUBIN_RULES + 1];
 
+/** The keys of "families", and then NULL. */
+extern const char *const cv_target_family_names[];
+
 /** Adds the target in @text, the content of the file @path. Fails with CV_EUSAGE and the place. */
 CV_MUST_CHECK int cv_target_file_read(cv_targets *targets, struct cv_arena *arena, const char *path,
 				      struct cv_slice text, struct cv_error *err);

@@ -8,6 +8,7 @@
 #include "rules/target/name.h"
 
 const char *const cv_cubin_rule_names[CV_CUBIN_RULES + 1] = { "by-table", "same-major", "exact", NULL };
+const char *const cv_target_family_names[] = { "cudart", "cublas", "cudnn", "tensorrt", "nccl", NULL };
 
 static const char *const target_keys[] = {
 	"schema_version", "name",    "title",	 "base",	  "sm",	       "class",	 "cubin_rule", "driver",
@@ -141,9 +142,7 @@ static int read_lists(struct cv_target *target, struct cv_arena *arena, const st
 static int read_families(struct cv_target *target, struct cv_arena *arena, const struct cv_config *families,
 			 struct cv_error *err)
 {
-	static const char *const names[] = { "cudart", "cublas", "cudnn", "tensorrt", "nccl", NULL };
-
-	CV_TRY(cv_config_object(families, names, err));
+	CV_TRY(cv_config_object(families, cv_target_family_names, err));
 	for (size_t i = 0; families && i < families->items.count; i++) {
 		const struct cv_config *item = families->items.items[i];
 		struct cv_target_family family = { .name = item->key };

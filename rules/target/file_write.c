@@ -101,6 +101,22 @@ static cJSON *library_to_json(const struct cv_target *target, const struct cv_ta
 	return json;
 }
 
+/* A null says that a family which the JetPack would bring is not there. */
+static cJSON *families_to_json(const struct cv_target *target)
+{
+	cJSON *json = cJSON_CreateObject();
+
+	for (const char *const *name = cv_target_family_names; *name; name++) {
+		struct cv_version version = { 0 };
+
+		cv_vec_each(family, &target->families)
+			version = strcmp(family->name, *name) == 0 ? family->version : version;
+		if (cv_version_known(version) || target->jetpack)
+			cv_json_add_version(json, *name, version);
+	}
+	return json;
+}
+
 static void put_gpu(struct cv_buffer *out, struct cv_arena *arena, const struct cv_target *target)
 {
 	if (target->sm)
@@ -135,18 +151,8 @@ void cv_target_file_write(const struct cv_target *target, struct cv_buffer *out)
 		put_strings(out, "compat_levels", &target->compat_levels);
 	if (target->jetpack || target->mounts.count)
 		put_strings(out, "mounts", &target->mounts);
-	if (target->jetpack || target->families.count) {
-		static const char *const of_a_jetpack[] = { "cudart", "cublas", "cudnn", "tensorrt" };
-		cJSON *families = cJSON_CreateObject();
-
-		cv_vec_each(family, &target->families)
-			cv_json_add_version(families, family->name, family->version);
-		for (size_t i = 0; target->jetpack && i < CV_COUNT(of_a_jetpack); i++) {
-			if (!cv_json_get(families, of_a_jetpack[i]))
-				cv_json_add_text(families, of_a_jetpack[i], NULL);
-		}
-		put(out, "families", families);
-	}
+	if (target->jetpack || target->families.count)
+		put(out, "families", families_to_json(target));
 	if (target->all_libraries)
 		put(out, "all_libraries", cJSON_CreateTrue());
 	cv_vec_each(library, &target->libraries)

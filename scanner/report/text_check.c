@@ -38,20 +38,6 @@ static size_t most(const struct writer *writer, size_t usual)
 	return writer->report->verbose ? SIZE_MAX : usual;
 }
 
-/* With one input, its name before every path says nothing. */
-static const char *short_path(const struct writer *writer, const char *path)
-{
-	const struct cv_inventory *inventory = writer->report->inventory;
-	const char *input = inventory->inputs.count ? inventory->inputs.items[0]->path : "";
-	const char *rest = cv_text_after(path, input);
-
-	if (inventory->inputs.count > 1 && inventory->inputs.items[1]->role == CV_ROLE_SUBJECT)
-		return path;
-	if (rest && *rest && cv_text_ends(input, "/"))
-		return rest;
-	return cv_text_after(rest, "!/") ?: cv_text_after(rest, "/") ?: path;
-}
-
 static struct counts count_findings(const struct cv_check_result *result, const char *target)
 {
 	struct counts counts = { 0 };
@@ -147,7 +133,7 @@ static void write_headline(struct writer *writer)
 	if (!*text)
 		text = tell_pass(writer, counts);
 	else if (writer->only_path)
-		text = cv_arena_printf(writer->arena, "%s in %s", text, short_path(writer, writer->only_path));
+		text = cv_arena_printf(writer->arena, "%s in %s", text, cv_report_short_path(writer->report, writer->only_path));
 	else if (files)
 		text = cv_arena_printf(writer->arena, "%s in %zu files", text, files);
 	if (writer->result->strict && counts.of[CV_WARNING] && !counts.of[CV_ERROR])
@@ -207,7 +193,7 @@ static void write_places(const struct writer *writer, const struct cv_finding_gr
 	cv_strings chain = { 0 };
 
 	cv_vec_each(path, &group->paths)
-		cv_vec_push(writer->arena, &paths, short_path(writer, *path));
+		cv_vec_push(writer->arena, &paths, cv_report_short_path(writer->report, *path));
 	if (paths.count != 1 || !cv_text_equal(finding->path, writer->only_path))
 		write_lines(writer, "in", &paths, NAMES_SHOWN);
 	for (size_t i = finding->chain.count; i > 0 && paths.count == 1; i--)

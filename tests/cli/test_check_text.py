@@ -75,6 +75,6 @@ def test_warnings_notes_waivers_and_open_questions_are_told_apart():
 
 
 def test_a_name_cannot_add_a_line_or_a_colour():
-    path = wheel({HOSTILE_NAME: library(units=["80 90", fatbin("80", kernel="k\x1b[1m\n_b")]), "b.so": library(units=["80 90", "80"])})
+    path = write("k.tar", tar({HOSTILE_NAME: library(units=["80 90", fatbin("80", kernel="k\x1b[1m\n_b")])}))
     report = text(path, "--sm", "90")
     assert "\x1b" not in report and "\n# h.so" not in report and "\\x1b[31m\\x0a# h.so" in report

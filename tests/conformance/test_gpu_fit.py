@@ -1,5 +1,6 @@
 """Which GPU takes which code, against NVIDIA's own linker and PTX assembler for every pair that they know."""
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +20,17 @@ def succeeds(*command):
     return subprocess.run(command, capture_output=True).returncode == 0
 
 
+def names_of(gpu, code):
+    """The tools take code with a suffix only for a target with that suffix; the driver has no such names."""
+    return {f"sm_{gpu}", f"sm_{gpu}{code.lstrip('0123456789')}"}
+
+
+def links(tools, name):
+    """For a GPU that does not take the cubin, nvlink may succeed by leaving it out."""
+    return succeeds(tools / "nvlink", f"-arch={name}", "k.cubin", "-o", "out.cubin") and \
+        b".text.add" in Path("out.cubin").read_bytes()
+
+
 def taken_by(path, gpus, release):
     report = check(path, "--sm", " ".join(gpus), "--driver", release, code=None)
     refused = {each["target"] for each in findings(report, "no-kernel-image")}
@@ -31,10 +43,7 @@ def test_a_cubin_fits_the_gpus_that_nvlink_links_it_for(release):
     for code in f"{gpus} {suffixed}".split():
         subprocess.run([tools / "ptxas", "-c", f"-arch=sm_{code}", write("k.ptx", ptx(isa, code)), "-o", "k.cubin"],
                        check=True, capture_output=True)
-        # For another GPU than the cubin's, nvlink may succeed by leaving the cubin out.
-        linked = [gpu for gpu in gpus.split()
-                  if succeeds(tools / "nvlink", f"-arch=sm_{gpu}", "k.cubin", "-o", "out.cubin")
-                  and b".text.add" in open("out.cubin", "rb").read()]
+        linked = [gpu for gpu in gpus.split() if any(links(tools, name) for name in names_of(gpu, code))]
         assert taken_by("k.cubin", gpus.split(), release) == linked, code
 
 
@@ -44,6 +53,6 @@ def test_ptx_fits_the_gpus_that_ptxas_compiles_it_for(release):
     for code in f"{gpus} {suffixed}".split():
         write("k.ptx", ptx(isa, code))
         compiled = [gpu for gpu in gpus.split()
-                    if any(succeeds(tools / "ptxas", f"-arch=sm_{gpu}{suffix}", "k.ptx", "-o", "k.cubin")
-                           for suffix in {"", code.lstrip("0123456789")})]
+                    if any(succeeds(tools / "ptxas", f"-arch={name}", "k.ptx", "-o", "k.cubin")
+                           for name in names_of(gpu, code))]
         assert taken_by("k.ptx", gpus.split(), release) == compiled, code
