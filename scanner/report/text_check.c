@@ -133,7 +133,8 @@ static void write_headline(struct writer *writer)
 	if (!*text)
 		text = tell_pass(writer, counts);
 	else if (writer->only_path)
-		text = cv_arena_printf(writer->arena, "%s in %s", text, cv_report_short_path(writer->report, writer->only_path));
+		text = cv_arena_printf(writer->arena, "%s in %s", text,
+				       cv_report_short_path(writer->report, writer->only_path));
 	else if (files)
 		text = cv_arena_printf(writer->arena, "%s in %zu files", text, files);
 	if (writer->result->strict && counts.of[CV_WARNING] && !counts.of[CV_ERROR])
