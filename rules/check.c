@@ -72,6 +72,16 @@ static void note_runtime_compilers(const struct cv_check *check)
 		cv_vec_push(check->arena, &names, cv_path_base((*file)->path));
 		cv_vec_push(check->arena, &compilers, compiler);
 	}
+	/* A package that brings its own assembler, and is not the toolkit, means to run it. */
+	cv_vec_each(component, &check->inventory->components) {
+		const struct cv_package *package = component->file->package;
+
+		if (!cv_text_equal(component->name, "ptxas") || !cv_file_is_subject(component->file) || !package ||
+		    !cv_text_equal(package->type, "pypi") || cv_text_starts(package->name, "nvidia"))
+			continue;
+		cv_vec_push(check->arena, &names, package->name);
+		cv_vec_push(check->arena, &compilers, component->name);
+	}
 	cv_strings_sort_unique(&names);
 	cv_strings_sort_unique(&compilers);
 	if (names.count)

@@ -99,11 +99,17 @@ static void report_no_code(struct cv_check *check, const struct cv_judgement *ju
 		finding->fix = cv_arena_printf(arena, "%s, with CUDA %s or older, since %s", finding->fix,
 					       cv_version_text(arena, judgement->gpu.cuda), above);
 	}
-	if (severity_of(judgement) == CV_WARNING)
+	if (judgement->file->damaged) {
+		finding->undecided = cv_loading_reaches(check->loading, judgement->file);
+		finding->severity = finding->undecided ? CV_WARNING : CV_NOTE;
+		cv_vec_push(arena, &finding->details,
+			    "the file is damaged, and what could not be read may serve the GPU");
+	} else if (severity_of(judgement) == CV_WARNING) {
 		cv_vec_push(arena, &finding->details,
 			    cv_arena_printf(arena,
 					    "likely optional: it has code for particular GPUs, and %s serves this one",
 					    judgement->stand_in->name));
+	}
 }
 
 static void report_no_ptx(struct cv_check *check, const struct cv_judgement *judgement)

@@ -97,29 +97,39 @@ cv_generations cv_coverage_generations(struct cv_arena *arena)
 	return generations;
 }
 
+static const struct compiler {
+	const char *name;
+	const char *library;
+	const char *function;
+	const char *kernel;
+} compilers[] = {
+#include "rules/data/runtime_compilers.inc"
+};
+
+static bool starts_like(const char *text, const char *sign)
+{
+	return sign && cv_text_starts(text, sign);
+}
+
+static bool uses(const struct cv_binary *binary, const struct compiler *compiler)
+{
+	bool used = false;
+
+	cv_vec_each(import, &binary->host.imports)
+		used |= starts_like(import->name, compiler->function);
+	cv_vec_each(need, &binary->host.needs)
+		used |= starts_like(need->soname, compiler->library);
+	cv_vec_each(name, &binary->host.may_load)
+		used |= starts_like(*name, compiler->library);
+	cv_vec_each(unit, &binary->units)
+		used |= unit->kernels.count && starts_like(unit->kernels.items[0], compiler->kernel);
+	return used && !starts_like(binary->host.soname, compiler->library);
+}
+
 const char *cv_coverage_runtime_compiler(const struct cv_file *file)
 {
-	static const struct {
-		const char *library;
-		const char *function;
-		const char *name;
-	} compilers[] = {
-		{ "libnvrtc.so", "nvrtcCompileProgram", "NVRTC" },
-		{ "libnvvm.so", "nvvmCompileProgram", "NVVM" },
-		{ "libnvJitLink.so", "__nvJitLinkComplete", "nvJitLink" },
-	};
-	const struct cv_host *host = &file->binary->host;
-
 	for (size_t i = 0; i < CV_COUNT(compilers); i++) {
-		bool used = false;
-
-		cv_vec_each(import, &host->imports)
-			used |= cv_text_starts(import->name, compilers[i].function);
-		cv_vec_each(need, &host->needs)
-			used |= cv_text_starts(need->soname, compilers[i].library);
-		cv_vec_each(name, &host->may_load)
-			used |= cv_text_starts(*name, compilers[i].library);
-		if (used && !cv_text_starts(host->soname, compilers[i].library))
+		if (uses(file->binary, &compilers[i]))
 			return compilers[i].name;
 	}
 	return NULL;

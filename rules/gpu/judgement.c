@@ -29,12 +29,13 @@ static bool links_lto(const struct cv_host *host)
 	return host->type == CV_HOST_OBJECT;
 }
 
-static enum rank rank_of(const struct cv_unit *unit, bool lto_gets_linked)
+static enum rank rank_of(const struct cv_host *host, const struct cv_unit *unit, bool lto_gets_linked)
 {
+	if (unit->form != CV_FORM_FATBIN && cv_unit_has_kernels(unit))
+		return BARE_WITH_KERNELS;
+	/* In a library, the start of a module without kernels is a compiler's template. */
 	if (unit->form != CV_FORM_FATBIN)
-		return cv_unit_has_kernels(unit) ? BARE_WITH_KERNELS :
-		       unit->form == CV_FORM_PTX ? BARE_PTX :
-						   NOT_A_UNIT;
+		return unit->form == CV_FORM_PTX && host->type != CV_HOST_LIBRARY ? BARE_PTX : NOT_A_UNIT;
 	if (is_only_lto(unit))
 		return lto_gets_linked ? NOT_A_UNIT : OTHER_FATBIN;
 	if (!cv_unit_has_kernels(unit))
@@ -49,7 +50,7 @@ cv_units cv_coverage_units(struct cv_arena *arena, const struct cv_binary *binar
 	cv_units units = { 0 };
 
 	cv_vec_each(unit, &binary->units) {
-		enum rank rank = rank_of(unit, lto_gets_linked);
+		enum rank rank = rank_of(&binary->host, unit, lto_gets_linked);
 
 		if (rank < best)
 			units.count = 0;

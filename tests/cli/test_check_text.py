@@ -1,6 +1,7 @@
 """The text report of check."""
 from tests.support.build import extension, fake, fatbin, library, tar, tree, wheel, write
 from tests.support.gpu import altered
+from tests.support.nvidia import ptxas
 from tests.support.run import cuvet
 from tests.support.samples import HOSTILE_NAME, gpu_wheel
 
@@ -31,6 +32,7 @@ def test_a_pass_says_how_much_was_judged():
 def test_code_that_is_compiled_at_run_time_is_said_to_be_beyond_judging():
     report = text(write("user.so", extension(links=[fake("libnvrtc.so.12")])), "--sm", "90")
     assert "user.so compiles GPU code at run time with NVRTC" in report
+    assert "demo compiles GPU code at run time with ptxas" in text(wheel({"bin/ptxas": ptxas("12.8.93")}), "--sm", "90")
 
 
 def test_a_fault_of_many_files_is_said_once_and_the_tail_is_folded():
@@ -43,7 +45,8 @@ def test_a_fault_of_many_files_is_said_once_and_the_tail_is_folded():
 
 def test_a_fault_of_several_targets_is_said_once_under_a_row_for_each():
     report = text(gpu_wheel("80"), "-t", "h100", "-t", "h200", "-t", "a100", code=1)
-    assert [line.split()[:2] for line in report.splitlines()[1:4]] == [["FAIL", "h100"], ["FAIL", "h200"], ["PASS", "a100"]]
+    rows = [line.split()[:2] for line in report.splitlines()[1:4]]
+    assert rows == [["FAIL", "h100"], ["FAIL", "h200"], ["PASS", "a100"]]
     assert report.count("no-kernel-image") == 1 and "  on        h100, h200\n" in report
 
 

@@ -50,7 +50,8 @@ def test_the_fix_offers_only_drivers_that_the_machine_can_have():
 
 
 def test_a_static_runtime_counts():
-    finding = only(check(write("user.so", extension(nvidia.static_cudart("13.0"))), "--target", "h100:575", code=1), "driver-too-old")
+    write("user.so", extension(nvidia.static_cudart("13.0")))
+    finding = only(check("user.so", "--target", "h100:575", code=1), "driver-too-old")
     assert "statically" in finding["message"]
     check("user.so", "--target", "h100:580")
 
@@ -112,7 +113,8 @@ def test_brands_and_drivers_rescue_no_image_on_a_jetson():
 
 
 @pytest.mark.parametrize("env, code", [
-    (["CUDA_VERSION=12.6.3"], 1), (["CUDA_VERSION=12.2.2"], 0), (["CUDA_VERSION=12.6", "NVIDIA_REQUIRE_CUDA=cuda>=12"], 0),
+    (["CUDA_VERSION=12.6.3"], 1), (["CUDA_VERSION=12.2.2"], 0),
+    (["CUDA_VERSION=12.6", "NVIDIA_REQUIRE_CUDA=cuda>=12"], 0),
     (["NVIDIA_REQUIRE_ARCH=arch>=10.0"], 1), (["NVIDIA_REQUIRE_ARCH=arch=9"], 0), (["NVIDIA_REQUIRE_CUDA="], 0),
     (["NVIDIA_REQUIRE_CUDA=cuda>=13", "NVIDIA_DISABLE_REQUIRE=true"], 0),
     (["NVIDIA_REQUIRE_CUDA=cuda>=13", "NVIDIA_DISABLE_REQUIRE=false"], 1),

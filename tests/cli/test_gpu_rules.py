@@ -29,7 +29,8 @@ def test_tegra_shares_cubins_from_level_13_2(code, sm):
 def test_a_gap_is_a_warning_that_names_its_kernels_and_fails_only_when_strict():
     path = gpu_wheel("80 90", compiled("sm_90-speed"))
     finding = only(check(path, "--sm", "80"))
-    assert (finding["rule"], finding["severity"], finding["predicts"]) == ("partial-coverage", "warning", NO_KERNEL_IMAGE)
+    assert (finding["rule"], finding["severity"]) == ("partial-coverage", "warning")
+    assert finding["predicts"] == NO_KERNEL_IMAGE
     assert finding["kernels"] == ["(anonymous namespace)::hidden", "demo::scale", "local", "plain"]
     check(path, "--sm", "80", "--strict", code=1)
 
@@ -123,7 +124,8 @@ def test_a_gpu_or_driver_beyond_the_tables_is_unknown():
 
 
 def test_a_failure_outranks_an_open_question():
-    check(wheel({"a.so": library(units=[altered("80", kind=128)]), "b.so": library(units=["80"])}), "--sm", "90", code=1)
+    path = wheel({"a.so": library(units=[altered("80", kind=128)]), "b.so": library(units=["80"])})
+    check(path, "--sm", "90", code=1)
 
 
 def test_only_what_gets_loaded_is_an_error():
@@ -138,6 +140,22 @@ def test_a_package_with_only_loose_code_for_other_gpus_fails():
     files = {"demo/a.cubin": recorded("cuda12.4-s90.cubin"), "demo/b.ptx": ptx("8.0", 90)}
     assert len(findings(check(wheel(files), "--sm", "80", code=1), "no-kernel-image", "error")) == 1
     assert not faults(check(wheel(files), "--sm", "90"))
+
+
+def test_a_packages_test_data_is_not_its_gpu_code():
+    path = wheel({"demo/tests/data/a.cubin": recorded("cuda12.4-s90.cubin")})
+    assert faults(check(path, "--sm", "80")) == [("no-kernel-image", "warning", "a.cubin")]
+
+
+def test_the_start_of_a_module_in_a_library_is_not_its_gpu_code():
+    path = write("libjit.so", library('const char header[] = ".version 8.0\\n.target sm_90\\n.address_size 64\\n";'))
+    assert scan(path)["files"][0]["device_code"]
+    assert not findings(check(path, "--sm", "80"))
+
+
+def test_a_damaged_file_is_no_certain_failure():
+    path = write("libk.so", library(units=[fatbin("80 90")[:len(fatbin("80")) + 8]]))
+    assert check(path, "--sm", "90", "--strict", code=3)["verdict"] == "unknown"
 
 
 def test_lto_ir_in_an_object_is_left_to_the_link():
@@ -203,7 +221,8 @@ def test_a_few_arch_specific_units_do_not_make_a_general_module_optional():
 
 def test_nvidias_library_for_one_feature_fails_only_on_its_own():
     sparse = wheel({"lib/libcusparseLt.so.0": fake("libcusparseLt.so.0", units=["80 90"])}, "nvidia-cusparselt-cu12")
-    assert faults(check(sparse, gpu_wheel("75"), "--sm", "75")) == [("no-kernel-image", "warning", "libcusparseLt.so.0")]
+    assert faults(check(sparse, gpu_wheel("75"), "--sm", "75")) == \
+        [("no-kernel-image", "warning", "libcusparseLt.so.0")]
     check(sparse, "--sm", "75", code=1)
 
 
@@ -211,7 +230,8 @@ def test_what_is_installed_beside_counts_only_where_it_gets_loaded():
     cublas = fake("libcublas.so.12", "cublasCreate_v2", units=["80"])
     tree("libs", {"libcublas.so.12": cublas, "libother.so": library(units=["80"])})
     user = write("user.so", extension(calling("cublasCreate_v2"), units=["90"], links=[cublas]))
-    assert faults(check(user, "--with", "libs", "--sm", "90", code=1)) == [("no-kernel-image", "error", "libcublas.so.12")]
+    assert faults(check(user, "--with", "libs", "--sm", "90", code=1)) == \
+        [("no-kernel-image", "error", "libcublas.so.12")]
     assert not findings(check(gpu_wheel("90"), "--with", "libs", "--sm", "90"))
 
 
@@ -222,7 +242,8 @@ def test_a_package_for_several_cpus_is_judged_by_the_targets():
 
 
 def test_a_scan_gives_the_verdict_of_a_check_for_each_generation():
-    path = wheel({"demo/_C.so": extension(units=["75 80 90 p90", "80 90 p90"]), "demo/_fast.so": extension(units=["90a"])})
+    path = wheel({"demo/_C.so": extension(units=["75 80 90 p90", "80 90 p90"]),
+                  "demo/_fast.so": extension(units=["90a"])})
     summary = scan(path)["summary"]
     covers = {row["arch"]: row["cover"] for row in summary["coverage"]}
     assert [covers[f"sm_{sm}"] for sm in (70, 75, 87, 90)] == ["none", "partial", "none", "native"]

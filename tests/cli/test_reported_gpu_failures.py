@@ -29,7 +29,8 @@ def test_the_oldest_target_is_above_the_gpu():
 
 
 def test_an_ampere_build_on_a_pascal_card():
-    assert only(check(gpu_wheel("80"), "--target", "gtx-1080:495", code=1), severity="error")["rule"] == "no-kernel-image"
+    report = check(gpu_wheel("80"), "--target", "gtx-1080:495", code=1)
+    assert only(report, severity="error")["rule"] == "no-kernel-image"
     assert not findings(check(gpu_wheel("61 80"), "--target", "gtx-1080:550"))
     assert not findings(check(gpu_wheel("61 80"), "--target", "gtx-1080:495"), severity="error")
 

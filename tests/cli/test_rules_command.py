@@ -21,7 +21,7 @@ def test_every_rule_is_listed_and_explained():
 
 
 @pytest.mark.parametrize("error, rule", [
-    ("RuntimeError: CUDA error: no kernel image is available for execution on the device\nCUDA kernel", "no-kernel-image"),
+    ("RuntimeError: CUDA error: no kernel image is available for execution on the device\nFor", "no-kernel-image"),
     ("no kernel image", "no-kernel-image"), ("CUDA_ERROR_UNSUPPORTED_PTX_VERSION", "ptx-too-new"),
     ("Unsupported toolchain", "ptx-too-new"), ("unsatisfied condition: cuda>=12.6, please update", "driver-too-old"),
     ("exec /usr/bin/python3: exec format error", "wrong-machine"),

@@ -19,7 +19,8 @@ def read(path):
     return cuvet("targets", path, "--format", "json").json
 
 
-@pytest.mark.parametrize("name", ["orin-nano:6.2", "nano:4.6", "thor:7.1", "h100:535.54.03", "gh200", "h100:700", SAMPLE])
+@pytest.mark.parametrize("name", ["orin-nano:6.2", "nano:4.6", "thor:7.1", "h100:535.54.03", "gh200", "h100:700",
+                                  SAMPLE])
 def test_a_written_target_reads_back_the_same(name):
     cuvet("targets", name, "-o", "written.json")
     assert cuvet("targets", "written.json", "--format", "json").out == open("written.json").read()
@@ -33,7 +34,8 @@ def test_a_file_changes_only_what_it_names_of_its_base():
     target = read(file_of(base="Orin Nano:jp6.2", families={"cudnn": "9.8", "tensorrt": None}, glibc="2.39"))
     expected = read("orin-nano:6.2")
     expected["families"].update(cudnn="9.8", tensorrt=None)
-    assert target == {**expected, "name": "robot", "title": "robot (from Jetson Orin Nano, JetPack 6.2)", "glibc": "2.39"}
+    expected.update(name="robot", title="robot (from Jetson Orin Nano, JetPack 6.2)", glibc="2.39")
+    assert target == expected
 
 
 def test_a_new_driver_replaces_both_numbers_of_the_base():
@@ -80,7 +82,7 @@ def test_a_files_libraries_decide_what_loads():
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_file_as_editors_save_it(encoding):
-    text = '// Our robots\r\n{\r\n  "base": "orin-nano",\r\n  "jetpack": 6.2, /* for now */\r\n  "glibc": 2.30,\r\n}\r\n'
+    text = '// Ours\r\n{\r\n  "base": "orin-nano",\r\n  "jetpack": 6.2, /* for now */\r\n  "glibc": 2.30,\r\n}\r\n'
     target = read(write("robot.json", text.encode(encoding)))
     assert (target["cuda"], target["glibc"]) == ("12.6", "2.30")
 
@@ -89,7 +91,8 @@ def test_a_file_as_editors_save_it(encoding):
     ('{\n  "bse": "h100"\n}', ["line 2, column 3", "base"]), ('{"base": "h10"}', ["column 10", "h100"]),
     ('{"schema_version": 2, "new": 1}', ["reads version 1"]), ("{}", ["decides nothing"]), ("[]", ["object"]),
     ("", ["line 1"]), ('{"sm": "8.0;9.0"}', ["one GPU"]), ('{"sm": "fast"}', ["no GPU's number"]),
-    ('{"cuda": 535}', ["a CUDA level"]), ('{"sm": 87, "jetpack": "9.9"}', ['"cuda"']), ('{"machine": "arm65"}', ["arm64"]),
+    ('{"cuda": 535}', ["a CUDA level"]), ('{"sm": 87, "jetpack": "9.9"}', ['"cuda"']),
+    ('{"machine": "arm65"}', ["arm64"]),
     ('{"families": {"cudn": 9}}', ["cudnn"]), ('{"sm": 90, "name": ""}', ["name"]), ('{"glibc": "new"}', ["glibc"]),
     ('{"libraries": [{"path": "/x"}]}', ["name"]), ('{"sm": 90, "mounts": ["cuds"]}', ["cuda"]),
 ])

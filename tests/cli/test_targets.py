@@ -104,7 +104,8 @@ def test_wrong_parts_are_refused(words, message):
 
 
 def test_parts_go_to_the_targets_that_lack_them_and_repeats_count_once():
-    report = check(gpu_wheel("p80"), "-t", "h100", "-t", "a100:580", "-t", "A100:580", "--sm", "86", "--driver", "535", code=1)
+    report = check(gpu_wheel("p80"), "-t", "h100", "-t", "a100:580", "-t", "A100:580", "--sm", "86",
+                   "--driver", "535", code=1)
     assert [(each["name"], each["verdict"]) for each in report["targets"]] == \
         [("h100", "fail"), ("a100:580", "pass"), ("sm_86", "fail")]
 

@@ -1,6 +1,7 @@
 """Artifacts for another CPU, C library or platform."""
-from tests.support.build import extension, image, library, tar, wheel, wheel_files, write
+from tests.support.build import extension, fatbin, image, library, tar, wheel, wheel_files, write
 from tests.support.gpu import faults, only
+from tests.support.host_files import plain_pe
 from tests.support.run import check, findings
 
 ORIN = ("--target", "jetson-orin-nano:6.2")
@@ -16,7 +17,7 @@ def test_a_wheel_for_another_cpu_is_reported_once():
 
 def test_a_gpu_says_nothing_of_the_cpu_unless_it_comes_with_one():
     assert not findings(check(write("lib.so", library(machine="aarch64", units=["90"])), "--target", "h100:580"))
-    assert only(check(write("lib.so", library(units=["90"])), "--target", "gh200:580", code=1))["rule"] == "wrong-machine"
+    only(check(write("lib.so", library(units=["90"])), "--target", "gh200:580", code=1), "wrong-machine")
 
 
 def test_a_package_passes_when_each_purpose_has_a_build_for_the_cpu():
@@ -31,7 +32,8 @@ def test_an_image_for_another_platform():
     finding = only(check(path, *ORIN, code=1))
     assert (finding["rule"], finding["predicts"]) == ("wrong-machine", "exec format error")
     assert "--platform linux/arm64" in finding["fix"]
-    assert not findings(check(image([{"app/_C.so": extension(machine="aarch64", flags=BARE)}], architecture="arm64"), *ORIN))
+    path = image([{"app/_C.so": extension(machine="aarch64", flags=BARE)}], architecture="arm64")
+    assert not findings(check(path, *ORIN))
 
 
 def test_a_package_for_another_cpu_inside_an_image_needs_no_target():
@@ -58,3 +60,10 @@ def test_musl_code_on_a_glibc_target():
     path = write("_C.so", extension(links=[library(soname="libc.musl-x86_64.so.1", flags=BARE)], flags=BARE))
     assert "musl" in only(check(path, "--glibc", "2.31", code=1), "wrong-machine")["message"]
     assert not findings(check(path, "--sm", "90", code=None), "wrong-machine")
+
+
+def test_windows_code_fails_where_the_target_is_linux_and_is_judged_for_the_gpu_elsewhere():
+    path = wheel({"demo/kernels.dll": plain_pe(units=[fatbin("87 90")])}, tag="cp312-abi3-win_amd64")
+    assert only(check(path, *ORIN, code=1))["message"] == "is built for Windows; the target is Linux"
+    assert not findings(check(path, "--target", "h100:580"))
+    assert only(check(path, "--target", "a100:580", code=1))["rule"] == "no-kernel-image"

@@ -13,9 +13,11 @@ GPU_RULES = {"no-kernel-image", "partial-coverage", "ptx-too-new", "jit-required
 # The wheels of each project; the targets that it must pass on; and for each that it must fail on, the rule and a file.
 PROJECTS = {
     "torch": ([cache.TORCH], [H100, "t4:535", "v100:550", "rtx-5090:570"],
-              {"gtx-1080:580": ("no-kernel-image", "libtorch_cuda.so"), "a100:470": ("driver-too-old", "libtorch_cuda.so")}),
+              {"gtx-1080:580": ("no-kernel-image", "libtorch_cuda.so"),
+               "a100:470": ("driver-too-old", "libtorch_cuda.so")}),
     "jax": (cache.JAX[:3], [H100, "t4:535"],
-            {"k80:470": ("no-kernel-image", "xla_cuda_plugin.so"), "gh200:580": ("wrong-machine", "xla_cuda_plugin.so")}),
+            {"k80:470": ("no-kernel-image", "xla_cuda_plugin.so"),
+             "gh200:580": ("wrong-machine", "xla_cuda_plugin.so")}),
     "cupy": ([cache.CUPY], [H100, "t4:535"], {"k80:470": ("no-kernel-image", "cub.cpython-311-x86_64-linux-gnu.so")}),
     "vllm": ([cache.VLLM], [H100, "a100:535", "b200:570"],
              {"p100:580": ("no-kernel-image", "_C.abi3.so"), "h100:535": ("ptx-too-new", "_vllm_fa2_C.abi3.so")}),
