@@ -44,9 +44,11 @@ static int check_wheels(const struct cv_options *options, struct cv_error *err)
 	struct stat original, copy;
 
 	cv_vec_each(wheel, &options->arguments) {
-		if (strcmp(*wheel, "-") != 0 && stat(*wheel, &original) != 0)
+		bool is_pipe = strcmp(*wheel, "-") == 0;
+
+		if (!is_pipe && stat(*wheel, &original) != 0)
 			return cv_error_errno(err, CV_EIO, "%s: cannot open", *wheel);
-		if (strcmp(*wheel, "-") == 0 || !S_ISREG(original.st_mode))
+		if (is_pipe || !S_ISREG(original.st_mode))
 			return cv_error_set(err, CV_EUSAGE, "%s: embed needs a wheel in a regular file", *wheel);
 		if (cv_map_put(&names, options->arena, cv_path_base(*wheel), *wheel))
 			return cv_error_set(err, CV_EUSAGE, "two wheels would go to %s", copy_path(options, *wheel));

@@ -58,7 +58,8 @@ def test_the_copy_has_the_sbom_and_a_right_record(words, member):
     assert_record_is_right(copy)
     bom = Bom(json.loads(zipfile.ZipFile(copy).read(member)))
     assert bom.identifiers(bom["demo"]) == ["pkg:pypi/demo@1.0"] and bom.hashes(bom["demo"]) == {}
-    assert bom.hashes(bom["demo/_C.so"])["SHA256"] == hashlib.sha256(zipfile.ZipFile(copy).read("demo/_C.so")).hexdigest()
+    extension_bytes = zipfile.ZipFile(copy).read("demo/_C.so")
+    assert bom.hashes(bom["demo/_C.so"])["SHA256"] == hashlib.sha256(extension_bytes).hexdigest()
 
 
 class Unseekable(io.BytesIO):

@@ -57,7 +57,8 @@ def test_one_package_in_two_places_is_told_apart(form):
 
 def test_a_package_without_a_purl_is_known_by_name_and_version(form):
     theirs = THEIRS[form]([("b", "libplain1", None, "")])
-    theirs["packages" if form == "spdx" else "components"][-1]["versionInfo" if form == "spdx" else "version"] = "1:1.0+b1"
+    records, key = ("packages", "versionInfo") if form == "spdx" else ("components", "version")
+    theirs[records][-1][key] = "1:1.0+b1"
     assert len(merged(form, theirs, full_image()).all_named("libplain1")) == 1
 
 

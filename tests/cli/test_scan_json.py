@@ -15,7 +15,8 @@ def test_a_wheel_has_the_public_keys():
     report = scan(path)
     assert (report["schema_version"], report["report"], report["unread"]) == (1, "scan", [])
     assert report["inputs"] == [{"path": path.name, "kind": "wheel", "role": "subject", "size": path.stat().st_size}]
-    assert [report["summary"][key] for key in ("sass", "ptx", "ptx_isa")] == [["sm_80", "sm_90a"], ["compute_90"], "8.4"]
+    assert [report["summary"][key] for key in ("sass", "ptx", "ptx_isa")] == [
+        ["sm_80", "sm_90a"], ["compute_90"], "8.4"]
     assert [(each["name"], each["version"], each["purl"]) for each in report["packages"]] == [
         ("demo", "1.0", "pkg:pypi/demo@1.0")]
     [file] = report["files"]

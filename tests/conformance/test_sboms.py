@@ -107,7 +107,8 @@ def odd_metadata():
     pages = ["https://example.org/a b", "http://localhost", "https://example.org/%zz", "https://EXAMPLE.org/?a=[1]#b",
              "https://example.software/", "https://example.org:8080/a?b=c#d"]
     return tree("site", {name: data for number, (person, page) in enumerate(zip(people, pages)) for name, data in
-                         wheel_files({}, f"p{number}", "1!2+a", metadata=f"Author: {person}\nHome-page: {page}\n").items()})
+                         wheel_files({}, f"p{number}", "1!2+a",
+                                     metadata=f"Author: {person}\nHome-page: {page}\n").items()})
 
 
 def report_without_hashes():

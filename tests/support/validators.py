@@ -67,7 +67,7 @@ def _syft(*words):
 
 
 def syft_scan(kind, path, form):
-    """The kind, "dir" or "oci-archive", is always given: without one, syft would try container engines and registries."""
+    """The kind, "dir" or "oci-archive", is always given, or syft would try container engines and registries."""
     return _syft("scan", "--from", kind, path, "-o", form)
 
 

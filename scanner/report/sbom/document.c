@@ -99,11 +99,12 @@ static struct holder *holder_of_package(const struct builder *builder, const str
 static struct holder *holder_of_volume(const struct builder *builder, const struct cv_volume *volume,
 				       const struct cv_package *except)
 {
-	for (const struct cv_volume *at = volume; at; at = at->parent) {
-		if (at->package != except && holder_of_package(builder, at->package))
-			return holder_of_package(builder, at->package);
+	for (;; volume = volume->parent) {
+		if (volume->package != except && holder_of_package(builder, volume->package))
+			return holder_of_package(builder, volume->package);
+		if (!volume->parent)
+			return holder_of_input(builder, volume);
 	}
-	return holder_of_input(builder, volume);
 }
 
 static struct holder *holder_of_file(const struct builder *builder, const struct cv_file *file)

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "formats/base/buffer.h"
-#include "formats/base/vec.h"
+#include "formats/base/text.h"
 
 #define LONGEST_EXPRESSION 1024
 
@@ -24,7 +24,7 @@ static bool same_word(const char *word, size_t length, const char *other)
 static const char *find_id(const char *word, size_t length, const char *kind)
 {
 	for (size_t i = 0; i < CV_COUNT(rows); i++) {
-		if (same_word(word, length, rows[i].id) && strcmp(rows[i].kind, kind) == 0)
+		if (rows[i].id && same_word(word, length, rows[i].id) && cv_text_equal(rows[i].kind, kind))
 			return rows[i].id;
 	}
 	return NULL;

@@ -278,14 +278,15 @@ static int compare_larger_first(const void *left, const void *right)
 /* With very many targets, those that take the least room share one line. */
 static uint64_t smallest_with_a_line(const struct cv_page *page, const cv_tally *tally)
 {
-	CV_VEC(uint64_t) sizes = { 0 };
-
 	if (tally->count <= cv_page_most(page, TARGETS_SHOWN))
 		return 0;
-	cv_vec_each(row, tally)
-		cv_vec_push(page->arena, &sizes, row->size);
-	cv_vec_sort(&sizes, compare_larger_first);
-	return sizes.items[TARGETS_SHOWN - 2];
+
+	uint64_t *sizes = cv_arena_alloc(page->arena, tally->count, sizeof(*sizes));
+
+	for (size_t i = 0; i < tally->count; i++)
+		sizes[i] = tally->items[i].size;
+	cv_vec_sort_items(sizes, tally->count, sizeof(*sizes), compare_larger_first);
+	return sizes[TARGETS_SHOWN - 2];
 }
 
 void cv_page_device_code(const struct cv_page *page)

@@ -11,8 +11,10 @@ def seeds():
         small = {"schema_version": 1, "inputs": [{"path": "a", "kind": "wheel"}],
                  "packages": [{**report["packages"][0], "volume": 0, "layer": 0}],
                  "volumes": [{"path": "a", "kind": "wheel", "prefix": "a!/", "input": 0, "package": 0,
-                              "nodes": [{"name": file["name"], "file": 0}, {"name": "l", "type": "symlink", "link": "."}]}],
-                 "files": [{**file, "volume": 0, "package": 0, "layer": 0, "coverage": 0, "floors": 0, "device_code": 0}],
+                              "nodes": [{"name": file["name"], "file": 0},
+                                        {"name": "l", "type": "symlink", "link": "."}]}],
+                 "files": [{**file, "volume": 0, "package": 0, "layer": 0,
+                            "coverage": 0, "floors": 0, "device_code": 0}],
                  "components": [{**report["components"][0], "file": 0}], "removed": [],
                  "unread": [{"path": "a\\xff", "reason": "cut", "matters": True}]}
         yield json.dumps(small, separators=(",", ":")).encode()
