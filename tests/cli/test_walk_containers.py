@@ -91,6 +91,7 @@ def test_zip_written_to_a_pipe_has_data_descriptors():
     with zipfile.ZipFile(pipe := Pipe(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("k", fatbin("80"))
     assert pipe.getvalue()[6] & 8 and both_ways(pipe.getvalue()) == {"in!/k": ["sm_80"]}
+    assert [each["name"] for each in scan(write("cut", pipe.getvalue()[:-1]), code=3)["files"]] == ["k"]
 
 
 def test_zip_names_keep_their_bytes():
@@ -130,7 +131,9 @@ def test_old_and_sparse_tars_from_gnu_tar(flags):
         out.seek(3 * archives.MIB)
         out.write(fatbin("80"))
         out.truncate(5 * archives.MIB)
-    data = subprocess.run(["tar", "-c", *flags, "k"], stdout=subprocess.PIPE, check=True).stdout
+    with open("hole", "wb") as out:
+        out.truncate(archives.MIB)
+    data = subprocess.run(["tar", "-c", *flags, "hole", "k"], stdout=subprocess.PIPE, check=True).stdout
     assert both_ways(data) == {"in!/k": ["sm_80"]}
     [file] = scan("in")["files"]
     assert (file["size"], file["units"][0]["offset"]) == (5 * archives.MIB, 3 * archives.MIB)
@@ -150,6 +153,12 @@ def test_names_cannot_climb_out():
 def test_ar_with_long_names_and_odd_sizes(bsd):
     files = {"odd": b"x", "a_name_longer_than_sixteen.o": fatbin("80"), "last": b"xyz"}
     assert both_ways(ar(files, bsd)) == {"in!/a_name_longer_than_sixteen.o": ["sm_80"]}
+
+
+def test_microsoft_library_ends_long_names_with_nul():
+    data = ar({"a_name_longer_than_sixteen.obj": fatbin("80")}).replace(b".obj/\n", b".obj\0\0")
+    second_symbol_table = data[8:72]
+    assert both_ways(data[:72] + second_symbol_table + data[72:]) == {"in!/a_name_longer_than_sixteen.obj": ["sm_80"]}
 
 
 def test_rpm_stores_linked_files_once():

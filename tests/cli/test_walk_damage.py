@@ -101,6 +101,8 @@ def test_zip_without_its_directory_is_read_as_far_as_it_goes():
     data = zip_bytes({"a": GOOD, "b": NOISE})
     expect(data[:-1], "", "central directory")
     expect(data[:100_000], "", "central directory")
+    expect(data[:100_000], "!/b", "expected more deflate data")
+    expect(raw_zip({"a": deflated(GOOD)})[:-100], "", "central directory")
     expect(zip_bytes({"caf\u00e9": GOOD})[:-1], "", "central directory", whole=["caf\u00e9"])
 
 
@@ -112,7 +114,8 @@ def test_ar_cut_in_a_header():
 def test_rpm_with_a_cut_header_or_payload():
     payload = cpio([("a", GOOD, 1, 1), ("b", NOISE, 2, 1)])
     expect(rpm(b"")[:-5], "", "the rpm header needs", whole=())
-    expect(rpm(gzip.compress(payload[:-130])), "", "cpio")
+    expect(rpm(gzip.compress(payload[:-130])), "", "a member needs 300000 bytes")
+    expect(rpm(gzip.compress(payload[:-124])), "", "a cpio header needs")
     expect(rpm(flipped(gzip.compress(payload), -6)), "", "CRC-32")
     expect(rpm(NOISE), "", "cpio header", whole=())
 

@@ -142,6 +142,20 @@ def test_long_name_is_refused_and_the_rest_read(files):
     assert scan("in", "--max-name", 5000)["unread"] == []
 
 
+def test_headers_that_declare_gigabytes():
+    zeros = gzip.compress(bytes(MIB)) * 30
+    cpio_header = archives.cpio([])[:94] + b"f0000000" + b"0" * 8
+    refused(archives.rpm(gzip.compress(cpio_header) + zeros), "--max-name")
+    for name, flag in ("//", "--max-metadata"), ("#1/900000000", "--max-name"):
+        refused(gzip.compress(f"!<arch>\n{name:<48}{900000000:<10}`\n".encode()) + zeros, flag)
+
+
+def test_sparse_map_that_never_ends():
+    pax = {"GNU.sparse.major": "1", "GNU.sparse.minor": "0", "GNU.sparse.realsize": "1"}
+    start = tar_header("s", GIB, **pax) + b"200000000\n"
+    refused(gzip.compress(start) + gzip.compress(b"0\n" * MIB) * 100, "--max-metadata")
+
+
 def test_window_of_a_decompressor_is_bounded():
     data = archives.zstd(tar({"a": GOOD}), "--long=28")
     refused(data, "--max-window")

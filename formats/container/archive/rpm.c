@@ -1,8 +1,7 @@
 /* An RPM package: a lead, a signature, the header with its metadata, and a compressed cpio archive. */
-#include <archive.h>
 #include <inttypes.h>
 
-#include "formats/container/archive/sequence.h"
+#include "formats/container/archive/cpio.h"
 
 /* Linux Standard Base Core 5.0, 25.2, "Package File Format". */
 #define LEAD_SIZE 96
@@ -70,11 +69,6 @@ static int pull_rest(struct cv_stream *stream, uint8_t *buffer, size_t capacity,
 
 static int read_payload(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
-	static const struct cv_sequence_format cpio = {
-		.name = "cpio",
-		.enable = archive_read_support_format_cpio,
-		.stores_plain = true,
-	};
 	CV_AUTO(decoder) struct cv_decoder decoder = { 0 };
 	struct rest rest = { .source = in };
 	struct cv_stream *payload = &rest.stream;
@@ -89,7 +83,7 @@ static int read_payload(struct cv_stream *in, struct cv_archive_visitor *visitor
 		cv_decoder_init(&decoder, codec, payload, &visitor->expansion);
 		payload = &decoder.stream;
 	}
-	CV_TRY(cv_sequence_read(&cpio, payload, visitor, err));
+	CV_TRY(cv_cpio_read(payload, visitor, err));
 	return cv_stream_drain(payload, err);
 }
 

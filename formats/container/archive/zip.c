@@ -1,25 +1,16 @@
 /* zip and zip64: wheels, jars and conda packages. libzip reads the directory; members are unpacked as extents. */
-#include <archive.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "formats/base/alloc.h"
 #include "formats/base/text.h"
-#include "formats/container/archive/sequence.h"
+#include "formats/container/archive/zip_salvage.h"
 #include "formats/container/archive/zip_source.h"
 
-/* APPNOTE.TXT 4.3.7, 4.3.16 and 4.4.5. */
-#define LOCAL_HEADER "PK\3\4"
+/* APPNOTE.TXT 4.3.16. */
 #define EMPTY_ZIP "PK\5\6\0\0\0\0"
 #define NO_ZIP SIZE_MAX
-
-static const struct {
-	uint16_t number;
-	const struct cv_codec *codec;
-} methods[] = {
-	{ 0, NULL }, { 8, &cv_codec_deflate }, { 12, &cv_codec_bzip2 }, { 93, &cv_codec_zstd }, { 95, &cv_codec_xz },
-};
 
 struct member {
 	struct cv_extent extent;
@@ -46,7 +37,8 @@ static size_t zip_start(struct cv_slice head)
 	const uint8_t *line_end = cv_slice_has(head, 0, "#!", 2) ? memchr(head.data, '\n', head.size) : NULL;
 	size_t start = line_end ? (size_t)(line_end + 1 - head.data) : cv_slice_has(head, 0, "JM\1\0", 4) ? 4 : 0;
 
-	return cv_slice_has(head, start, LOCAL_HEADER, 4) || cv_slice_has(head, start, EMPTY_ZIP, 8) ? start : NO_ZIP;
+	return cv_slice_has(head, start, CV_ZIP_LOCAL_HEADER, 4) || cv_slice_has(head, start, EMPTY_ZIP, 8) ? start :
+													      NO_ZIP;
 }
 
 static bool probe(struct cv_slice head)
@@ -56,25 +48,15 @@ static bool probe(struct cv_slice head)
 
 static int find_extent(struct cv_zip_source *source, size_t index, struct cv_extent *extent, struct cv_error *err)
 {
-	size_t method = 0;
 	zip_stat_t stat;
 
 	if (zip_stat_index(source->zip, index, 0, &stat) != 0)
 		cv_alloc_fail();
 	*extent = (struct cv_extent){ .size = stat.size, .crc = stat.crc, .has_crc = true };
-	if (stat.encryption_method != ZIP_EM_NONE)
-		return cv_error_set(err, CV_EUNSUPPORTED, "offset 0x0: cannot read an encrypted zip member");
 	if (!stat.comp_size)
 		return 0;
-	while (method < CV_COUNT(methods) && methods[method].number != stat.comp_method)
-		method++;
-	if (method == CV_COUNT(methods))
-		return cv_error_set(
-			err, CV_EUNSUPPORTED,
-			"offset 0x0: expected a stored, deflate, bzip2, zstd or xz member, found zip method %u",
-			stat.comp_method);
+	CV_TRY(cv_zip_set_method(extent, stat.comp_method, stat.encryption_method != ZIP_EM_NONE, err));
 	CV_TRY(cv_zip_source_locate(source, index, &extent->offset, err));
-	extent->codec = methods[method].codec;
 	extent->stored_size = CV_MIN(stat.comp_size, source->file->size - extent->offset);
 	return 0;
 }
@@ -167,23 +149,6 @@ static int visit(struct reader *reader, size_t index, struct cv_error *err)
 	return reader->visitor->entry(reader->visitor, &entry, err);
 }
 
-/* Without a central directory, the members before the damage can still be found by their local headers. */
-static int salvage(struct cv_stream *in, size_t start, struct cv_archive_visitor *visitor, struct cv_error *err)
-{
-	static const struct cv_sequence_format format = {
-		.name = "zip",
-		.enable = archive_read_support_format_zip_streamable,
-		.needs_utf8_locale = true,
-	};
-	struct cv_fd_stream file;
-	struct cv_error stop;
-
-	cv_fd_stream_init(&file, in->fd, in->fd_offset + start, in->size - start);
-	if (cv_sequence_read(&format, &file.stream, visitor, &stop) < 0 && stop.code == CV_EOUTPUT)
-		*err = stop;
-	return CV_MIN(err->code, -1);
-}
-
 static int read_zip(struct cv_stream *in, struct cv_archive_visitor *visitor, struct cv_error *err)
 {
 	CV_AUTO(reader) struct reader reader = { .visitor = visitor };
@@ -199,8 +164,9 @@ static int read_zip(struct cv_stream *in, struct cv_archive_visitor *visitor, st
 	 */
 	if (status < 0 && start)
 		status = cv_zip_source_open(&reader.source, in, start, limits, err);
-	if (status < 0)
-		return status == CV_ELIMIT ? status : salvage(in, start, visitor, err);
+	if (status < 0 && status != CV_ELIMIT)
+		cv_zip_salvage(in, start, visitor);
+	CV_TRY(status);
 
 	reader.count = (size_t)zip_get_num_entries(reader.source.zip, 0);
 	reader.members = cv_arena_alloc(&reader.scratch, reader.count, sizeof(*reader.members));
