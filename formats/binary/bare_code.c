@@ -5,6 +5,7 @@
 
 #include "formats/binary/cubin.h"
 #include "formats/binary/ptx.h"
+#include "formats/binary/search.h"
 #include "formats/binary/sink.h"
 
 /* RFC 8878, section 3.1.1, with the magic. */
@@ -156,23 +157,28 @@ static bool is_quotation(const struct cv_finder *finder, struct cv_ptx_module mo
 	       (!finder->is_ptx_file && !module.before_bytes && is_text(finder->head));
 }
 
+/* Text is not searched twice, but for its last bytes, which may be the printable start of a magic. */
+static uint64_t step_over(uint64_t examined)
+{
+	return examined > CV_MAGIC_LONGEST ? examined - CV_MAGIC_LONGEST : 1;
+}
+
 int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err)
 {
+	struct cv_slice text = cv_tape_slice(&finder->tape, offset, CV_PTX_LONGEST_HEADER);
 	struct cv_entry entry;
 
-	if (!cv_ptx_header(cv_tape_slice(&finder->tape, offset, CV_PTX_LONGEST_HEADER), &entry)) {
-		/* The commonest false magic by far, so it gets no message. */
-		*size = 1;
+	if (!cv_ptx_header(text, &entry)) {
+		*size = step_over(cv_ptx_false_header(text));
 		return 0;
 	}
 
 	struct cv_ptx_module module = cv_ptx_read(finder, (struct cv_span){ &finder->tape, offset, CV_SIZE_UNKNOWN });
 	uint64_t start = start_of_string(finder, offset);
 
-	*size = CV_MAX(module.size, 1);
-	if (is_quotation(finder, module))
-		return 0;
-	return add_unit(finder, entry, stored(start, offset + *size - start), err);
+	*size = CV_MAX(module.size, step_over(module.examined));
+	return is_quotation(finder, module) ? 0 :
+					      add_unit(finder, entry, stored(start, offset + module.size - start), err);
 }
 
 static bool file_header(struct cv_span span, struct cv_entry *entry)
@@ -195,10 +201,10 @@ uint64_t cv_bare_ptx_read_file(struct cv_finder *finder)
 
 	if (!file_header(file, &entry))
 		return 0;
+	finder->is_ptx_file = true;
 
 	struct cv_ptx_module module = cv_ptx_read(finder, file);
 
-	finder->is_ptx_file = true;
 	if (module.cut) {
 		cv_error_format(&err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": expected the rest of a PTX function",
 				module.size);

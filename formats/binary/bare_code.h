@@ -7,7 +7,7 @@
 /** How far before its header a PTX string may start. The finder's tape must still have those bytes. */
 #define CV_BARE_LOOK_BACK ((size_t)512)
 
-/* Each adds the code at @offset to @finder and gives the @size to move on by; or fails and adds nothing. */
+/* Each adds any code at @offset to @finder and gives the @size to move on by; or fails and adds nothing. */
 CV_MUST_CHECK int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
 CV_MUST_CHECK int cv_bare_frame_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
 CV_MUST_CHECK int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);

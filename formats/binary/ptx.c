@@ -135,26 +135,45 @@ static bool read_number(struct lexer *lexer, uint32_t *out)
 	return digits && !is_digit(peek(lexer, 0));
 }
 
-bool cv_ptx_header(struct cv_slice text, struct cv_entry *out)
+static bool read_header(struct lexer *lexer, struct cv_entry *out)
 {
-	struct lexer lexer = { .text = { text.data, CV_MIN(text.size, CV_PTX_LONGEST_HEADER) } };
 	uint32_t major;
 	uint32_t minor;
 	uint32_t sm;
 
-	if (!accept(&lexer, ".version") || !skip_spaces(&lexer) || !read_number(&lexer, &major) ||
-	    !accept(&lexer, ".") || !read_number(&lexer, &minor))
+	if (!accept(lexer, ".version") || !skip_spaces(lexer) || !read_number(lexer, &major) || !accept(lexer, ".") ||
+	    !read_number(lexer, &minor))
 		return false;
-	skip_blank(&lexer);
-	if (!accept(&lexer, ".target") || !skip_spaces(&lexer) ||
-	    !(accept(&lexer, "sm_") || accept(&lexer, "compute_")) || !read_number(&lexer, &sm))
+	skip_blank(lexer);
+	if (!accept(lexer, ".target") || !skip_spaces(lexer) || !(accept(lexer, "sm_") || accept(lexer, "compute_")) ||
+	    !read_number(lexer, &sm))
 		return false;
 	*out = (struct cv_entry){ .kind = CV_CODE_PTX, .arch.sm = (uint16_t)sm, .isa = cv_version_of(major, minor) };
-	if (accept_word(&lexer, "a"))
+	if (accept_word(lexer, "a"))
 		out->arch.suffix = 'a';
-	else if (accept_word(&lexer, "f"))
+	else if (accept_word(lexer, "f"))
 		out->arch.suffix = 'f';
 	return true;
+}
+
+static struct lexer header_lexer(struct cv_slice text)
+{
+	return (struct lexer){ .text = { text.data, CV_MIN(text.size, CV_PTX_LONGEST_HEADER) } };
+}
+
+bool cv_ptx_header(struct cv_slice text, struct cv_entry *out)
+{
+	struct lexer lexer = header_lexer(text);
+
+	return read_header(&lexer, out);
+}
+
+size_t cv_ptx_false_header(struct cv_slice text)
+{
+	struct lexer lexer = header_lexer(text);
+	struct cv_entry entry;
+
+	return read_header(&lexer, &entry) ? 0 : (size_t)lexer.offset;
 }
 
 static void skip_prologue(struct lexer *lexer)
@@ -287,14 +306,15 @@ struct cv_ptx_module cv_ptx_read(struct cv_finder *finder, struct cv_span span)
 {
 	struct lexer lexer = { .span = span, .releases = span.tape != &finder->tape };
 	bool bounded = span.size != CV_SIZE_UNKNOWN;
+	bool is_string = !bounded && !finder->is_ptx_file;
 	enum ending ending = ENDS_PROPERLY;
 	bool has_header = false;
 	uint64_t proper_end = 0;
 
 	skip_prologue(&lexer);
 	while (is_text(peek(&lexer, 0))) {
-		if (!bounded && peek(&lexer, 0) != '.' && peek(&lexer, 0) != ';')
-			return (struct cv_ptx_module){ .size = proper_end };
+		if (is_string && peek(&lexer, 0) != '.' && peek(&lexer, 0) != ';')
+			return (struct cv_ptx_module){ .size = proper_end, .examined = lexer.offset };
 
 		size_t kernel_count = finder->kernels.count;
 
@@ -303,12 +323,12 @@ struct cv_ptx_module cv_ptx_read(struct cv_finder *finder, struct cv_span span)
 		if (ending != ENDS_PROPERLY)
 			finder->kernels.count = kernel_count;
 		if (ending == ENDS_AT_MODULE && !bounded)
-			return (struct cv_ptx_module){ .size = proper_end ?: lexer.offset };
+			return (struct cv_ptx_module){ .size = proper_end ?: lexer.offset, .examined = lexer.offset };
 		has_header &= ending != ENDS_AT_MODULE;
 		while (is_space(peek(&lexer, 0)))
 			advance(&lexer, 1);
 		proper_end = lexer.offset;
 		skip_blank(&lexer);
 	}
-	return (struct cv_ptx_module){ lexer.offset, ending == ENDS_IN_FUNCTION, peek(&lexer, 0) != END };
+	return (struct cv_ptx_module){ lexer.offset, lexer.offset, ending == ENDS_IN_FUNCTION, peek(&lexer, 0) != END };
 }

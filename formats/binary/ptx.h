@@ -9,12 +9,16 @@
 
 struct cv_ptx_module {
 	uint64_t size;
+	uint64_t examined; /* with the text after it that proved to be no part of it, and holds no module */
 	bool cut;	   /* it ends inside a function */
 	bool before_bytes; /* what follows it is not text: it is a string among data */
 };
 
 /** Whether @text starts with ".version" and ".target", which then give @out's ISA and architecture. */
 bool cv_ptx_header(struct cv_slice text, struct cv_entry *out);
+
+/** How many bytes it takes to tell that @text starts with no header. */
+size_t cv_ptx_false_header(struct cv_slice text);
 
 /** How many bytes of byte order mark, white space and comments @span starts with. */
 uint64_t cv_ptx_prologue(struct cv_span span);
@@ -23,8 +27,8 @@ uint64_t cv_ptx_prologue(struct cv_span span);
 size_t cv_ptx_banner(struct cv_slice text);
 
 /**
- * Reads the module at the start of @span, and adds its kernels to @finder. A span of unknown size ends with the
- * last statement before anything that is not PTX, or before the next module.
+ * Reads the module at the start of @span, and adds its kernels to @finder. In a span of unknown size it ends
+ * before the next module, and outside a PTX file also with the last statement before any other text.
  */
 struct cv_ptx_module cv_ptx_read(struct cv_finder *finder, struct cv_span span);
 

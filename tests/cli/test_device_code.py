@@ -163,6 +163,7 @@ def test_ptx_larger_than_memory_gives_every_kernel():
     b".version\t7.4 /* a */ .target compute_61, texmode_independent\n.entry add {ret;}",
     ptx() + b'// .entry commented()\n.extern .entry elsewhere();\n.file 1 "{.entry quoted("\n.func helper() { ret; }',
     ptx() + b"\0",
+    ptx().replace(b".visible", b".global .b8 x;\n#line 7\n.visible"),
 ])
 def test_loose_ptx_is_read_as_people_save_it(text):
     [file] = scan(write("kernel.ptx", text))["files"]
@@ -224,3 +225,7 @@ def test_false_fatbin_that_would_cover_the_elf_tables_leaves_them_readable(tail)
     library = library[:start] + container(entry_header(kind=8, payload_size=len(rest)) + rest)
     [file] = scan("-", input=library)["files"]
     assert (file["soname"], file["units"], file["needs"][0]["soname"]) == ("libx.so.1", [], "libc.so.6")
+
+
+def test_fatbin_right_after_an_unterminated_ptx_string_is_found():
+    assert [unit["form"] for unit in units_of(b"\1" + ptx() + fatbin("80"))] == ["ptx", "fatbin"]

@@ -134,6 +134,7 @@ FALSE_MAGICS = {
     "cubin": cubin()[:40] + struct.pack("<Q", 1 << 30) + cubin()[48:64],
     "zstd": b"\x28\xb5\x2f\xfd\0\0\xff\xff",
     "ptx": b".version 1.0 .targe\0",
+    "ptx comment": b".version 1.0 /*".ljust(32),
 }
 
 
@@ -144,6 +145,11 @@ def test_file_full_of_false_magics_is_passed_over(name, pack):
     size = 16 * MIB if name == "far entry" else 2 * MIB
     [file] = capped(pack(b"\1" + false * (size // len(false)) + bytes(4096) + fatbin("90")), code=0)["files"]
     assert [archs(unit) for unit in file["units"]] == [["sm_90"]]
+
+
+def test_ptx_headers_inside_one_long_comment_are_read_once():
+    [file] = capped(b"\1" + b".version 1.0 .target sm_10; /* " * 200000 + b"*/ text", code=0)["files"]
+    assert len(file["units"]) == 1
 
 
 def test_false_fatbins_that_share_one_long_chain_meet_the_limit():
