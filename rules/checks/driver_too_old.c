@@ -60,8 +60,17 @@ static void check_zstd(struct cv_check *check, const struct cv_judgement *judgem
 	cv_wording_kernels(finding, check->arena, judgement, &units);
 }
 
-/* Code from another major mostly fails to load, but a file without a runtime of its own does not prove who loads it. */
-static void check_cubins(struct cv_check *check, const struct cv_judgement *judgement)
+static bool loads_driver(const struct cv_host *host)
+{
+	cv_vec_each(need, &host->needs) {
+		if (cv_text_starts(need->soname, "libcuda.so"))
+			return true;
+	}
+	return cv_strings_contain(&host->may_load, "libcuda.so.1");
+}
+
+/* A driver refuses cubins of a later major. That is certain to matter where no runtime stands between the two. */
+static void check_cubins(struct cv_check *check, const struct cv_judgement *judgement, bool has_runtime)
 {
 	struct cv_version oldest = { 0 };
 
@@ -81,10 +90,12 @@ static void check_cubins(struct cv_check *check, const struct cv_judgement *judg
 	if (!is_too_old(judgement->gpu, need.cuda))
 		return;
 	need.reason = cv_arena_printf(check->arena, "has cubins from CUDA %s", cv_version_text(check->arena, oldest));
-	complete(check,
-		 cv_check_report(check, CV_WARNING, judgement->file, "%s",
-				 describe(check, need.reason, need.cuda, judgement->gpu)),
-		 "cubins", &need, older_build(check->arena, &need, judgement->gpu));
+
+	bool certain = !has_runtime && loads_driver(&judgement->file->binary->host);
+	struct cv_finding *finding = cv_survey_report(check, certain ? CV_ERROR : CV_WARNING, judgement,
+						      describe(check, need.reason, need.cuda, judgement->gpu));
+
+	complete(check, finding, "cubins", &need, older_build(check->arena, &need, judgement->gpu));
 }
 
 static void check_file(struct cv_check *check, const struct cv_file *file, const struct cv_map *needed)
@@ -107,7 +118,7 @@ static void check_file(struct cv_check *check, const struct cv_file *file, const
 				     cv_check_report(check, CV_ERROR, file, "%s", message),
 			 "runtime", &runtime, older_build(arena, &runtime, gpu));
 	} else if (judgement) {
-		check_cubins(check, judgement);
+		check_cubins(check, judgement, cv_version_known(runtime.cuda));
 	}
 	if (is_too_old(gpu, calls.cuda)) {
 		calls.predicts = cv_arena_string(arena, calls.predicts);
@@ -207,12 +218,12 @@ const struct cv_rule cv_rule_driver_too_old = {
 	.summary = "the runtime, the fatbins, a driver call or the image needs a newer driver",
 	.explanation =
 		"From CUDA 11 on, a runtime needs a driver of its own major; before that, of its own release. This fires "
-		"for a file that needs, holds or is a newer runtime or one of NVIDIA's libraries built for one; for zstd "
-		"fatbins below CUDA 12.4 ('device kernel image is invalid'); for a call to a driver function that came "
-		"later; for an image whose NVIDIA_REQUIRE_CUDA does not hold ('unsatisfied condition: cuda>='); and for a "
-		"driver older than the GPU. CUDA levels are compared, never driver numbers, and a compat package that gets "
-		"loaded raises the level. It is an error, but a warning where the only sign is cubins from a newer major. "
-		"Update the driver, or use a build for the driver's CUDA.",
+		"for a file that needs, holds or is a newer runtime or one of NVIDIA's libraries built for one; for cubins "
+		"from a newer major; for zstd fatbins below CUDA 12.4; for a call to a driver function that came later; "
+		"for an image whose NVIDIA_REQUIRE_CUDA does not hold; and for a driver older than the GPU. CUDA levels are "
+		"compared, never driver numbers, and a compat package that gets loaded raises the level. It is an error, "
+		"but for cubins only in a file that loads the driver itself, and otherwise a warning. Update the driver, or "
+		"use a build for the driver's CUDA.",
 	.symptom = CV_CUDA_ERROR_35,
 	.run = check_driver,
 };

@@ -1,6 +1,6 @@
 #include "rules/target/name.h"
 
-#include <string.h>
+#include <pthread.h>
 
 #include "formats/base/map.h"
 #include "formats/base/pattern.h"
@@ -15,8 +15,9 @@ CV_PATTERN(editions, "(?<![a-z0-9])(\\d+ ?gb?|sxm\\d?|pcie?|hbm\\de?|nvl|laptop|
 		     "max-?q|with|design|developer|dev ?kit|kit|module|industrial|\\(nvgpu\\))(?![a-z0-9])");
 CV_PATTERN(boost, "(ti|super)$");
 
-/* What people leave out at the front: "4090", "a6000". */
+/* What people leave out at the front, as in "4090" and "a6000", and at the end, as in "RTX PRO 6000". */
 CV_PATTERN(series, "^(quadro(?!rtx)|rtx|gtx(?!titan))");
+CV_PATTERN(family, "blackwell$");
 
 static const char *key_of(struct cv_arena *arena, const char *name)
 {
@@ -25,46 +26,54 @@ static const char *key_of(struct cv_arena *arena, const char *name)
 	return cv_pattern_replace(&punctuation, arena, text, "");
 }
 
-static bool is_called(struct cv_arena *arena, const struct cv_gpu_model *gpu, const char *key, bool shortened)
+static struct cv_arena index_arena;
+static struct cv_map by_key;
+static cv_strings full_keys; /* of each GPU's own name */
+
+static void add_key(const char *key, const struct cv_gpu_model *gpu)
 {
-	const char *own = key_of(arena, gpu->name);
-
-	if (shortened) {
-		size_t length = strlen(own) - (cv_text_ends(own, "blackwell") ? strlen("blackwell") : 0);
-
-		return strcmp(cv_pattern_replace(&series, arena, own, ""), key) == 0 ||
-		       strcmp(cv_arena_copy(arena, own, length), key) == 0;
-	}
-	cv_vec_each(alias, &gpu->aliases) {
-		if (strcmp(key_of(arena, *alias), key) == 0)
-			return true;
-	}
-	return strcmp(own, key) == 0;
+	if (!cv_map_get(&by_key, key))
+		cv_map_put(&by_key, &index_arena, key, gpu);
 }
 
-static const struct cv_gpu_model *find_key(struct cv_arena *arena, const char *key)
+/* Whole names go in first, so that no shortened one hides another GPU's. */
+static void build_index(void)
 {
 	const struct cv_facts *facts = cv_facts();
 
-	for (int shortened = 0; shortened <= 1; shortened++) {
-		cv_vec_each(gpu, &facts->gpus) {
-			if (is_called(arena, gpu, key, shortened))
-				return gpu;
-		}
+	cv_vec_each(gpu, &facts->gpus) {
+		const char *key = key_of(&index_arena, gpu->name);
+
+		cv_vec_push(&index_arena, &full_keys, key);
+		add_key(key, gpu);
+		cv_vec_each(alias, &gpu->aliases)
+			add_key(key_of(&index_arena, *alias), gpu);
 	}
-	return NULL;
+	for (size_t i = 0; i < full_keys.count; i++) {
+		add_key(cv_pattern_replace(&series, &index_arena, full_keys.items[i], ""), &facts->gpus.items[i]);
+		add_key(cv_pattern_replace(&family, &index_arena, full_keys.items[i], ""), &facts->gpus.items[i]);
+	}
+}
+
+static const struct cv_map *name_index(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, build_index);
+	return &by_key;
 }
 
 const struct cv_gpu_model *cv_name_find_gpu(const char *text)
 {
 	CV_AUTO(arena) struct cv_arena arena = { 0 };
 	const char *plain = key_of(&arena, cv_pattern_replace(&editions, &arena, cv_text_lower(&arena, text), ""));
-	const struct cv_gpu_model *gpu = find_key(&arena, key_of(&arena, text)) ?: find_key(&arena, plain);
+	const struct cv_gpu_model *gpu =
+		cv_map_get(name_index(), key_of(&arena, text)) ?: cv_map_get(name_index(), plain);
 
 	/* A "Ti SUPER" is the "Ti" where the tables have that, and otherwise the plain model. */
 	for (int i = 0; i < 2 && !gpu; i++) {
 		plain = cv_pattern_replace(&boost, &arena, plain, "");
-		gpu = find_key(&arena, plain);
+		gpu = cv_map_get(name_index(), plain);
 	}
 	return gpu;
 }
@@ -93,21 +102,11 @@ const struct cv_jetpack *cv_name_find_jetpack(const char *text)
 
 cv_strings cv_name_nearest_gpus(struct cv_arena *arena, const char *text, size_t most)
 {
-	const struct cv_facts *facts = cv_facts();
-	struct cv_map ids = { 0 };
-	cv_strings keys = { 0 };
-
-	cv_vec_each(gpu, &facts->gpus) {
-		const char *key = key_of(arena, gpu->name);
-
-		cv_vec_push(arena, &keys, key);
-		cv_map_put(&ids, arena, key, gpu->id);
-	}
-
-	cv_strings nearest = cv_text_nearest(arena, key_of(arena, text), &keys, most);
+	const struct cv_map *gpus = name_index();
+	cv_strings nearest = cv_text_nearest(arena, key_of(arena, text), &full_keys, most);
 
 	cv_vec_each(key, &nearest)
-		*key = cv_map_get(&ids, *key);
+		*key = ((const struct cv_gpu_model *)cv_map_get(gpus, *key))->id;
 	return nearest;
 }
 

@@ -11,8 +11,8 @@
 #define LOWEST_BRANCH 100
 #define HIGHEST_BRANCH 999
 
-/* From JetPack 7 on, Jetson drivers are numbered as all others are. */
-#define FIRST_SHARED_BRANCH 580
+/* JetPack 6 has a branch of its own, in which the minor number gives the level. Later ones share the desktop's. */
+#define TEGRA_BRANCH 540
 
 #define SUGGESTIONS 3
 
@@ -71,7 +71,7 @@ static int set_tegra_driver(struct cv_target *target, struct cv_version driver, 
 		return 0;
 	}
 	return cv_error_set(err, CV_EUSAGE,
-			    "no Jetson (sm_%u) has driver %s; give its CUDA level, or a module and its JetPack",
+			    "no JetPack for sm_%u has driver %s; give its CUDA level, or a module and its JetPack",
 			    target->sm, text);
 }
 
@@ -84,7 +84,7 @@ static int read_driver(struct cv_target *target, struct cv_arena *arena, const c
 
 	if (version.part[0] < LOWEST_BRANCH || version.part[0] > HIGHEST_BRANCH)
 		return set_level(target, version.part[0] < LOWEST_BRANCH ? version : cv_version_of(0, 0), text, err);
-	if (cv_target_is_tegra(target) && version.part[0] < FIRST_SHARED_BRANCH)
+	if (cv_target_is_tegra(target) && version.part[0] == TEGRA_BRANCH)
 		return set_tegra_driver(target, version, text, err);
 
 	const struct cv_cuda_release *release = cv_facts_release_of_driver(version);

@@ -36,6 +36,7 @@ def test_levels_are_compared_and_not_driver_numbers():
     check(path, "--sm", "8.7", "--driver", "540.4.0")
     check(path, "--sm", "8.7", "--driver", "540.3.0", code=1)
     check(path, "--sm", "8.6", "--driver", "545.23", code=1)
+    check(path, "--sm", "8.6;8.7", "--driver", "550")
 
 
 def test_the_fix_offers_only_drivers_that_the_machine_can_have():
@@ -73,7 +74,9 @@ def test_a_call_that_the_driver_lacks():
     assert not findings(check(path, "--target", "h100:550"))
 
 
-def test_cubins_of_a_newer_major_alone_are_a_warning():
+def test_cubins_of_a_newer_major_are_an_error_in_a_file_that_loads_the_driver_itself():
+    path = write("user.so", extension(nvidia.texts("libcuda.so.1"), units=[fatbin("90", "13.0")]))
+    assert faults(check(path, "--target", "h100:575", code=1)) == [("driver-too-old", "error", "user.so")]
     assert faults(check(gpu_wheel(fatbin("90", "13.0")), "--target", "h100:575")) == \
         [("driver-too-old", "warning", "_C.so")]
     assert not findings(check(gpu_wheel(fatbin("90", "12.9")), "--target", "h100:525"))
