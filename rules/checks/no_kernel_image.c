@@ -105,6 +105,7 @@ static void report_no_code(struct cv_check *check, const struct cv_judgement *ju
 		cv_vec_push(arena, &finding->details,
 			    "the file is damaged, and what could not be read may serve the GPU");
 	} else if (severity_of(judgement) == CV_WARNING) {
+		finding->fix = cv_arena_printf(arena, "if this module is meant for this GPU, %s", finding->fix);
 		cv_vec_push(arena, &finding->details,
 			    cv_arena_printf(arena,
 					    "likely optional: it has code for particular GPUs, and %s serves this one",

@@ -101,7 +101,7 @@ static cJSON *library_to_json(const struct cv_target *target, const struct cv_ta
 	return json;
 }
 
-/* A null says that a family which the JetPack would bring is not there. */
+/* A null says that a family which the JetPack would bring is not there. None brings NCCL. */
 static cJSON *families_to_json(const struct cv_target *target)
 {
 	cJSON *json = cJSON_CreateObject();
@@ -111,7 +111,7 @@ static cJSON *families_to_json(const struct cv_target *target)
 
 		cv_vec_each(family, &target->families)
 			version = strcmp(family->name, *name) == 0 ? family->version : version;
-		if (cv_version_known(version) || target->jetpack)
+		if (cv_version_known(version) || (target->jetpack && strcmp(*name, "nccl") != 0))
 			cv_json_add_version(json, *name, version);
 	}
 	return json;

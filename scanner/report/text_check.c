@@ -224,7 +224,7 @@ static void write_group(const struct writer *writer, const struct cv_finding_gro
 	write_places(writer, group);
 	if (group->kernels.count)
 		write_line(writer, "kernels", cv_text_list(writer->arena, &group->kernels, most(writer, NAMES_SHOWN)));
-	write_lines(writer, "", &finding->details, DETAILS_SHOWN);
+	write_lines(writer, "details", &finding->details, DETAILS_SHOWN);
 	write_line(writer, "predicts", finding->predicts);
 	write_line(writer, "fix", finding->fix);
 	write_line(writer, "waived", finding->waived);
