@@ -1,12 +1,14 @@
 """On a machine with an NVIDIA GPU: cuvet's verdict for the captured machine against what its driver then does."""
 import ctypes
 import random
+import string
 import struct
+from itertools import product
 
 import pytest
 
 from tests.support.build import FATBIN_HEADER, container, write
-from tests.support.run import FIXTURES, check, cuvet
+from tests.support.run import FIXTURES, check, cuvet, findings
 
 PREDICTIONS = {
     "no kernel image is available for execution on the device": 209,
@@ -39,11 +41,11 @@ def launch(cuda, image):
 def recorded_entries():
     """Every entry of the recorded fatbins, by a name that says where it came from."""
     entries = {}
-    for path in sorted((FIXTURES / "driver" / "images").glob("cuda*.fatbin")):
+    for path in sorted((FIXTURES / "driver" / "images").glob("*.fatbin")):
         data = path.read_bytes()[FATBIN_HEADER.size:]
         while data:
             kind, header_size, payload_size, sm = struct.unpack_from("<H2xIQ12xI", data)
-            entries[f"{path.stem}[kind {kind}, {sm}]"] = data[:header_size + payload_size]
+            entries[f"{path.stem}[kind {kind}, {sm}, {len(data)} from the end]"] = data[:header_size + payload_size]
             data = data[header_size + payload_size:]
     return entries
 
@@ -51,15 +53,14 @@ def recorded_entries():
 def test_random_fatbins_launch_exactly_when_cuvet_passes_them(driver):
     cuvet("targets", "--capture", "-o", "this.json")
     entries, chance = recorded_entries(), random.Random(1)
-    recipes = {f"{number}.fatbin": chance.sample(sorted(entries), chance.randint(1, 5)) for number in range(1500)}
+    recipes = {"".join(letters) + ".fatbin": chance.sample(sorted(entries), chance.randint(1, 6))
+               for letters in product(string.ascii_lowercase[:16], repeat=3)}
     statuses = {name: launch(driver, write(name, container(b"".join(map(entries.get, recipe)))).read_bytes())
                 for name, recipe in recipes.items()}
 
     predicted = dict.fromkeys(recipes, 0)
-    for name in recipes:
-        for finding in check(name, "--target", "this.json", code=None)["findings"]:
-            if finding["severity"] == "error":
-                predicted[name] = PREDICTIONS[finding["predicts"].rstrip(".")]
+    for finding in findings(check(*recipes, "--target", "this.json", code=1), severity="error"):
+        predicted[finding["path"]] = PREDICTIONS[finding["predicts"].rstrip(".")]
     assert len(set(statuses.values())) > 1
     assert [(recipes[name], statuses[name], predicted[name]) for name in recipes
             if statuses[name] != predicted[name]] == []
