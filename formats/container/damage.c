@@ -49,8 +49,10 @@ static bool is_packed(const struct cv_content *content, const struct cv_damage *
 bool cv_damage_matters(const struct cv_content *content, const struct cv_damage *damage,
 		       const struct cv_surroundings *where)
 {
+	/* Archive libraries ship bombs among their test data, as Go's does. */
 	if (damage->code == CV_ELIMIT)
-		return true;
+		return !where->is_shipped || !cv_damage_is_test_data(where->name) || content->binary ||
+		       may_be_loaded(content, where->name);
 
 	/* A running system has many files that a user may not open, and the loader wants none of them. */
 	if (damage->code == CV_EIO && where->is_sysroot)

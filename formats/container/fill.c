@@ -280,6 +280,22 @@ static void add_contents(struct filler *filler)
 	}
 }
 
+/* A NIF that is only a link into a cache, as EXLA's is, would otherwise vanish when that cache was not copied. */
+static void list_lost_nif(struct filler *filler, const struct cv_tree_entry *entry)
+{
+	const struct cv_volume *volume = filler->volume;
+
+	if (entry->type != CV_NODE_SYMLINK || volume->parent || !cv_text_ends(entry->name, ".so") ||
+	    !(cv_path_has_part(entry->name, "priv") || strcmp(cv_path_base(volume->path), "priv") == 0))
+		return;
+
+	if (!cv_tree_follow(filler->tree, entry->name) && !is_excluded(filler, entry))
+		cv_assembly_add_unread(
+			filler->assembly, path_of(filler, entry->name),
+			cv_arena_printf(filler->arena, "is a link to %s, which is not there", entry->link),
+			!cv_damage_is_test_data(entry->name));
+}
+
 void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
 		      const struct cv_placed *place)
 {
@@ -306,6 +322,7 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 		if (!is_present(entry))
 			continue;
 		list_false_package(&filler, entry);
+		list_lost_nif(&filler, entry);
 
 		/* The loader looks into no archive that lies unopened, so its plain files need no names. */
 		if (!volume->parent || entry->type == CV_NODE_SYMLINK || cv_assembly_is_notable(entry->content))

@@ -41,8 +41,12 @@ static const char *license_of(const struct cv_tree *tree, const cv_fields *field
 	if (!license && field && !field->is_folded && strlen(field->value) <= LONGEST_LICENSE_NAME)
 		license = known(tree->arena, fields, "License");
 	cv_vec_each(each, fields) {
-		if (!license && strcasecmp(each->name, "Classifier") == 0 && cv_text_starts(each->value, "License :: "))
-			license = cv_arena_string(tree->arena, strrchr(each->value, ':') + 2);
+		if (license || strcasecmp(each->name, "Classifier") != 0 || !cv_text_starts(each->value, "License :: "))
+			continue;
+
+		const char *last_part = strrchr(each->value, ':') + 1;
+
+		license = *last_part ? cv_text_trim(tree->arena, last_part, strlen(last_part)) : NULL;
 	}
 	return license;
 }
@@ -228,7 +232,9 @@ static int read_record(struct cv_installation *installation, const struct cv_tre
 	if (*cv_path_base(info->name) == '~' && cv_text_ends(info->name, "-info"))
 		return 0;
 	CV_TRY(cv_tree_read_text(tree, record, &text, err));
-	CV_TRY(read_metadata(tree, text, &read, err));
+	/* Distributions ship empty egg-info files as markers. */
+	if (read_metadata(tree, text, &read, err) < 0)
+		return cv_text_ends(record->name, "/METADATA") ? CV_MIN(err->code, -1) : 0;
 
 	struct cv_package *package = cv_package_install(installation, record, &read);
 

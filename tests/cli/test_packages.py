@@ -118,7 +118,7 @@ def test_eggs_are_found():
         "a/a.so": A, "a-1.egg-info/PKG-INFO": "Name: a\nVersion: 1\n",
         "a-1.egg-info/installed-files.txt": "../a/a.so\n",
         "a-1.egg-info/requires.txt": "torch>=2\n\n[test]\npytest\n", "c-3.egg-info": "Name: c\nVersion: 3\n",
-        "b-2.egg/b.so": B, "b-2.egg/EGG-INFO/PKG-INFO": "Name: b\nVersion: 2\n"}))
+        "marker.egg-info": "", "b-2.egg/b.so": B, "b-2.egg/EGG-INFO/PKG-INFO": "Name: b\nVersion: 2\n"}))
     assert owners(report) == {"a/a.so": "pkg:pypi/a@1", "b-2.egg/b.so": "pkg:pypi/b@2"}
     assert [(each["name"], each["requirements"]) for each in report["packages"]] \
         == [("a", ["torch>=2"]), ("b", []), ("c", [])]

@@ -1,10 +1,11 @@
 """Damage is always listed. It makes the exit code 3 unless it is data that was shipped so and that nothing loads."""
 import gzip
+import os
 import zipfile
 
 import pytest
 
-from tests.support.build import Hardlink, image, library, tar, tree, wheel, wheel_files, write, zip_bytes
+from tests.support.build import Hardlink, Symlink, image, library, tar, tree, wheel, wheel_files, write, zip_bytes
 from tests.support.layouts import marked
 from tests.support.packages import ar, conda, conda_members, deb, deb_members, hex_package, rpm
 from tests.support.run import scan
@@ -55,6 +56,16 @@ def test_a_file_that_is_only_named_as_a_package_matters_where_the_user_put_it():
     assert len(unread(image([files]), code=0)) == 2
 
 
+def test_a_nif_that_is_a_link_to_nothing_matters():
+    files = {"exla/priv/libexla.so": Symlink("../cache/libexla.so"), "lib/libdev.so": Symlink("libdev.so.1")}
+    tree("build", {**files, "exla/priv/a.so.1": marked("a"),
+                   "exla/priv/a.so": Symlink(os.path.abspath("build/exla/priv/a.so.1"))})
+    for path in ("build", "build/exla/priv"):
+        assert unread(path, code=3) == {"build/exla/priv/libexla.so": True}
+    assert unread(image([files]), code=3) == {"image.tar!/exla/priv/libexla.so": True}
+    assert unread(image([{**files, "exla/cache/libexla.so": marked("a")}]), code=0) == {}
+
+
 def test_an_input_matters_wherever_it_lies():
     assert unread(write("tests/data/cut.tar.gz", CUT_ARCHIVE), code=3)
     assert unread(write("tests/data/cut.elf", cut_library()), code=3) == {"tests/data/cut.elf": True}
@@ -67,8 +78,11 @@ def test_a_bad_checksum_is_the_fault_of_the_container():
     assert unread(wheel({"demo/tests/broken.whl": broken}), code=0)
 
 
-def test_a_limit_matters_even_in_test_data():
-    assert unread(wheel({"demo/tests/a.tar": tar({"b.tar": tar({"a.so": marked("a")})})}), "--max-depth", "2", code=3)
+def test_a_limit_matters_unless_shipped_test_data_reaches_it():
+    deep = tar({"b.tar": tar({"a.so": marked("a")})})
+    assert unread(wheel({"demo/assets/a.tar": deep}), "--max-depth", "2", code=3)
+    assert unread(write("ci.tar", tar({"tests/a.tar": deep})), "--max-depth", "2", code=3)
+    assert unread(wheel({"demo/testdata/a.tar": deep}), "--max-depth", "2", code=0)
 
 
 def test_damage_that_a_later_layer_deleted_does_not_count():
