@@ -5,6 +5,7 @@
 #include "formats/base/text.h"
 #include "rules/loader/floor.h"
 #include "rules/loader/host_program.h"
+#include "rules/loader/shortcut.h"
 #include "rules/loader/symbols.h"
 
 struct binding {
@@ -12,6 +13,8 @@ struct binding {
 	size_t index;
 	struct cv_library *library;
 	struct cv_library *recent; /* imports are sorted, so neighbours tend to share a definer */
+	const char *recent_text;
+	struct cv_name *recent_name;
 };
 
 /* As the definer of an import that needs no further look: it is weak, an interpreter's, or already reported. */
@@ -94,7 +97,8 @@ static void find_unversioned(struct binding *binding, const struct cv_need *need
 {
 	struct cv_process *process = binding->process;
 
-	if (!provider->file || provider->host->has_symbol_versions || provider->host->version_definitions.count)
+	if (!provider->file || provider->host->has_symbol_versions || provider->host->version_definitions.count ||
+	    cv_shortcut_fails(process))
 		return;
 	cv_vec_each(import, &binding->library->host->imports) {
 		if (!import->version || !cv_text_equal(import->library, need->soname) ||
@@ -119,13 +123,13 @@ static void check_versions(struct binding *binding, const struct cv_need *need, 
 
 	if (!need->versions.count || !provider || provider == state->checked || state->lacks_version)
 		return;
-	state->checked = provider;
 	cv_vec_each(version, &need->versions) {
 		if (!version->weak && lacks_node(process->world, provider, version->name))
 			cv_vec_push(process->world->arena, &nodes, version->name);
 	}
 	if (!nodes.count)
 		find_unversioned(binding, need, provider, &nodes);
+	state->checked = process->has_given_up ? NULL : provider;
 	if (!nodes.count)
 		return;
 	state->lacks_version = true;
@@ -155,6 +159,9 @@ static struct cv_library *find_definer(struct binding *binding, const struct cv_
 static struct cv_library *report(struct binding *binding, const struct cv_import *import, struct cv_name *name,
 				 const char *doubt)
 {
+	if (cv_shortcut_fails(binding->process))
+		return &binding->process->world->unknown;
+
 	struct cv_fault *fault = cv_process_add_fault(binding->process, binding->index, CV_FAULT_SYMBOL, name);
 
 	fault->import = import;
@@ -210,12 +217,23 @@ static struct cv_library *find_versioned_cover(struct binding *binding, const st
 	return NULL;
 }
 
+static struct cv_name *name_of(struct binding *binding, const char *text)
+{
+	if (text != binding->recent_text) {
+		binding->recent_text = text;
+		binding->recent_name = cv_world_name(binding->process->world, text);
+	}
+	return binding->recent_name;
+}
+
 static struct cv_library *bind_versioned(struct binding *binding, const struct cv_import *import)
 {
 	struct cv_world *world = binding->process->world;
-	struct cv_name *name = cv_world_name(world, import->library);
+	struct cv_name *name = name_of(binding, import->library);
 	struct cv_library *provider = provider_of(binding->process, name);
 
+	if (!provider && cv_shortcut_fails(binding->process))
+		return &world->unknown;
 	if (!provider)
 		return world->unknown.process == binding->process->serial ? &world->unknown : &settled;
 	if (defines(binding, provider, import))
@@ -275,7 +293,7 @@ static bool is_still_bound(struct cv_process *process, const struct cv_library *
 		if (!is_present(process, *definer))
 			return false;
 	}
-	return library->definers != NULL;
+	return library->is_bound;
 }
 
 static void bind_imports(struct binding *binding)
@@ -288,7 +306,7 @@ static void bind_imports(struct binding *binding)
 		library->definers = cv_arena_alloc(process->world->arena, library->host->imports.count, sizeof(void *));
 	library->uses.count = 0;
 	process->world->steps += library->host->imports.count;
-	for (size_t i = 0; i < library->host->imports.count && !cv_world_is_exhausted(process->world); i++) {
+	for (size_t i = 0; i < library->host->imports.count && cv_process_goes_on(process); i++) {
 		const struct cv_import *import = &library->host->imports.items[i];
 		struct cv_library *definer = import->weak ? &settled : library->definers[i];
 
@@ -302,12 +320,13 @@ static void bind_imports(struct binding *binding)
 			cv_vec_push(process->world->arena, &library->uses, definer);
 		}
 	}
+	library->is_bound = cv_process_goes_on(process);
 }
 
 void cv_bind(struct cv_process *process, size_t index)
 {
 	struct cv_library *library = process->members.items[index].library;
-	struct binding binding = { process, index, library, NULL };
+	struct binding binding = { .process = process, .index = index, .library = library };
 
 	for (size_t i = 0; i < library->host->needs.count && !process->is_musl; i++)
 		check_versions(&binding, &library->host->needs.items[i], &library->needs[i]);

@@ -8,6 +8,7 @@
 #include "rules/loader/conflict.h"
 #include "rules/loader/driver.h"
 #include "rules/loader/host_program.h"
+#include "rules/loader/shortcut.h"
 
 const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name)
 {
@@ -99,12 +100,14 @@ static size_t map(struct cv_process *process, const struct cv_pick *pick, size_t
 {
 	struct cv_library *library = pick->opening->library;
 
+	bool is_skipped = cv_shortcut_skips(process, pick->opening);
+
 	if (library->process == process->serial)
 		return library->member;
 	library->process = process->serial;
 	library->member = process->members.count;
 	*cv_vec_add(&process->scratch, &process->members) =
-		(struct cv_mapping){ library, *pick, parent, lineage, false };
+		(struct cv_mapping){ library, *pick, parent, lineage, is_skipped, is_skipped };
 	if (library->host && !library->needs)
 		prepare(process->world, library);
 	if (library->soname)
@@ -192,6 +195,15 @@ static struct cv_fault *note_loaded(struct cv_process *process, size_t index, st
 	return cv_process_add_fault(process, index, is_off_path ? CV_FAULT_OFF_PATH : CV_FAULT_DRIVER, name);
 }
 
+/* Whether @pick would have been needless, had the library been loaded for another file. */
+static bool is_last_resort(const struct cv_world *world, const struct cv_name *name, const struct cv_pick *pick)
+{
+	if (cv_way_is_search(pick->way) && !pick->refusal)
+		return false;
+	return !cv_pick_loads(pick) || pick->way == CV_WAY_BESIDE ||
+	       (!pick->opening->library->file && cv_layout_copies(world->layout, name->text)->count && !name->row);
+}
+
 /* Satisfies one need of the member at @index, which passes @lineage on. */
 static void load_need(struct cv_process *process, size_t index, struct cv_need_state *need,
 		      const struct cv_lineage *lineage)
@@ -212,6 +224,8 @@ static void load_need(struct cv_process *process, size_t index, struct cv_need_s
 	need->is_claimed = true;
 	if (is_loaded)
 		return;
+	if (is_last_resort(process->world, need->name, &pick) && cv_shortcut_fails(process))
+		return;
 	if (!cv_pick_loads(&pick)) {
 		note_missing(process, index, need, &pick);
 		return;
@@ -223,7 +237,7 @@ static void load_need(struct cv_process *process, size_t index, struct cv_need_s
 /* Breadth first, as the loader goes, through the members from @first on. */
 static void expand(struct cv_process *process, size_t first)
 {
-	for (size_t index = first; index < process->members.count && !cv_world_is_exhausted(process->world); index++) {
+	for (size_t index = first; index < process->members.count && cv_process_goes_on(process); index++) {
 		struct cv_mapping member = process->members.items[index];
 		const struct cv_host *host = member.library->host;
 
@@ -233,7 +247,7 @@ static void expand(struct cv_process *process, size_t first)
 
 		const struct cv_lineage *lineage = inherit(process, member.pick.opening, member.lineage);
 
-		for (size_t i = 0; i < host->needs.count; i++) {
+		for (size_t i = 0; i < host->needs.count && !process->has_given_up; i++) {
 			if (!host->needs.items[i].versions_only)
 				load_need(process, index, &member.library->needs[i], lineage);
 		}
@@ -243,8 +257,10 @@ static void expand(struct cv_process *process, size_t first)
 /* Checks the members that are new against all that is loaded now, which is all that they can see. */
 static void judge(struct cv_process *process)
 {
-	for (; process->judged < process->members.count && !cv_world_is_exhausted(process->world); process->judged++) {
-		if (is_judged(process, process->members.items[process->judged].library))
+	for (; process->judged < process->members.count && cv_process_goes_on(process); process->judged++) {
+		const struct cv_mapping *member = &process->members.items[process->judged];
+
+		if (!member->is_skipped && is_judged(process, member->library))
 			cv_bind(process, process->judged);
 	}
 }
@@ -255,7 +271,7 @@ static void load_interpreter(struct cv_process *process, size_t index)
 	struct cv_library *program = process->members.items[index].library;
 	struct cv_need_state *need = &program->needs[program->host->needs.count];
 
-	if (!program->host->interpreter || program->host->type != CV_HOST_PROGRAM)
+	if (!program->host->interpreter || process->members.items[index].is_skipped)
 		return;
 	need->name = cv_world_name(process->world, program->host->interpreter);
 	load_need(process, index, need, NULL);
@@ -327,7 +343,8 @@ static void load_preloaded(struct cv_process *process, size_t root)
 		struct cv_request request = request_of(process, root, library->needs[i].name);
 		size_t first = process->members.count;
 
-		if (library->host->needs.items[i].versions_only || cv_process_find(process, request.name) ||
+		if (process->has_given_up || library->host->needs.items[i].versions_only ||
+		    cv_process_find(process, request.name) ||
 		    cv_search(process->world, &request).way != CV_WAY_PRELOADED)
 			continue;
 		load_need(process, root, &library->needs[i], process->program);
@@ -388,7 +405,7 @@ static void list_dlopens(struct cv_world *world, struct cv_library *library)
 
 static void load_dlopens(struct cv_process *process)
 {
-	for (size_t index = 0; index < process->members.count && !cv_world_is_exhausted(process->world); index++) {
+	for (size_t index = 0; index < process->members.count && cv_process_goes_on(process); index++) {
 		struct cv_library *library = process->members.items[index].library;
 
 		if (!library->file || !library->host->may_load.count)
@@ -397,24 +414,11 @@ static void load_dlopens(struct cv_process *process)
 			list_dlopens(process->world, library);
 		cv_vec_each(forms, &library->dlopens) {
 			cv_vec_each(form, forms) {
-				if (try_dlopen(process, index, *form))
+				if (process->has_given_up || try_dlopen(process, index, *form))
 					break;
 			}
 		}
 	}
-}
-
-static bool is_for_gpu(const struct cv_library *library)
-{
-	if (library->file && library->file->binary->units.count)
-		return true;
-	for (size_t i = 0; library->host && i < library->host->needs.count; i++) {
-		const struct cv_catalog_row *row = library->needs[i].name->row;
-
-		if (row && !cv_catalog_in_kit(row, "system"))
-			return true;
-	}
-	return false;
 }
 
 static void sum_up_root(struct cv_process *process, size_t first)
@@ -423,7 +427,7 @@ static void sum_up_root(struct cv_process *process, size_t first)
 
 	state->lacks_library = process->world->unknown.process == process->serial;
 	for (size_t i = first; i < process->members.count; i++)
-		state->uses_gpu = state->uses_gpu || is_for_gpu(process->members.items[i].library);
+		state->uses_gpu = state->uses_gpu || cv_library_is_for_gpu(process->members.items[i].library);
 }
 
 static void note_driver(struct cv_process *process)
@@ -451,38 +455,51 @@ static bool belongs(const struct cv_world *world, const struct cv_host *host, en
 	return !machine || cv_text_equal(machine, host->machine) || (kind && world->is_container && !image);
 }
 
+static void load_root(struct cv_process *process)
+{
+	size_t first = 0;
+
+	if (process->root->binary->host.type == CV_HOST_PROGRAM) {
+		map_program(process, process->root);
+	} else {
+		struct cv_pick pick = { .way = CV_WAY_PATH,
+					.opening = cv_world_open_file(process->world, process->root) };
+
+		load_host(process, pick.opening->library);
+		first = map(process, &pick, CV_NO_MEMBER, process->program);
+		load_preloaded(process, first);
+	}
+	expand(process, first);
+	judge(process);
+	sum_up_root(process, first);
+	process->in_dlopen = true;
+	load_dlopens(process);
+	if (!cv_process_goes_on(process) || !process->is_judged)
+		return;
+	if (process->kind) {
+		note_driver(process);
+		cv_conflict_find_mixtures(process);
+	}
+	cv_shortcut_learn(process);
+}
+
 void cv_process_run(struct cv_outcome *outcome, struct cv_world *world, const struct cv_file *root,
 		    enum cv_root_kind kind)
 {
-	const struct cv_host *host = &root->binary->host;
-	struct cv_process process = {
-		.outcome = outcome,
-		.world = world,
-		.root = root,
-		.kind = kind,
-		.serial = ++outcome->serial,
-		.is_judged = belongs(world, host, kind),
-		.is_musl = cv_search_is_musl(world, host),
-	};
-	size_t first = 0;
+	for (bool is_hasty = true, is_done = false; !is_done; is_hasty = false) {
+		struct cv_process process = {
+			.outcome = outcome,
+			.world = world,
+			.root = root,
+			.kind = kind,
+			.serial = ++outcome->serial,
+			.is_judged = belongs(world, &root->binary->host, kind),
+			.is_musl = cv_search_is_musl(world, &root->binary->host),
+			.is_hasty = is_hasty,
+		};
 
-	if (host->type == CV_HOST_PROGRAM) {
-		map_program(&process, root);
-	} else {
-		struct cv_pick pick = { .way = CV_WAY_PATH, .opening = cv_world_open_file(world, root) };
-
-		load_host(&process, pick.opening->library);
-		first = map(&process, &pick, CV_NO_MEMBER, process.program);
-		load_preloaded(&process, first);
+		load_root(&process);
+		is_done = !process.has_given_up;
+		cv_arena_deinit(&process.scratch);
 	}
-	expand(&process, first);
-	judge(&process);
-	sum_up_root(&process, first);
-	process.in_dlopen = true;
-	load_dlopens(&process);
-	if (kind && process.is_judged) {
-		note_driver(&process);
-		cv_conflict_find_mixtures(&process);
-	}
-	cv_arena_deinit(&process.scratch);
 }

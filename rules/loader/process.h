@@ -16,16 +16,7 @@ struct cv_mapping {
 	size_t parent;			  /* that asked for it; CV_NO_MEMBER for the root and its host */
 	const struct cv_lineage *lineage; /* that its own requests inherit */
 	bool is_expanded;
-};
-
-/** What is remembered of one DT_NEEDED entry from one process to the next. */
-struct cv_need_state {
-	struct cv_name *name;
-	const struct cv_library *checked; /* the provider whose version nodes were last checked */
-	struct cv_fault *missing;
-	bool lacks_version;
-	bool is_claimed;
-	bool is_noted; /* as off the search path, or as a driver that is not the host's */
+	bool is_skipped;
 };
 
 /** What all processes add up to, for one file. */
@@ -56,6 +47,9 @@ struct cv_process {
 	size_t serial;
 	bool is_judged; /* false for code that another rule rejects outright */
 	bool is_musl;
+	bool is_hasty; /* these three: see shortcut.h */
+	bool has_skipped;
+	bool has_given_up;
 	struct cv_arena scratch;
 	CV_VEC(struct cv_mapping) members;  /* in the order of loading */
 	CV_VEC(struct cv_library *) opaque; /* the members whose exports are not known */
@@ -68,6 +62,11 @@ struct cv_process {
 /** Loads @root, which has a @kind unless it is only tried for the sake of warnings, and adds to @outcome. */
 void cv_process_run(struct cv_outcome *outcome, struct cv_world *world, const struct cv_file *root,
 		    enum cv_root_kind kind);
+
+static inline bool cv_process_goes_on(const struct cv_process *process)
+{
+	return !process->has_given_up && !cv_world_is_exhausted(process->world);
+}
 
 /** The member that answers to @name; NULL when none does. */
 const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name);

@@ -21,7 +21,6 @@ static const struct row {
 static struct {
 	struct cv_arena arena;
 	struct cv_map by_symbol;
-	bool initials[UINT8_MAX + 1]; /* spares the hashing of most other names */
 } table;
 
 static void build_table(void)
@@ -43,7 +42,6 @@ static void build_table(void)
 
 			*history = shared;
 			history->next = cv_map_put(&table.by_symbol, &table.arena, *symbol, history);
-			table.initials[(uint8_t) * *symbol] = true;
 		}
 	}
 }
@@ -52,8 +50,13 @@ static const struct cv_symbol_history *histories_of(const char *symbol)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
+	/* All begin with "cu", "nccl" or "nvJitLink" after any underscores, and most other names need no hashing. */
+	char initial = symbol[strspn(symbol, "_")];
+
+	if (initial != 'c' && initial != 'n')
+		return NULL;
 	pthread_once(&once, build_table);
-	return table.initials[(uint8_t)*symbol] ? cv_map_get(&table.by_symbol, symbol) : NULL;
+	return cv_map_get(&table.by_symbol, symbol);
 }
 
 const struct cv_symbol_history *cv_symbols_find(const char *library, const char *symbol)

@@ -196,3 +196,17 @@ struct cv_world *cv_world_create(const struct cv_layout *layout, const struct cv
 		read_cache(world, world->root->system);
 	return world;
 }
+
+bool cv_library_is_for_gpu(const struct cv_library *library)
+{
+	if ((library->file && library->file->binary->units.count) ||
+	    (library->row && !cv_catalog_in_kit(library->row, "system")))
+		return true;
+	for (size_t i = 0; library->host && i < library->host->needs.count; i++) {
+		const struct cv_catalog_row *row = library->needs[i].name->row;
+
+		if (row && !cv_catalog_in_kit(row, "system"))
+			return true;
+	}
+	return false;
+}

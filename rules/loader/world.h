@@ -9,6 +9,16 @@
 #include "rules/loader/layout.h"
 #include "rules/loader/loading.h"
 
+/** What is remembered of one DT_NEEDED entry from one process to the next. */
+struct cv_need_state {
+	struct cv_name *name;
+	const struct cv_library *checked; /* the provider whose version nodes were last checked */
+	struct cv_fault *missing;
+	bool lacks_version;
+	bool is_claimed;
+	bool is_noted; /* as off the search path, or as a driver that is not the host's */
+};
+
 /** A file of the inventory, a library that was captured from the target, or one that is only taken to be there. */
 struct cv_library {
 	const char *name;
@@ -24,9 +34,12 @@ struct cv_library {
 	struct cv_need_state *needs;	  /* beside the needs of @host; NULL until it is first judged */
 	struct cv_library **definers;	  /* beside the imports of @host: what last satisfied each */
 	CV_VEC(struct cv_library *) uses; /* those, each once */
+	const struct cv_opening *proven;  /* see shortcut.h */
+	bool is_unprovable;
 	bool mixture_reported;
 	bool opens_driver;	    /* and that has been recorded */
 	CV_VEC(cv_strings) dlopens; /* for each name that it may open, the forms to try */
+	bool is_bound;		    /* so those two are complete */
 	size_t listed_for;	    /* the binding that last put it in some library's @uses */
 };
 
@@ -125,6 +138,9 @@ static inline bool cv_world_is_exhausted(const struct cv_world *world)
 
 /** The libraries of one program all have its CPU, word size and byte order. */
 bool cv_hosts_match(const struct cv_host *a, const struct cv_host *b);
+
+/** Whether @library, which has been loaded, has device code or is or needs one of NVIDIA's. */
+bool cv_library_is_for_gpu(const struct cv_library *library);
 
 /** Whether what @library defines is not known. */
 static inline bool cv_library_is_opaque(const struct cv_library *library)

@@ -16,7 +16,7 @@ NAMES = [f"lib{letter}.so.1" for letter in "pqrst"]
 SYMBOLS = [f"symbol{number}" for number in range(6)]
 VERSIONS = ["V1", "V2", "V3"]
 DIRECTORIES = ["app", "app/lib", "opt/one", "opt/two", "opt/conf", "usr/lib"]
-ENTRY = "app/entry.so"
+ENTRIES = ["app/first.so", "app/second.so", "app/third.so"]
 # Every library imports this from the C library, which the real process has and the tree does not. So cuvet reports it
 # missing for exactly the copies that it expects to be loaded.
 TRACER = "getpid"
@@ -83,12 +83,19 @@ class Graph:
         self.faultiness = self.random.choice([0, 0.03, 0.06, 0.12])
         self.interfaces = {name: self.interface(name) for name in NAMES}
         self.files = {directory: build.DIRECTORY for directory in DIRECTORIES}
-        self.files[ENTRY] = self.library(None, "app", NAMES)
+        # With one copy of most names, and several entries, cuvet reuses what it learned from the first for the others.
+        is_sparse = self.chance(0.4)
+        self.entries = ENTRIES if is_sparse else ENTRIES[:1]
+        for entry in self.entries:
+            self.files[entry] = self.library(None, "app", NAMES)
         for name in NAMES:
-            for directory in self.random.sample(DIRECTORIES, self.random.randint(3, 6)):
+            is_single = is_sparse and self.chance(0.8)
+            for directory in ["usr/lib"] if is_single else self.random.sample(DIRECTORIES, self.random.randint(3, 6)):
                 self.add_copy(name, directory)
         self.files["opt/link"] = build.Symlink(self.random.choice(["one", "../app/lib", f"{self.prefix}/opt/two"]))
         self.library_path = self.search_path(None, ":;") if self.chance(0.6) else None
+        if is_sparse and self.chance(0.7):
+            self.library_path = f"{self.library_path or '/absent'}:{self.prefix}/usr/lib"
 
     def chance(self, probability):
         return self.random.random() < probability
@@ -180,6 +187,24 @@ def _make_root(graph, top):
                 stale.unlink()
 
 
+def _predict(graph, top, is_root):
+    """The copies that cuvet expects to be loaded, and the errors that it expects."""
+    words = [f"--entry={entry}" for entry in graph.entries]
+    words += [] if is_root else ["--sysroot", build.tree("bare", {"etc/os-release": ""})]
+    words += ["--env", f"LD_LIBRARY_PATH={graph.library_path}"] if graph.library_path else []
+    errors = findings(check(top, *words, code=None), severity="error")
+    traces = [each for each in errors if each["predicts"] == f"undefined symbol: {TRACER}"]
+    return {os.path.realpath(each["path"]) for each in traces}, [each for each in errors if each not in traces]
+
+
+def _foretells(finding, text):
+    # The loader names the first of a library's missing versions, and cuvet the newest. It gives no reason for a
+    # library that it had nowhere to look for.
+    if finding["rule"] == "missing-version" and "not found (required by" in text:
+        return f"/{Path(finding['path']).name.split('.so')[0]}.so" in text.split("(required by")[-1]
+    return finding["predicts"].removesuffix(": No such file or directory") in text
+
+
 def compare(loader, seed, is_root):
     """Asserts that cuvet and the loader agree on one graph, and returns what came of it."""
     top = Path(f"graph{seed}").resolve()
@@ -187,24 +212,22 @@ def compare(loader, seed, is_root):
     build.tree(top, graph.files)
     if is_root:
         _make_root(graph, top)
-    real = loader.open(f"{graph.prefix}/{ENTRY}", graph.library_path, top if is_root else None)
-    report = check(top, "--entry", ENTRY, *([] if is_root else ["--sysroot", build.tree("bare", {"etc/os-release": ""})]),
-                   *(["--env", f"LD_LIBRARY_PATH={graph.library_path}"] if graph.library_path else []), code=None)
-    errors = findings(report, severity="error")
-    faults = [each for each in errors if each["predicts"] != f"undefined symbol: {TRACER}"]
-    story = f"seed {seed}, LD_LIBRARY_PATH={graph.library_path}\n{real.stdout}\n{faults}"
+    runs = [loader.open(f"{graph.prefix}/{entry}", graph.library_path, top if is_root else None)
+            for entry in graph.entries]
+    copies, faults = _predict(graph, top, is_root)
+    story = f"seed {seed}, LD_LIBRARY_PATH={graph.library_path}\n{[run.stdout for run in runs]}\n{faults}"
+    outcome = "loads"
 
-    if real.returncode:
-        matching = [each for each in faults if each["predicts"].removesuffix(": No such file or directory") in real.stdout
-                    or (each["rule"] == "missing-version" and "not found (required by" in real.stdout)]
-        assert matching, story
-        outcome = matching[0]["rule"]
-    else:
-        assert not faults, story
-        loaded = {f"{top if is_root else ''}{line}" for line in real.stdout.splitlines() if line.startswith("/")
-                  and "no version information" not in line and "weak version" not in line}
-        assert {each["path"] if is_root else os.path.realpath(each["path"]) for each in errors} == loaded, story
-        outcome = "loads"
+    for entry, run in zip(graph.entries, runs):
+        if run.returncode:
+            matching = [each for each in faults if _foretells(each, run.stdout)]
+            assert matching, story
+            outcome = matching[0]["rule"]
+        else:
+            assert not [each for each in faults if (each["chain"] or [each["path"]])[0].endswith(entry)], story
+    if outcome == "loads":
+        assert copies == {f"{top if is_root else ''}{line}" for run in runs for line in run.stdout.splitlines()
+                          if line.startswith("/") and ": " not in line}, story
     shutil.rmtree(top)
     return outcome
 
