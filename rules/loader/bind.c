@@ -12,6 +12,7 @@ struct binding {
 	struct cv_process *process;
 	size_t index;
 	struct cv_library *library;
+	size_t pass;		   /* numbers each walk through the imports */
 	struct cv_library *recent; /* imports are sorted, so neighbours tend to share a definer */
 	const char *recent_text;
 	struct cv_name *recent_name;
@@ -20,16 +21,13 @@ struct binding {
 /* As the definer of an import that needs no further look: it is weak, an interpreter's, or already reported. */
 static struct cv_library settled;
 
-/* After check_match() in glibc's elf/dl-lookup.c. */
-bool cv_host_defines(const struct cv_host *host, const struct cv_import *import)
+/* After check_match() in glibc's elf/dl-lookup.c. @first is the first export that has the import's name. */
+static bool matches(const struct cv_host *host, const struct cv_export *first, const struct cv_import *import)
 {
-	const struct cv_export *first = cv_exports_find(&host->exports, import->name);
+	const struct cv_export *end = host->exports.items + host->exports.count;
 
-	if (!first)
-		return false;
-	for (const struct cv_export *export = first; export < host->exports.items + host->exports.count &&
-						     (export == first || !strcmp(export->name, import->name));
-	     export ++) {
+	for (const struct cv_export *export = first;
+	     export < end && (export == first || !strcmp(export->name, import->name)); export ++) {
 		if (!export->version || (import->version ? !strcmp(export->version, import->version) : !export->hidden))
 			return true;
 
@@ -41,13 +39,51 @@ bool cv_host_defines(const struct cv_host *host, const struct cv_import *import)
 	return false;
 }
 
-static bool defines(struct binding *binding, const struct cv_library *library, const struct cv_import *import)
+bool cv_host_defines(const struct cv_host *host, const struct cv_import *import)
+{
+	const struct cv_export *first = cv_exports_find(&host->exports, import->name);
+
+	return first && matches(host, first, import);
+}
+
+/* cv_exports_find, for names in rising order: it gallops on from *@cursor, where the last search ended. */
+static const struct cv_export *find_next(const cv_exports *exports, size_t *cursor, const char *name)
+{
+	size_t low = *cursor;
+	size_t high = exports->count;
+	bool is_galloping = true;
+	bool is_found = false;
+
+	for (size_t stride = 1; low < high; stride *= 4) {
+		size_t probe = is_galloping && stride < high - low ? low + stride - 1 : low + (high - low) / 2;
+		int order = strcmp(exports->items[probe].name, name);
+
+		if (order < 0) {
+			low = probe + 1;
+		} else {
+			high = probe;
+			is_galloping = false;
+			is_found = order == 0;
+		}
+	}
+	*cursor = low;
+	return is_found ? &exports->items[low] : NULL;
+}
+
+/* Within one pass of @binding, imports must be asked about in their order. */
+static bool defines(struct binding *binding, struct cv_library *library, const struct cv_import *import)
 {
 	binding->process->world->steps++;
 	if (!library || !library->host || library == binding->library)
 		return false;
-	return cv_host_defines(library->host,
-			       binding->process->is_musl ? &(struct cv_import){ .name = import->name } : import);
+	if (library->cursor_for != binding->pass) {
+		library->cursor_for = binding->pass;
+		library->cursor = 0;
+	}
+
+	const struct cv_export *first = find_next(&library->host->exports, &library->cursor, import->name);
+
+	return first && (binding->process->is_musl || matches(library->host, first, import));
 }
 
 static struct cv_library *provider_of(const struct cv_process *process, const struct cv_name *name)
@@ -92,7 +128,7 @@ static bool lacks_node(struct cv_world *world, const struct cv_library *provider
 }
 
 /* glibc stops on an assertion when a versioned symbol is first found in its named file, and that has no versions. */
-static void find_unversioned(struct binding *binding, const struct cv_need *need, const struct cv_library *provider,
+static void find_unversioned(struct binding *binding, const struct cv_need *need, struct cv_library *provider,
 			     cv_strings *nodes)
 {
 	struct cv_process *process = binding->process;
@@ -100,6 +136,7 @@ static void find_unversioned(struct binding *binding, const struct cv_need *need
 	if (!provider->file || provider->host->has_symbol_versions || provider->host->version_definitions.count ||
 	    cv_shortcut_fails(process))
 		return;
+	binding->pass = ++process->outcome->serial;
 	cv_vec_each(import, &binding->library->host->imports) {
 		if (!import->version || !cv_text_equal(import->library, need->soname) ||
 		    !defines(binding, provider, import))
@@ -118,7 +155,7 @@ static void find_unversioned(struct binding *binding, const struct cv_need *need
 static void check_versions(struct binding *binding, const struct cv_need *need, struct cv_need_state *state)
 {
 	struct cv_process *process = binding->process;
-	const struct cv_library *provider = provider_of(process, state->name);
+	struct cv_library *provider = provider_of(process, state->name);
 	cv_strings nodes = { 0 };
 
 	if (!need->versions.count || !provider || provider == state->checked || state->lacks_version)
@@ -300,8 +337,8 @@ static void bind_imports(struct binding *binding)
 {
 	struct cv_process *process = binding->process;
 	struct cv_library *library = binding->library;
-	size_t serial = ++process->outcome->serial;
 
+	binding->pass = ++process->outcome->serial;
 	if (!library->definers)
 		library->definers = cv_arena_alloc(process->world->arena, library->host->imports.count, sizeof(void *));
 	library->uses.count = 0;
@@ -315,8 +352,8 @@ static void bind_imports(struct binding *binding)
 					  bind_versioned(binding, import) :
 					  bind_unversioned(binding, import);
 		library->definers[i] = definer;
-		if (definer != &settled && definer->listed_for != serial) {
-			definer->listed_for = serial;
+		if (definer != &settled && definer->listed_for != binding->pass) {
+			definer->listed_for = binding->pass;
 			cv_vec_push(process->world->arena, &library->uses, definer);
 		}
 	}

@@ -37,7 +37,11 @@ const struct cv_catalog_row *cv_catalog_find(const char *name)
 {
 	size_t length = cv_soname_stem(name);
 
-	for (size_t i = 0; i < CV_COUNT(rows); i++) {
+	for (size_t i = 0; i < CV_COUNT(rows) && length > 3; i++) {
+		/* Nearly all begin with "lib", so the next letter rules most out. */
+		if (rows[i].stem[3] != name[3])
+			continue;
+
 		size_t fixed = strcspn(rows[i].stem, "*");
 
 		if ((rows[i].stem[fixed] ? length >= fixed : length == fixed) &&

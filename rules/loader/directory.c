@@ -265,13 +265,15 @@ static struct cv_opening *open_in_spot(struct cv_world *world, struct cv_spot sp
 {
 	CV_AUTO(buffer) struct cv_buffer path = { 0 };
 
-	cv_buffer_printf(&path, "%s%s%s", spot.path, *spot.path ? "/" : "", name);
+	cv_buffer_puts(&path, spot.path);
+	cv_buffer_puts(&path, *spot.path ? "/" : "");
+	cv_buffer_puts(&path, name);
 
 	const struct cv_node *node = cv_map_get(&spot.volume->by_name, path.data);
 
 	if (node && node->type == CV_NODE_SYMLINK) {
 		node = resolve(world, spot.volume, path.data) ?: unread_parent(world, spot.volume, path.data);
-	} else if (!node) {
+	} else if (!node && world->layout->has_unread_directories) {
 		node = cv_map_get(&spot.volume->by_name, spot.path);
 		node = node && node->unread ? node : NULL;
 	}

@@ -40,7 +40,9 @@ struct cv_library {
 	bool opens_driver;	    /* and that has been recorded */
 	CV_VEC(cv_strings) dlopens; /* for each name that it may open, the forms to try */
 	bool is_bound;		    /* so those two are complete */
-	size_t listed_for;	    /* the binding that last put it in some library's @uses */
+	size_t cursor_for;	    /* the binding that last searched its exports, and where that ended */
+	size_t cursor;
+	size_t listed_for; /* the binding that last put it in some library's @uses */
 };
 
 /** A directory in one volume. */
