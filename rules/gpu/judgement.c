@@ -120,6 +120,17 @@ static void share_best_choice(struct cv_judgement *judgement)
 		judged->choice = best;
 }
 
+/* With no GPU named, a unit for late GPUs alone asks nothing of the driver that those GPUs do not ask anyway. */
+static bool asks_only_what_its_gpu_does(const struct cv_judged_unit *judged)
+{
+	const struct cv_entry *entry = judged->choice.entry;
+	const struct cv_architecture *architecture = entry ? cv_facts_architecture(entry->arch.sm) : NULL;
+
+	return !judged->widest && architecture && judged->choice.outcome != CV_UNDECIDED &&
+	       cv_version_known(cv_entry_level(entry)) &&
+	       cv_version_compare(cv_entry_level(entry), architecture->first_level) <= 0;
+}
+
 struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file *file, struct cv_gpu gpu)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
@@ -145,6 +156,8 @@ struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file
 		share_best_choice(&judgement);
 	mark_widest(&judgement);
 	cv_vec_each(judged, &judgement.units) {
+		if (!gpu.sm && asks_only_what_its_gpu_does(judged))
+			judged->choice = (struct cv_choice){ .outcome = CV_RUNS_NATIVE };
 		judgement.outcomes[judged->choice.outcome]++;
 		if (judged->widest || judged->choice.outcome == CV_UNDECIDED)
 			judgement.outcome = CV_MIN(judgement.outcome, judged->choice.outcome);

@@ -81,6 +81,12 @@ def test_a_driver_alone_judges_code_that_has_only_ptx():
     assert not findings(check(gpu_wheel(fatbin("80 p80", "12.9")), "--driver", "535"))
 
 
+def test_a_unit_for_late_gpus_sets_no_floor_for_the_others():
+    path = gpu_wheel("80 90", fatbin("p120", "12.8"))
+    assert not findings(check(path, "--driver", "535"))
+    assert scan(path)["summary"]["oldest_driver"]["cuda"] == "12.0"
+
+
 @pytest.mark.parametrize("demand", ["9.0+PTX", "90-virtual", "compute_90"])
 def test_a_list_can_demand_ptx(demand):
     assert not findings(check(gpu_wheel("90 p90"), "--sm", demand))

@@ -55,6 +55,11 @@ def test_the_aarch64_wheels_of_jax_0_4_30_have_nothing_for_orin(requirement):
         assert "add sm_87 to --cuda_compute_capabilities" in error["fix"]
 
 
+def test_cublas_needs_no_newer_driver_for_the_zstd_code_that_it_keeps_for_blackwell():
+    cublas = cache.real_wheel(cache.NVIDIA_CU12[0])
+    assert not findings(check(cublas, "--driver", "535"), severity="error")
+
+
 @pytest.fixture(scope="module")
 def environment():
     """One site-packages with all five projects and NVIDIA's wheels, and its report."""
