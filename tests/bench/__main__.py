@@ -24,9 +24,9 @@ WHEELS = {
     "torch": ("a huge library among 12,000 files", cache.TORCH, "x86_64"),
     "ansible": ("tens of thousands of small files", "ansible==9.13.0", "any"),
 }
-INSTALLED = [cache.TORCH, *cache.NVIDIA_CU12]
 ARTIFACTS = [*WHEELS, "image", "directory"]
 NAMES = [*ARTIFACTS, "small", "growth"]
+USUAL_NAMES = [name for name in NAMES if name != "cudnn"]
 
 
 class Artifact:
@@ -40,14 +40,14 @@ class Artifact:
             self.streams = floor.members(self.path)
             self.cuobjdump = lambda: peers.unzip_and_cuobjdump(self.path, scratch)
             self.syft = lambda: peers.syft_on_wheel(self.path, scratch)
-            return
-        self.unpacked = cache.installed("torch", INSTALLED)
-        if name == "image":
+        elif name == "image":
+            self.unpacked = cache.installed("torch", [cache.TORCH, *cache.NVIDIA_CU12])
             self.title, self.path = "An OCI image of Debian, torch and its NVIDIA wheels", real_image()
             self.streams, self.cuobjdump = floor.layers(self.path), lambda: None
-            self.syft = lambda: peers.syft(f"oci-archive:{self.path}", scratch)
+            self.syft = lambda: peers.syft_on_image(self.path, scratch)
         else:
-            self.title, self.path = "torch and its NVIDIA wheels, installed", self.unpacked
+            self.title, self.path = "torch, installed", cache.unpacked(cache.TORCH)
+            self.unpacked = self.path
             self.streams, self.cuobjdump = floor.files(self.path), lambda: peers.cuobjdump(self.path)
             self.syft = lambda: peers.syft(f"dir:{self.path}", scratch)
 
@@ -57,7 +57,7 @@ def beside(peer, own):
         return "-"
     if peer.code not in (0, measure.TIMED_OUT):
         return f"exit {peer.code}"
-    return f"{time_and_memory(peer)} ({peer.seconds / own.seconds:.1f}x)"
+    return f"{time_and_memory(peer)} ({'over ' if peer.code else ''}{peer.seconds / own.seconds:.1f}x)"
 
 
 def measure_artifact(name, with_peers):
@@ -114,7 +114,7 @@ def bench_growth():
 
 
 def main(words):
-    names = [word for word in words if word != "alone"] or NAMES
+    names = [word for word in words if word != "alone"] or USUAL_NAMES
     if not set(names) <= set(NAMES):
         sys.exit(f"{__doc__}The names are: {' '.join(NAMES)}")
     print(f"On {measure.CORES} cores.\n", flush=True)

@@ -8,18 +8,16 @@ from collections import namedtuple
 from tests.support.run import PROGRAM
 
 CORES = len(os.sched_getaffinity(0))
-# A peer that takes longer is stopped, so that the whole benchmark stays short.
-MOST_SECONDS = 150
 TIMED_OUT = 124
 
 Run = namedtuple("Run", "seconds cpu_seconds mebibytes code")
 
 
-def run(*command, stdin=os.devnull, env=None):
+def run(*command, stdin=os.devnull, env=None, most_seconds=300):
     """One run. GNU time measures memory, since a child of this process would start with its peak."""
     with tempfile.NamedTemporaryFile("r") as usage, open(stdin, "rb") as source:
         start = time.perf_counter()
-        code = subprocess.run(["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", usage.name, "timeout", str(MOST_SECONDS),
+        code = subprocess.run(["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", usage.name, "timeout", str(most_seconds),
                                *map(str, command)], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
                               env={**os.environ, **(env or {})}).returncode
         seconds = time.perf_counter() - start
@@ -28,9 +26,9 @@ def run(*command, stdin=os.devnull, env=None):
 
 
 def best(*command, codes=(0,), **options):
-    """The fastest of up to five runs, as many as start within four seconds, with the highest peak memory of any."""
+    """The fastest of up to five runs, as many as start within three seconds, with the highest peak memory of any."""
     runs = []
-    while len(runs) < 5 and sum(each.seconds for each in runs) < 4:
+    while len(runs) < 5 and sum(each.seconds for each in runs) < 3:
         runs.append(run(*command, **options))
         assert runs[-1].code in codes, f"exit {runs[-1].code} from {command}"
     return min(runs)._replace(mebibytes=max(each.mebibytes for each in runs))

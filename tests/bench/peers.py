@@ -4,6 +4,10 @@ import shutil
 from tests.bench.measure import TIMED_OUT, run
 from tests.support import cache
 
+# syft and cudabom are stopped after this long, so that the whole benchmark stays short.
+MOST_SECONDS = 30
+MOST_SECONDS_FOR_IMAGE = 110
+
 LIST_CODE = """find "$1" -type f \\( -name '*.so' -o -name '*.so.*' \\) -exec "$0" -all -lelf -lptx {} \\;"""
 
 
@@ -26,8 +30,8 @@ def unzip_and_cuobjdump(wheel, scratch):
     return _finished(result, "unzip")
 
 
-def syft(source, scratch):
-    return _finished(run(cache.peers() / "syft", "scan", "-q", "-o", "spdx-json", source,
+def syft(source, scratch, most_seconds=MOST_SECONDS):
+    return _finished(run(cache.peers() / "syft", "scan", "-q", "-o", "spdx-json", source, most_seconds=most_seconds,
                          env={"SYFT_CHECK_FOR_APP_UPDATE": "false", "TMPDIR": str(scratch)}), "syft")
 
 
@@ -37,6 +41,11 @@ def syft_on_wheel(wheel, scratch):
     return syft(f"file:{scratch / 'wheel.zip'}", scratch)
 
 
+def syft_on_image(image, scratch):
+    return syft(f"oci-archive:{image}", scratch, MOST_SECONDS_FOR_IMAGE)
+
+
 def cudabom(path):
     """Its exit code is left to the caller: it does not take every kind of input."""
-    return run(cache.python_tools("cudabom", "cudabom==0.1.0") / "cudabom", "scan", "-q", "--format", "json", path)
+    return run(cache.python_tools("cudabom", "cudabom==0.1.0") / "cudabom", "scan", "-q", "--format", "json", path,
+               most_seconds=MOST_SECONDS)
