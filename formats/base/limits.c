@@ -18,7 +18,7 @@ const struct cv_limit_row cv_limit_rows[CV_LIMIT_COUNT] = {
 	/* The dpkg status file of a full desktop is 5 MB. */
 	[CV_LIMIT_METADATA] = { "max-metadata", 64 * CV_MIB, "bytes in one manifest or package metadata file" },
 	/* cuFFT holds 24,000. */
-	[CV_LIMIT_UNITS] = { "max-units", 1000000, "fatbin entries, cubins and PTX modules in one file" },
+	[CV_LIMIT_UNITS] = { "max-units", 250000, "fatbin entries, cubins and PTX modules in one file" },
 	/* What zstd -22 and --long use. */
 	[CV_LIMIT_WINDOW] = { "max-window", 128 * CV_MIB, "bytes of history that a zstd or xz stream may need" },
 };
