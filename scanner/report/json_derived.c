@@ -166,7 +166,8 @@ static void add_file_coverage(cJSON *record, struct cv_arena *arena, const struc
 	cv_vec_each(generation, &generations) {
 		enum cv_cover cover = cv_coverage_of_file(file, (struct cv_gpu){ .sm = generation->sm });
 
-		cv_json_add_text(covers, sm_name(arena, generation->sm), cv_cover_names[cover]);
+		if (cover != CV_COVER_NOT_JUDGED)
+			cv_json_add_text(covers, sm_name(arena, generation->sm), cv_cover_names[cover]);
 	}
 }
 

@@ -9,6 +9,8 @@
 #define NAMES(array) .names = (array), .name_count = CV_COUNT(array)
 #define SHAPE(rows) .fields = (rows), .count = CV_COUNT(rows), .size = sizeof(OWNER)
 
+/* One row a line. */
+/* clang-format off */
 #define OWNER struct cv_input
 static const struct cv_field input_fields[] = {
 	{ ROW("path", path, TEXT, REQUIRED) },
@@ -82,9 +84,12 @@ static const char *const node_type_names[] = { "file", "directory", "symlink", N
 
 #define OWNER struct cv_node
 static const struct cv_field node_fields[] = {
-	{ ROW("name", name, TEXT, REQUIRED) },	 { ROW("type", type, CHOICE, IF_SET), NAMES(node_type_names) },
-	{ ROW("link", link, TEXT, IF_SET) },	 { ROW("size", size, NUMBER, IF_SET) },
-	{ ROW("unread", unread, FLAG, IF_SET) }, { ROW("layer", layer, NUMBER, IF_SET) },
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("type", type, CHOICE, IF_SET), NAMES(node_type_names) },
+	{ ROW("link", link, TEXT, IF_SET) },
+	{ ROW("size", size, NUMBER, IF_SET) },
+	{ ROW("unread", unread, FLAG, IF_SET) },
+	{ ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_node = { SHAPE(node_fields) };
 #undef OWNER
@@ -100,12 +105,18 @@ const struct cv_shape cv_shape_removed = { SHAPE(removed_fields) };
 
 #define OWNER struct cv_package
 static const struct cv_field package_fields[] = {
-	{ ROW("name", name, TEXT, REQUIRED) },	     { ROW("version", version, TEXT, ALWAYS) },
-	{ ROW("purl", purl, TEXT, ALWAYS) },	     { ROW("type", type, TEXT, REQUIRED) },
-	{ ROW("path", path, TEXT, REQUIRED) },	     { ROW("installed", installed, FLAG, ALWAYS) },
-	{ ROW("supplier", supplier, TEXT, ALWAYS) }, { ROW("license", license, TEXT, ALWAYS) },
-	{ ROW("homepage", homepage, TEXT, ALWAYS) }, { ROW("architecture", architecture, TEXT, ALWAYS) },
-	{ ROW("tags", tags, TEXTS, ALWAYS) },	     { ROW("requirements", requirements, TEXTS, ALWAYS) },
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("version", version, TEXT, ALWAYS) },
+	{ ROW("purl", purl, TEXT, ALWAYS) },
+	{ ROW("type", type, TEXT, REQUIRED) },
+	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("installed", installed, FLAG, ALWAYS) },
+	{ ROW("supplier", supplier, TEXT, ALWAYS) },
+	{ ROW("license", license, TEXT, ALWAYS) },
+	{ ROW("homepage", homepage, TEXT, ALWAYS) },
+	{ ROW("architecture", architecture, TEXT, ALWAYS) },
+	{ ROW("tags", tags, TEXTS, ALWAYS) },
+	{ ROW("requirements", requirements, TEXTS, ALWAYS) },
 	{ ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_package = { SHAPE(package_fields) };
@@ -113,9 +124,12 @@ const struct cv_shape cv_shape_package = { SHAPE(package_fields) };
 
 #define OWNER struct cv_file
 static const struct cv_field file_fields[] = {
-	{ ROW("path", path, TEXT, REQUIRED) },		 { ROW("name", name, TEXT, REQUIRED) },
-	{ ROW("size", size, NUMBER, ALWAYS) },		 { ROW("sha1", digests.sha1, TEXT, IF_SET) },
-	{ ROW("sha256", digests.sha256, TEXT, IF_SET) }, { ROW("damaged", damaged, FLAG, IF_SET) },
+	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("size", size, NUMBER, ALWAYS) },
+	{ ROW("sha1", digests.sha1, TEXT, IF_SET) },
+	{ ROW("sha256", digests.sha256, TEXT, IF_SET) },
+	{ ROW("damaged", damaged, FLAG, IF_SET) },
 	{ ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_file = { SHAPE(file_fields) };
@@ -209,3 +223,4 @@ static const struct cv_field unread_fields[] = {
 };
 const struct cv_shape cv_shape_unread = { SHAPE(unread_fields) };
 #undef OWNER
+/* clang-format on */
