@@ -1,6 +1,7 @@
 """Diffs of real releases and of real nvcc builds, with every line held to cuobjdump and readelf."""
 import collections
 import functools
+import os
 import re
 import struct
 import subprocess
@@ -97,16 +98,17 @@ def confirm(change, releases):
         pytest.fail(f"no outside tool has confirmed {change}")
 
 
+def fatbin_sections(path):
+    """The bytes of the sections in which readelf shows fatbins: nvcc's own, and cuDNN's."""
+    rows = re.findall(r" \.(?:nv_fatbin|cask_resource) +\w+ +\w+ (\w+) (\w+)", output("readelf", "-WS", path))
+    with open(path, "rb") as file:
+        return [os.pread(file.fileno(), int(size, 16), int(offset, 16)) for offset, size in rows]
+
+
 def stored_sizes(paths):
-    """The bytes of each architecture in the .nv_fatbin sections that readelf shows, with kernels or without."""
+    """The bytes of each architecture, with kernels or without."""
     sizes = collections.Counter()
-    for path in paths:
-        section = re.search(r" \.nv_fatbin +\w+ +\w+ (\w+) (\w+)", output("readelf", "-WS", path))
-        data = b""
-        if section:
-            with open(path, "rb") as file:
-                file.seek(int(section[1], 16))
-                data = file.read(int(section[2], 16))
+    for data in (section for path in paths for section in fatbin_sections(path)):
         at = 0
         while (at := data.find(b"\x50\xed\x55\xba\x01\x00", at)) >= 0:
             at, end = at + 16, at + 16 + struct.unpack_from("<Q", data, at + 8)[0]
@@ -131,7 +133,7 @@ def test_two_real_releases_differ_in_one_screen_of_confirmed_lines(releases):
         stored = stored_sizes(libraries(release).values())
         # A diff leaves out the fatbins without kernels, and counts PTX in strings. Both are tiny.
         for arch in {*sizes, *stored}:
-            assert abs(stored[arch] - sizes.get(arch, 0)) <= stored[arch] / 200 + 50000, arch
+            assert abs(stored[arch] - sizes.get(arch, 0)) <= stored[arch] / 200 + 10000, arch
 
     saved = [write(f"{index}.json", cuvet("scan", each, "-f", "json").out) for index, each in enumerate(wheels)]
     assert diff(*saved, code=1) == report
