@@ -96,8 +96,8 @@ int cv_host_file_string(struct cv_host_file *file, uint64_t address, const char 
 		CV_TRY(cv_view_read(file->view, offset, cv_buffer_reserve(&text, size), size, what, err));
 		cv_buffer_resize(&text, text.size + size);
 	}
-	CV_TRY(cv_host_file_charge_name(file, range.offset, strlen(text.data), err));
-	*out = cv_arena_string(file->context->arena, text.data);
+	CV_TRY(cv_host_file_charge_name(file, range.offset, strlen(cv_buffer_text(&text)), err));
+	*out = cv_arena_string(file->context->arena, cv_buffer_text(&text));
 	return 0;
 }
 
