@@ -66,14 +66,19 @@ static bool is_understood(struct cv_gpu gpu, const struct cv_entry *entry)
 	       (gpu.cubin_rule != CV_CUBINS_BY_TABLE && sm / 10 == gpu.sm / 10);
 }
 
-/* The higher target wins, then "a" over "f" over plain; of equals, the first. */
-static bool is_preferred(const struct cv_entry *entry, const struct cv_entry *best)
+/*
+ * The higher target wins, then "a" over "f" over plain. Of equals the first wins, but the last of plain PTX for the
+ * GPU's own SM (measured on an H200 with driver 580).
+ */
+static bool is_preferred(struct cv_gpu gpu, const struct cv_entry *entry, const struct cv_entry *best)
 {
 	if (!best || entry->kind != best->kind)
 		return !best || entry->kind == CV_CODE_SASS;
 	if (entry->arch.sm != best->arch.sm)
 		return entry->arch.sm > best->arch.sm;
-	return entry->arch.suffix != best->arch.suffix && (entry->arch.suffix == 'a' || !best->arch.suffix);
+	if (entry->arch.suffix != best->arch.suffix)
+		return entry->arch.suffix == 'a' || !best->arch.suffix;
+	return entry->kind == CV_CODE_PTX && !entry->arch.suffix && entry->arch.sm == gpu.sm;
 }
 
 struct cv_version cv_entry_level(const struct cv_entry *entry)
@@ -130,7 +135,7 @@ static struct cv_choice choose_entry(struct cv_gpu gpu, const struct cv_unit *un
 		if (!is_understood(gpu, entry))
 			strange = strange ?: entry;
 		else if (entry->kind != CV_CODE_LTO && cv_gpu_fits(gpu, entry->kind, entry->arch) &&
-			 is_preferred(entry, best))
+			 is_preferred(gpu, entry, best))
 			best = entry;
 	}
 

@@ -192,7 +192,7 @@ enum cv_cover cv_judgement_cover(const struct cv_judgement *judgement)
 		if (judged->choice.outcome == CV_FAILS_NO_CODE && !cv_judgement_excuses(judgement, judged))
 			return CV_COVER_PARTIAL;
 	}
-	if (outcomes[CV_RUNS_BY_JIT] && !(spares_ptx && judgement->outcome == CV_RUNS_NATIVE))
+	if (outcomes[CV_RUNS_BY_JIT] && !spares_ptx)
 		return CV_COVER_JIT;
 	return CV_COVER_NATIVE;
 }

@@ -76,6 +76,19 @@ def test_new_ptx_beside_cubins_is_a_note_only_in_nvidias_libraries():
     check(write("lib.so", fake("libfft.so.11", units=units)), "--target", "h100:535", code=1)
 
 
+@pytest.mark.parametrize("code, last_wins", [("p90", True), ("p80", False), ("p90a", False)])
+def test_of_equal_ptx_the_first_is_taken_unless_it_is_plain_and_for_this_very_gpu(code, last_wins):
+    old, new = fatbin(code), altered(code, isa=(9, 2))
+    check(gpu_wheel(joined(old, new)), "--target", "h100:580", code=1 if last_wins else 0)
+    check(gpu_wheel(joined(new, old)), "--target", "h100:580", code=0 if last_wins else 1)
+
+
+def test_nvidias_library_with_cubins_for_the_gpu_counts_as_native():
+    for soname, cover in ("libcufft.so.11", "native"), ("libfft.so.11", "jit"):
+        summary = scan(write("lib.so", fake(soname, units=["70 p80", "90"])))["summary"]
+        assert {row["arch"]: row["cover"] for row in summary["coverage"]}["sm_90"] == cover
+
+
 def test_a_driver_alone_judges_code_that_has_only_ptx():
     assert only(check(write("k.ptx", ptx("8.8", 80)), "--driver", "535", code=1))["rule"] == "ptx-too-new"
     assert not findings(check(gpu_wheel(fatbin("80 p80", "12.9")), "--driver", "535"))
