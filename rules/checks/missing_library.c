@@ -76,6 +76,8 @@ static void report_limit(struct cv_check *check, const struct cv_fault *fault)
 static void check_libraries(struct cv_check *check)
 {
 	cv_vec_each(fault, cv_loading_faults(check->loading)) {
+		if ((*fault)->is_folded)
+			continue;
 		if ((*fault)->kind == CV_FAULT_LIBRARY || (*fault)->kind == CV_FAULT_OFF_PATH)
 			report(check, *fault);
 		else if ((*fault)->kind == CV_FAULT_TOO_MUCH)

@@ -116,7 +116,7 @@ static void report(struct cv_check *check, const struct cv_fault *fault)
 static void check_symbols(struct cv_check *check)
 {
 	cv_vec_each(fault, cv_loading_faults(check->loading)) {
-		if ((*fault)->kind == CV_FAULT_SYMBOL)
+		if ((*fault)->kind == CV_FAULT_SYMBOL && !(*fault)->is_folded)
 			report(check, *fault);
 	}
 }

@@ -9,6 +9,7 @@
 #include "rules/loader/supply.h"
 
 #define MOST_NEAR_MISSES 5
+#define MOST_LIKEWISE 8
 #define MOST_COPIES_TRIED 256
 
 void cv_explain_detail(struct cv_check *check, struct cv_finding *finding, const char *format, ...)
@@ -76,6 +77,12 @@ struct cv_finding *cv_explain_report(struct cv_check *check, const struct cv_fau
 	if (file == fault->file)
 		finding->chain = fault->chain;
 	finding->undecided = fault->undecided;
+	if (fault->likewise.count) {
+		finding->message =
+			cv_arena_printf(check->arena, "%s; likewise %zu more", message, fault->likewise.count);
+		cv_explain_detail(check, finding, "likewise %s",
+				  cv_text_list(check->arena, &fault->likewise, MOST_LIKEWISE));
+	}
 	explain_pick(check, finding, fault);
 	if (fault->doubt)
 		cv_explain_detail(check, finding, "not an error, since %s", fault->doubt);
@@ -219,7 +226,7 @@ const char *cv_explain_near_misses(struct cv_check *check, struct cv_finding *fi
 		cv_vec_push(check->arena, &others, of_jetpack);
 	cv_vec_each(captured, &check->target->libraries) {
 		if (!fault->world->is_container && strncmp(captured->soname, name, stem) == 0 &&
-		    cv_soname_stem(captured->soname) == stem && *cv_soname_ending(captured->soname))
+		    cv_soname_stem(captured->soname) == stem && (captured->host.exports_known || !captured->path))
 			cv_vec_push(check->arena, &others, captured->soname);
 	}
 	cv_strings_sort_unique(&others);

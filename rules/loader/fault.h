@@ -21,6 +21,8 @@ struct cv_fault {
 	enum cv_severity severity;
 	const char *doubt; /* why it is less than an error; or NULL */
 	bool undecided;
+	cv_strings likewise; /* further symbols or libraries that the file lacks for the same harmless reason */
+	bool is_folded;	     /* into the @likewise of another */
 	struct cv_world *world;
 	const struct cv_file *file; /* that asks for @name; NULL when no file does in particular */
 	const struct cv_file *root;

@@ -102,7 +102,7 @@ static size_t map(struct cv_process *process, const struct cv_pick *pick, size_t
 
 	bool is_skipped = cv_shortcut_skips(process, pick->opening);
 
-	if (library->process == process->serial)
+	if (library->process == process->serial && library->member < process->members.count)
 		return library->member;
 	library->process = process->serial;
 	library->member = process->members.count;

@@ -112,11 +112,12 @@ bool cv_search_is_inherited(struct cv_world *world, struct cv_opening *opening)
 /* Why the loader stops at @opening with an error; NULL when it does not. */
 static const char *refusal_of(const struct cv_opening *opening, const struct cv_host *requester)
 {
-	const struct cv_host *host = opening->library ? opening->library->host : NULL;
+	const struct cv_file *file = opening->library ? opening->library->file : NULL;
+	const struct cv_host *host = file ? &file->binary->host : NULL;
 
 	if (opening->node && opening->node->type == CV_NODE_DIRECTORY)
 		return "cannot read file data";
-	if (!host || !host->machine || !cv_text_equal(opening->library->file->binary->format, "elf"))
+	if (!host || !host->machine || !cv_text_equal(file->binary->format, "elf"))
 		return opening->node && opening->node->size < ELF_HEADER_SIZE(requester->bits) ? "file too short" :
 												 "invalid ELF header";
 	if (host->type == CV_HOST_PROGRAM && !host->soname)

@@ -3,13 +3,15 @@
 #include <string.h>
 
 #include "formats/base/path.h"
+#include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/loader/bind.h"
 #include "rules/loader/driver.h"
 #include "rules/loader/supply.h"
 
-/* So that many files that define one missing symbol cost no more than a few. */
+/* So that many files with one symbol, or one name, cost no more than a few. */
 #define MOST_DEFINERS 16
+#define MOST_COPIES 64
 
 /* How the Python extensions of one package fare. */
 struct package_state {
@@ -24,9 +26,10 @@ struct scale {
 	struct cv_arena *scratch;
 	const struct cv_outcome *outcome;
 	const struct cv_layout *layout;
-	struct cv_map packages; /* of struct package_state */
-	struct cv_map definers; /* of file_list, by missing symbol */
-	bool has_gaps;		/* a layer or a directory could not be read */
+	struct cv_map packages;		/* of struct package_state */
+	struct cv_map definers;		/* of file_list, by missing symbol */
+	struct cv_fault **last_folding; /* by file index */
+	bool has_gaps;			/* a layer or a directory could not be read */
 };
 
 static void doubt(struct cv_fault *fault, const char *reason)
@@ -104,10 +107,57 @@ static bool stops_a_package(struct scale *scale, const struct cv_fault *fault)
 	return fault->stops_extensions.count && is_of_dependency(scale, fault, fault->file);
 }
 
+/* Whether the two share a directory that is some application's own. */
+static bool are_of_one_application(struct cv_arena *arena, const char *a, const char *b)
+{
+	CV_PATTERN(common_ground, "^(|opt|(usr(/local)?/?)?(lib(64|exec)?(/\\w+-linux-\\w+)?|share)?)$");
+	size_t length = 0;
+
+	while (a[length] && a[length] == b[length])
+		length++;
+	return !cv_pattern_test(&common_ground, cv_path_directory(arena, cv_arena_copy(arena, a, length)));
+}
+
+/* Applications that come with their own libraries are started by a script that sets the search path. */
+static bool has_launcher(struct scale *scale, const struct cv_fault *fault)
+{
+	const cv_copies *copies = cv_layout_copies(scale->layout, fault->name->text);
+
+	for (size_t i = 0; i < copies->count && i < MOST_COPIES; i++) {
+		const struct cv_copy *copy = copies->items[i];
+		const struct cv_file *file = copy->target ? copy->target->file : NULL;
+
+		if (file && copy->volume == fault->file->volume &&
+		    cv_hosts_match(&file->binary->host, &fault->file->binary->host) &&
+		    are_of_one_application(scale->scratch, copy->node->name, fault->file->name))
+			return true;
+	}
+	return false;
+}
+
+/* Adds @name to the last such fault of the same file, if that has the same doubt and the same other file. */
+static void fold(struct scale *scale, struct cv_fault *fault, const char *name)
+{
+	struct cv_fault **last = &scale->last_folding[fault->file->index];
+
+	fault->is_folded = *last && (*last)->doubt == fault->doubt && (*last)->other == fault->other;
+	if (fault->is_folded)
+		cv_vec_push(scale->outcome->arena, &(*last)->likewise, name);
+	else
+		*last = fault;
+}
+
 static void weigh_library(struct scale *scale, struct cv_fault *fault)
 {
 	const struct cv_file *finder = fault->name->found_for;
 
+	if (!scale->outcome->files[fault->file->index].is_reached && !fault->pick.way && has_launcher(scale, fault)) {
+		fault->severity = CV_NOTE;
+		fault->doubt =
+			"nothing is known to load it, and a launcher may set the path to the application's own libraries";
+		fold(scale, fault, fault->name->text);
+		return;
+	}
 	if (scale->has_gaps && !fault->pick.way && fault->world->root) {
 		fault->undecided = fault->severity == CV_ERROR;
 		doubt(fault, "it may be in a part that could not be read");
@@ -202,11 +252,12 @@ static void weigh_symbol(struct scale *scale, struct cv_fault *fault, const enum
 		else if (kinds[fault->root->index] == CV_ROOT_KERNELS)
 			doubt(fault, "it loads as a plug-in of a program that defines it");
 	}
+	if (fault->doubt && fault->other)
+		fold(scale, fault, fault->import->name);
 }
 
 static void weigh_version(struct scale *scale, struct cv_fault *fault)
 {
-	enum { MOST_COPIES = 64 };
 	const cv_copies *copies = cv_layout_copies(scale->layout, fault->name->text);
 
 	for (size_t i = 0; i < copies->count && i < MOST_COPIES; i++) {
@@ -248,6 +299,7 @@ void cv_weigh_faults(struct cv_outcome *outcome, const struct cv_layout *layout,
 
 	if (!outcome->faults.count)
 		return;
+	scale.last_folding = cv_arena_alloc(&scratch, layout->inventory->files.count, sizeof(void *));
 	scale.has_gaps = has_gaps(layout->inventory);
 	survey_packages(&scale, kinds);
 	find_definers(&scale);

@@ -45,14 +45,15 @@ def test_a_server_s_gpu_and_driver_come_from_files(files):
 
 
 def test_what_is_not_recognised_is_said():
-    target, warnings = capture({**system(), **gpu("0", "Mystery 9000"), **gpu("1", "Tesla T4"), **gpu("2", "NVIDIA L4")})
+    target, warnings = capture({**system(), **gpu("0", "Mystery 9000"), **gpu("1", "Tesla T4"), **gpu("2", "L4")})
     assert target["sm"] == "7.5" and "Mystery 9000" in warnings and "check the L4" in warnings
 
 
 def test_a_compat_package_on_the_path_sets_the_level():
     target, _ = capture({
         **system(), **gpu("0", "NVIDIA H100"), "sys/module/nvidia/version": "535.104.05\n",
-        "opt/compat/libcuda.so.575.57.08": library("libcuda.so.1"), "opt/compat/libcuda.so.1": Symlink("libcuda.so.575.57.08"),
+        "opt/compat/libcuda.so.575.57.08": library("libcuda.so.1"),
+        "opt/compat/libcuda.so.1": Symlink("libcuda.so.575.57.08"),
         "etc/ld.so.cache": layouts.ld_cache([("libcuda.so.1", "/opt/compat/libcuda.so.1")])})
     assert (target["driver"], target["cuda"]) == ("535.104.05", "12.9")
 
@@ -73,7 +74,8 @@ def jetson(**files):
 ])
 def test_a_jetson_is_known_by_its_module_and_release(files, name):
     target, _ = capture(jetson(**files))
-    assert [target[key] for key in ("name", "sm", "jetpack", "cuda", "machine")] == [name, "8.7", "6.2", "12.6", "aarch64"]
+    assert [target[key] for key in ("name", "sm", "jetpack", "cuda", "machine")] == [
+        name, "8.7", "6.2", "12.6", "aarch64"]
     assert target["families"] == {"cudnn": "9.4.0", "cudart": None, "cublas": None, "tensorrt": None}
 
 
@@ -92,7 +94,8 @@ def test_a_captured_device_decides_libraries_and_symbols():
 
 def test_an_image_gets_only_the_driver_of_a_captured_machine():
     capture({**system(), **driver("580.65.06"), f"{LIB}/liba.so.1": library("liba.so.1")})
-    path = image({"a/_C.so": extension("libcuda.so.1", imports=["cuInit", "cuAbsent"]), "b/_C.so": extension("liba.so.1")})
+    path = image({"a/_C.so": extension("libcuda.so.1", imports=["cuInit", "cuAbsent"]),
+                  "b/_C.so": extension("liba.so.1")})
     assert summary(check(path, "--target", "device.json", code=1)) == [
         ("error", "missing-library", "liba.so.1"), ("error", "missing-symbol", "cuAbsent")]
 
@@ -100,7 +103,8 @@ def test_an_image_gets_only_the_driver_of_a_captured_machine():
 def test_only_what_the_loader_finds_is_captured_and_each_file_once():
     build.write("outside.so", library("libout.so"))
     target, _ = capture({
-        **system(), f"{LIB}/liba.so.1.0": library("liba.so.1", exports=["f"]), f"{LIB}/liba.so.1": Symlink("liba.so.1.0"),
+        **system(), f"{LIB}/liba.so.1.0": library("liba.so.1", exports=["f"]),
+        f"{LIB}/liba.so.1": Symlink("liba.so.1.0"),
         "usr/lib/liba.so.1": library("liba.so.1", exports=["shadowed"]), "opt/libhidden.so": library("libhidden.so"),
         "usr/lib/libarm.so": library(machine="aarch64"), "usr/lib/libscript.so": "INPUT(liba.so.1)\n",
         "usr/lib/libloop.so": Symlink("libloop.so"), "usr/lib/libout.so": Symlink("../../../outside.so")})
@@ -118,7 +122,8 @@ def test_a_damaged_library_makes_the_capture_incomplete_and_a_fifo_is_not_opened
 
 
 def test_a_sysroot_must_be_a_root():
-    assert "not a root file system" in cuvet("targets", "--capture", "--sysroot", build.tree("empty", {"a": ""}), code=2).err
+    build.tree("empty", {"a": ""})
+    assert "not a root file system" in cuvet("targets", "--capture", "--sysroot", "empty", code=2).err
     assert "cannot open" in cuvet("targets", "--capture", "--sysroot", "absent", code=2).err
 
 

@@ -57,19 +57,22 @@ def test_an_engine_library_may_be_absent_but_not_of_another_release():
 
 def test_a_wheel_must_not_bundle_the_stub():
     name = "libcuda-1a2b3c4d.so.1"
-    files = {"demo/_C.so": extension(name, rpath="$ORIGIN/../demo.libs"), f"demo.libs/{name}": nvidia.stub_driver(soname=name)}
+    files = {"demo/_C.so": extension(name, rpath="$ORIGIN/../demo.libs"),
+             f"demo.libs/{name}": nvidia.stub_driver(soname=name)}
     finding = only(check(build.wheel(files), code=1), "bundled-driver")
     assert finding["path"].endswith(name) and finding["predicts"] == "CUDA driver is a stub library"
     assert summary(check(build.wheel({"demo/_C.so": extension(CUDA)}))) == []
 
 
 def test_a_bundled_driver_that_nothing_loads_is_a_warning_and_a_toolkit_s_stub_is_nothing():
-    only(check(build.wheel({"demo/_C.so": extension(CUDA), f"demo/{CUDA}": nvidia.driver()})), "bundled-driver", "warning")
+    wheel = build.wheel({"demo/_C.so": extension(CUDA), f"demo/{CUDA}": nvidia.driver()})
+    only(check(wheel), "bundled-driver", "warning")
     assert summary(check(build.wheel({"nvidia/lib/stubs/libcuda.so": nvidia.stub_driver()}))) == []
 
 
 def test_a_nif_must_not_ship_the_driver():
-    top = build.tree("priv", {"demo.so": nif(links=[nvidia.driver()], flags=["-Wl,-rpath,$ORIGIN"]), CUDA: nvidia.driver()})
+    top = build.tree("priv", {"demo.so": nif(links=[nvidia.driver()], flags=["-Wl,-rpath,$ORIGIN"]),
+                              CUDA: nvidia.driver()})
     only(check(top, code=1), "bundled-driver")
 
 
@@ -122,7 +125,7 @@ def test_a_compat_library_off_the_path_is_silent():
     assert check(compat_image(env=()), "--target", "h100:580")["findings"] == []
 
 
-@pytest.mark.parametrize("env", [(), ["LD_LIBRARY_PATH=/usr/local/cuda/compat"]], ids=["by the runtime", "by the image"])
+@pytest.mark.parametrize("env", [(), ["LD_LIBRARY_PATH=/usr/local/cuda/compat"]], ids=["runtime", "image"])
 def test_a_compat_library_that_suits_raises_the_level(env):
     user = build.extension(units=[build.fatbin("p80", "12.9")], flags=["-nostdlib"])
     assert findings(check(compat_image(user, env=env), "--target", "h100:535"), severity="error") == []

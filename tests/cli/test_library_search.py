@@ -106,6 +106,16 @@ def test_only_an_entry_makes_a_program_s_fault_an_error():
     assert "did you mean tool?" in cuvet("check", "image.tar", "--entry", "tol", code=2).err
 
 
+def test_an_application_that_a_launcher_would_start_gets_one_note_for_each_file():
+    files = {"opt/tool/plugins/libview.so": library(needs=["libgui.so", "libcore.so", "libabsent.so"]),
+             "opt/tool/libgui.so": library("libgui.so"), "opt/tool/lib/libcore.so": library("libcore.so"),
+             "opt/other/libview.so": library(needs=["libgui.so"])}
+    report = check(image(files))
+    assert summary(report) == [("warning", "missing-library", "libabsent.so"),
+                               ("warning", "missing-library", "libgui.so")]
+    assert [each["details"][0] for each in findings(report, severity="note")] == ["likewise libcore.so"]
+
+
 def test_a_dynamic_program_in_an_empty_image_lacks_its_interpreter():
     path = build.image([{"app": build.library("int main(void) { return 0; }", shared=False)}], entrypoint=["/app"])
     assert summary(check(path, code=1)) == [("error", "missing-library", "/lib64/ld-linux-x86-64.so.2"),
@@ -271,8 +281,8 @@ def test_nothing_loads_from_an_archive_that_lies_in_an_image():
 
 
 def alpine(files):
-    return build.image([{"etc/os-release": "ID=alpine\n", "lib/ld-musl-x86_64.so.1": library("libc.musl-x86_64.so.1",
-                                                                                             exports=["sin"]), **files}])
+    musl = library("libc.musl-x86_64.so.1", exports=["sin"])
+    return build.image([{"etc/os-release": "ID=alpine\n", "lib/ld-musl-x86_64.so.1": musl, **files}])
 
 
 def test_musl_is_its_own_libm_and_passes_a_runpath_on():
@@ -290,8 +300,8 @@ def test_glibc_code_under_musl_is_one_finding():
 
 
 def test_a_saved_report_gives_what_needs_no_exports_and_no_false_alarm():
-    path = image({"app/_C.so": extension("liba.so", imports=["f"]), "usr/lib/liba.so": library("liba.so", exports=["f"]),
-                  "other/_C.so": extension("libgone.so")})
+    path = image({"app/_C.so": extension("liba.so", imports=["f"]), "other/_C.so": extension("libgone.so"),
+                  "usr/lib/liba.so": library("liba.so", exports=["f"])})
     saved = build.write("saved.json", json.dumps(scan(path)))
     assert check(saved, code=1)["findings"] == check(path, code=1)["findings"]
 

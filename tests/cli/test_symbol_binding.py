@@ -64,7 +64,8 @@ def importing(soname, *names):
 ])
 def test_the_table_judges_a_library_that_is_not_at_hand(soname, symbol, family, lacking, having):
     user = importing(soname, symbol)
-    assert only(check(user, "--target", target_with(**{family: lacking}), code=1), "missing-symbol")["subject"] == symbol
+    report = check(user, "--target", target_with(**{family: lacking}), code=1)
+    assert summary(report) == [("error", "missing-symbol", symbol)]
     assert summary(check(user, "--target", target_with(**{family: having}))) == []
 
 
@@ -153,9 +154,9 @@ def test_the_table_tells_whose_an_unversioned_symbol_is():
         "ncclMemFree came in NCCL 2.19.1; libnccl.so.2.18.6 is 2.18")
 
 
-def test_a_symbol_that_python_code_could_preload_is_a_warning():
-    files = {f"{SITE}/a/_C.so": extension(imports=["f"]), f"{SITE}/a/libglobal.so": library(exports=["f"])}
-    only(check(image(files)), "missing-symbol", "warning")
+def test_symbols_that_python_code_could_preload_are_one_warning():
+    files = {f"{SITE}/a/_C.so": extension(imports=list("fgh")), f"{SITE}/a/libglobal.so": library(exports=list("fgh"))}
+    assert only(check(image(files)), "missing-symbol", "warning")["details"][0] == "likewise g, h"
 
 
 def test_a_binding_is_checked_again_in_a_process_with_another_copy():

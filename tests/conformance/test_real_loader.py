@@ -1,4 +1,4 @@
-"""cuvet against glibc's loader under RTLD_NOW: whether a graph loads, in which words it fails, and with which copies."""
+"""cuvet against glibc's loader under RTLD_NOW: whether a graph loads, with which copies, and how it fails."""
 import pytest
 
 from tests.support.library_graphs import compare_many

@@ -116,7 +116,8 @@ class Graph:
                 token = self.random.choice(["$ORIGIN", "${ORIGIN}"])
                 elements.append(f"{token}/{os.path.relpath(directory, origin)}".removesuffix("/."))
             else:
-                elements.append(f"{self.prefix}/{directory}{self.random.choice(['', '/', '/../' + Path(directory).name])}")
+                ending = self.random.choice(["", "/", f"/../{Path(directory).name}"])
+                elements.append(f"{self.prefix}/{directory}{ending}")
         return self.random.choice(separators).join(elements)
 
     def exports_of(self, name):
