@@ -1,5 +1,6 @@
 #include "rules/loader/process.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "formats/base/path.h"
@@ -102,7 +103,7 @@ static size_t map(struct cv_process *process, const struct cv_pick *pick, size_t
 
 	bool is_skipped = cv_shortcut_skips(process, pick->opening);
 
-	if (library->process == process->serial && library->member < process->members.count)
+	if (library->process == process->serial)
 		return library->member;
 	library->process = process->serial;
 	library->member = process->members.count;
@@ -133,6 +134,8 @@ static const struct cv_lineage *inherit(struct cv_process *process, struct cv_op
 
 static struct cv_request request_of(const struct cv_process *process, size_t index, struct cv_name *name)
 {
+	assert(process->members.items);
+
 	const struct cv_mapping *member = &process->members.items[index];
 
 	return (struct cv_request){ name, member->pick.opening, member->lineage, NULL };
