@@ -45,15 +45,32 @@ def test_bash_completes(line, expected):
     assert subprocess.run(["bash", "-c", script], capture_output=True, text=True).stdout.split() == expected
 
 
-@pytest.mark.parametrize("command", ["scan", "check", "diff", "extract", "embed", "targets", "rules"])
-def test_the_examples_of_the_help_run(command):
+def run_examples(examples):
     for name, units in [("demo.whl", "80 87 90"), ("old.whl", "80 90"), ("new.whl", "80 90")]:
         gpu_wheel(units).rename(name)
     image([{"app/_C.so": extension(units=["87"], machine="aarch64")}], architecture="arm64")
     cuvet("scan", "old.whl", "-f", "json", "-o", "old.json")
-    examples = cuvet(command, "--help").out.partition("Examples\n")[2].splitlines()
     assert examples
     for example in examples:
         result = subprocess.run(["bash", "-c", f'cuvet() {{ {shlex.join(PROGRAM)} "$@"; }}; {example}'],
                                 capture_output=True, text=True)
         assert result.returncode in (0, 1), example + "\n" + result.stderr
+
+
+@pytest.mark.parametrize("command", ["scan", "check", "diff", "extract", "embed", "targets", "rules"])
+def test_the_examples_of_the_help_run(command):
+    # Capturing reads the libraries of the machine that runs the tests, so it has tests of its own.
+    examples = cuvet(command, "--help").out.partition("Examples\n")[2].splitlines()
+    run_examples([example for example in examples if "--capture" not in example])
+
+
+def test_the_examples_of_the_readme_run():
+    run_examples(re.findall(r"(?m)^cuvet \w+ .*  # .*", (ROOT / "README.md").read_text()))
+
+
+def test_every_page_is_linked_and_every_link_leads_to_a_file():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    links = {(page.parent / link).resolve() for page in pages
+             for link in re.findall(r"\]\(([\w./-]+)(?:#[\w-]*)?\)", page.read_text())}
+    assert [link for link in links if not link.exists()] == []
+    assert set(pages[1:]) - links == set()
