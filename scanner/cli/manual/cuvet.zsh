@@ -37,7 +37,7 @@ scan) _arguments \
 	'--max-link-hops=[symbolic links followed for one path (40)]:max-link-hops: ' \
 	'--max-payload=[bytes that one cubin, PTX module or table may declare (2147483648)]:max-payload: ' \
 	'--max-metadata=[bytes in one manifest or package metadata file (67108864)]:max-metadata: ' \
-	'--max-units=[fatbin entries, cubins and PTX modules in one file (1000000)]:max-units: ' \
+	'--max-units=[fatbin entries, cubins and PTX modules in one file (250000)]:max-units: ' \
 	'--max-window=[bytes of history that a zstd or xz stream may need (134217728)]:max-window: ' \
 	'*:argument:_files' ;;
 check) _arguments \
@@ -70,7 +70,7 @@ check) _arguments \
 	'--max-link-hops=[symbolic links followed for one path (40)]:max-link-hops: ' \
 	'--max-payload=[bytes that one cubin, PTX module or table may declare (2147483648)]:max-payload: ' \
 	'--max-metadata=[bytes in one manifest or package metadata file (67108864)]:max-metadata: ' \
-	'--max-units=[fatbin entries, cubins and PTX modules in one file (1000000)]:max-units: ' \
+	'--max-units=[fatbin entries, cubins and PTX modules in one file (250000)]:max-units: ' \
 	'--max-window=[bytes of history that a zstd or xz stream may need (134217728)]:max-window: ' \
 	'*:argument:_files' ;;
 diff) _arguments \
@@ -94,7 +94,7 @@ diff) _arguments \
 	'--max-link-hops=[symbolic links followed for one path (40)]:max-link-hops: ' \
 	'--max-payload=[bytes that one cubin, PTX module or table may declare (2147483648)]:max-payload: ' \
 	'--max-metadata=[bytes in one manifest or package metadata file (67108864)]:max-metadata: ' \
-	'--max-units=[fatbin entries, cubins and PTX modules in one file (1000000)]:max-units: ' \
+	'--max-units=[fatbin entries, cubins and PTX modules in one file (250000)]:max-units: ' \
 	'--max-window=[bytes of history that a zstd or xz stream may need (134217728)]:max-window: ' \
 	'*:argument:_files' ;;
 extract) _arguments \
@@ -112,7 +112,7 @@ extract) _arguments \
 	'--max-link-hops=[symbolic links followed for one path (40)]:max-link-hops: ' \
 	'--max-payload=[bytes that one cubin, PTX module or table may declare (2147483648)]:max-payload: ' \
 	'--max-metadata=[bytes in one manifest or package metadata file (67108864)]:max-metadata: ' \
-	'--max-units=[fatbin entries, cubins and PTX modules in one file (1000000)]:max-units: ' \
+	'--max-units=[fatbin entries, cubins and PTX modules in one file (250000)]:max-units: ' \
 	'--max-window=[bytes of history that a zstd or xz stream may need (134217728)]:max-window: ' \
 	'*:argument:_files' ;;
 embed) _arguments \
@@ -129,7 +129,7 @@ embed) _arguments \
 	'--max-link-hops=[symbolic links followed for one path (40)]:max-link-hops: ' \
 	'--max-payload=[bytes that one cubin, PTX module or table may declare (2147483648)]:max-payload: ' \
 	'--max-metadata=[bytes in one manifest or package metadata file (67108864)]:max-metadata: ' \
-	'--max-units=[fatbin entries, cubins and PTX modules in one file (1000000)]:max-units: ' \
+	'--max-units=[fatbin entries, cubins and PTX modules in one file (250000)]:max-units: ' \
 	'--max-window=[bytes of history that a zstd or xz stream may need (134217728)]:max-window: ' \
 	'*:argument:_files' ;;
 targets) _arguments \
