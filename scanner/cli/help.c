@@ -1,6 +1,6 @@
 #include "scanner/cli/help.h"
 
-#include "scanner/report/terminal.h"
+#include "scanner/report/common/terminal.h"
 
 #define OPTION_COLUMN 28
 

@@ -4,8 +4,8 @@
 #include "rules/check.h"
 #include "scanner/cli/command.h"
 #include "scanner/cli/listing.h"
-#include "scanner/report/json_stream.h"
-#include "scanner/report/terminal.h"
+#include "scanner/report/common/json_stream.h"
+#include "scanner/report/common/terminal.h"
 
 #define ID_WIDTH 18
 

@@ -6,8 +6,8 @@
 #include "scanner/cli/command.h"
 #include "scanner/cli/listing.h"
 #include "scanner/cli/load.h"
-#include "scanner/report/json_stream.h"
-#include "scanner/report/terminal.h"
+#include "scanner/report/common/json_stream.h"
+#include "scanner/report/common/terminal.h"
 
 #define FACT_COLUMN 14
 

@@ -3,7 +3,7 @@
 
 #include "formats/base/text.h"
 #include "scanner/release.h"
-#include "scanner/report/outline.h"
+#include "scanner/report/common/outline.h"
 
 /* A list that is longer than this starts folded. */
 #define OPEN_UP_TO 12

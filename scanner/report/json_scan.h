@@ -3,7 +3,7 @@
 #define CV_REPORT_JSON_SCAN_H
 
 #include "formats/model/inventory.h"
-#include "scanner/report/json_stream.h"
+#include "scanner/report/common/json_stream.h"
 
 /** Opens the document with "schema_version", "report" and "tool". @report is "scan", "check" or "diff". */
 void cv_json_scan_begin(struct cv_json_stream *json, const char *report);

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "formats/base/text.h"
-#include "scanner/report/finding_text.h"
+#include "scanner/report/common/finding_text.h"
 #include "scanner/report/report.h"
 
 #define ANY_TARGET "any target"

@@ -4,7 +4,7 @@
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "scanner/report/outline.h"
+#include "scanner/report/common/outline.h"
 
 /* A comment on GitHub holds 65,536 characters. */
 #define ITEMS_SHOWN 25

@@ -10,8 +10,8 @@
 #include "rules/check.h"
 #include "rules/diff/pairing.h"
 #include "scanner/release.h"
-#include "scanner/report/finding_text.h"
-#include "scanner/report/json_stream.h"
+#include "scanner/report/common/finding_text.h"
+#include "scanner/report/common/json_stream.h"
 #include "scanner/report/report.h"
 
 /* GitHub refuses a whole run that has more. */

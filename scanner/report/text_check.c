@@ -5,8 +5,8 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/gpu/coverage.h"
-#include "scanner/report/finding_groups.h"
-#include "scanner/report/terminal.h"
+#include "scanner/report/common/finding_groups.h"
+#include "scanner/report/common/terminal.h"
 
 #define VALUE_COLUMN 12
 #define WIDEST_NAME 40

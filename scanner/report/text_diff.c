@@ -3,7 +3,7 @@
 
 #include "formats/base/text.h"
 #include "rules/diff/pairing.h"
-#include "scanner/report/terminal.h"
+#include "scanner/report/common/terminal.h"
 
 #define KIND_WIDTH 18
 #define REGRESSIONS_SHOWN 5 /* of each kind */

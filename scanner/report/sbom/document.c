@@ -7,7 +7,7 @@
 #include "formats/base/text.h"
 #include "rules/component.h"
 #include "scanner/release.h"
-#include "scanner/report/positions.h"
+#include "scanner/report/common/positions.h"
 #include "scanner/report/sbom/facts.h"
 #include "scanner/report/sbom/names.h"
 #include "scanner/report/sbom/providers.h"

@@ -5,7 +5,7 @@
 #include "formats/base/alloc.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "scanner/report/json_stream.h"
+#include "scanner/report/common/json_stream.h"
 #include "scanner/report/saved/json_reader.h"
 #include "scanner/report/sbom/names.h"
 

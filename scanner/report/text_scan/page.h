@@ -3,7 +3,7 @@
 #define CV_TEXT_SCAN_PAGE_H
 
 #include "formats/model/tally.h"
-#include "scanner/report/terminal.h"
+#include "scanner/report/common/terminal.h"
 
 /* Where the text of a row starts. */
 #define CV_PAGE_COLUMN 14u

@@ -1,4 +1,4 @@
-#include "scanner/report/json_derived.h"
+#include "scanner/report/json_scan/derived.h"
 
 #include "formats/model/tally.h"
 #include "rules/gpu/coverage.h"

@@ -1,4 +1,4 @@
-#include "scanner/report/json_stream.h"
+#include "scanner/report/common/json_stream.h"
 
 #include "formats/base/alloc.h"
 

@@ -1,4 +1,4 @@
-#include "scanner/report/finding_groups.h"
+#include "scanner/report/common/finding_groups.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "scanner/report/positions.h"
+#include "scanner/report/common/positions.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "scanner/report/outline.h"
+#include "scanner/report/common/outline.h"
 
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "formats/model/tally.h"
 #include "rules/component.h"
 #include "rules/loader/floor.h"
-#include "scanner/report/finding_groups.h"
+#include "scanner/report/common/finding_groups.h"
 
 #define INPUTS_NAMED 3
 #define KERNELS_NAMED 12

@@ -1,4 +1,4 @@
-#include "scanner/report/terminal.h"
+#include "scanner/report/common/terminal.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "scanner/report/finding_text.h"
+#include "scanner/report/common/finding_text.h"
 
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"

@@ -1,9 +1,9 @@
 /* What the JSON of "cuvet scan" says for its readers' sake. It all follows from the inventory, and is not read back. */
-#ifndef CV_REPORT_JSON_DERIVED_H
-#define CV_REPORT_JSON_DERIVED_H
+#ifndef CV_JSON_SCAN_DERIVED_H
+#define CV_JSON_SCAN_DERIVED_H
 
 #include "formats/model/inventory.h"
-#include "scanner/report/json_stream.h"
+#include "scanner/report/common/json_stream.h"
 
 /** Writes "summary". */
 void cv_json_derived_summary(struct cv_json_stream *json, const struct cv_inventory *inventory);
