@@ -91,7 +91,7 @@ static const char *last_parts(const char *path, const char *end, int parts)
 	return end;
 }
 
-const char *cv_pairing_short_path(const cv_strings *inputs, const char *path)
+const char *cv_pairing_from_input(const cv_strings *inputs, const char *path)
 {
 	const char *inner = cv_pairing_inner_path(inputs, path);
 
@@ -104,7 +104,7 @@ static const char *key_of(struct cv_arena *arena, const struct cv_pairing_side *
 	const char *inner = cv_pairing_inner_path(&side->inputs, path);
 
 	if (step->parts == WITH_INPUT)
-		inner = cv_pairing_short_path(&side->inputs, path);
+		inner = cv_pairing_from_input(&side->inputs, path);
 	else if (step->parts != WHOLE)
 		inner = last_parts(*inner ? inner : path, path + strlen(path), step->parts);
 	return loosen(arena, inner, step->looseness);

@@ -27,7 +27,7 @@ cv_strings cv_pairing_inputs(struct cv_arena *arena, const struct cv_inventory *
 const char *cv_pairing_inner_path(const cv_strings *inputs, const char *path);
 
 /** @path from the name of its input on, without the directories that the input lies in. */
-const char *cv_pairing_short_path(const cv_strings *inputs, const char *path);
+const char *cv_pairing_from_input(const cv_strings *inputs, const char *path);
 
 /** @path without all that pairing overlooks. */
 const char *cv_pairing_stable_path(struct cv_arena *arena, const char *path);

@@ -33,7 +33,7 @@ static bool target_matches(const char *name, const char *glob)
 static bool path_matches(const cv_strings *inputs, const char *path, const char *glob)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	const char *tail = cv_pairing_short_path(inputs, path);
+	const char *tail = cv_pairing_from_input(inputs, path);
 
 	if (path[0] != '/' || glob[0] == '/' || cv_path_matches(tail, glob))
 		return cv_path_matches(path, glob);

@@ -127,6 +127,8 @@ static void put_item(const struct page *page, const struct cv_outline_item *item
 		put_text(page, item->facts.items[i].value, false);
 		fputc('\n', page->file);
 	}
+	if (item->facts.count > shown(page, item->facts.count, FACTS_SHOWN))
+		fprintf(page->file, "  - and %zu more\n", item->facts.count - FACTS_SHOWN);
 }
 
 static void put_items(const struct page *page)

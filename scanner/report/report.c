@@ -1,22 +1,31 @@
 #include "scanner/report/report.h"
 
-#include "formats/base/text.h"
+#include "rules/diff/pairing.h"
 
-const char *cv_report_short_path(const struct cv_report *report, const char *path)
+/** The path of the input that is being asked about; NULL when there are several. */
+static const char *only_input(const struct cv_inventory *inventory)
 {
 	const char *only = NULL;
 
-	cv_vec_each(input, &report->inventory->inputs) {
+	cv_vec_each(input, &inventory->inputs) {
 		if ((*input)->role != CV_ROLE_SUBJECT)
 			continue;
 		if (only)
-			return path;
+			return NULL;
 		only = (*input)->path;
 	}
+	return only;
+}
 
-	const char *rest = only ? cv_text_after(path, only) : NULL;
+const char *cv_report_short_path(const struct cv_report *report, const char *path)
+{
+	const char *sides[] = { only_input(report->inventory),
+				only_input(report->diff ? report->diff->before : report->inventory) };
 
-	if (rest && *rest && cv_text_ends(only, "/"))
-		return rest;
-	return cv_text_after(rest, "!/") ?: cv_text_after(rest, "/") ?: path;
+	if (!sides[0] || !sides[1])
+		return path;
+
+	const char *inner = cv_pairing_inner_path(&(cv_strings){ sides, CV_COUNT(sides), 0 }, path);
+
+	return *inner ? inner : path;
 }

@@ -18,7 +18,7 @@ struct cv_report {
 	struct cv_slice merge;
 };
 
-/** @path without the name of the input before it, which says nothing when there is only one. */
+/** @path without the name of the input before it, which says nothing when each side has only one. */
 const char *cv_report_short_path(const struct cv_report *report, const char *path);
 
 /** Where a writer writes. Whoever opened the file checks it for errors. */

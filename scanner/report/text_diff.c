@@ -1,8 +1,7 @@
 /* The text of "cuvet diff": the verdict, regressions, other changes and sizes, folded to fit a screen. */
-#include <string.h>
-
 #include "formats/base/text.h"
 #include "rules/diff/pairing.h"
+#include "scanner/report/common/change_groups.h"
 #include "scanner/report/common/terminal.h"
 
 #define KIND_WIDTH 18
@@ -13,33 +12,9 @@
 
 struct page {
 	struct cv_output *out;
-	const struct cv_diff_result *diff;
-	bool verbose;
-	cv_strings inputs; /* of both sides, to shorten paths */
+	const struct cv_report *report;
+	cv_change_groups groups;
 };
-
-static bool same_kind(const struct cv_change *a, const struct cv_change *b)
-{
-	return a->regression == b->regression && a->undecided == b->undecided && cv_text_equal(a->kind, b->kind);
-}
-
-/** Whether @other says the same as @first of another file, or raises the same floor no further. */
-static bool is_shown_with(const struct page *page, const struct cv_change *first, const struct cv_change *other)
-{
-	if (!page->verbose && cv_text_equal(first->kind, "floor-raised"))
-		return same_kind(first, other) && cv_text_equal(first->subject, other->subject);
-	return same_kind(first, other) && cv_text_equal(first->message, other->message);
-}
-
-/** The end of the changes from @first on that are shown as one. */
-static const struct cv_change *end_of_group(const struct page *page, const struct cv_change *first)
-{
-	const struct cv_change *end = first;
-
-	while (end < page->diff->changes.items + page->diff->changes.count && is_shown_with(page, first, end))
-		end++;
-	return end;
-}
 
 static void print_inputs(struct cv_output *out, const char *label, const struct cv_inventory *inventory)
 {
@@ -51,14 +26,15 @@ static void print_inputs(struct cv_output *out, const char *label, const struct 
 
 static void print_verdict(const struct page *page)
 {
-	const struct cv_diff_result *diff = page->diff;
+	const struct cv_diff_result *diff = page->report->diff;
 	struct cv_output *out = page->out;
 	size_t regressions = 0, others = 0;
 	cv_strings names = { 0 };
 
-	for (size_t i = 0; i < diff->changes.count;
-	     i = (size_t)(end_of_group(page, &diff->changes.items[i]) - diff->changes.items))
-		++*(diff->changes.items[i].regression ? &regressions : &others);
+	cv_vec_each(group, &page->groups) {
+		regressions += group->items->regression;
+		others += !group->items->regression;
+	}
 	cv_vec_each(target, &diff->targets)
 		cv_vec_push(out->arena, &names, target->name);
 	cv_terminal_verdict(out, diff->verdict);
@@ -83,33 +59,45 @@ static void print_more(struct cv_output *out, const char *text)
 
 static const char *where(const struct page *page, const struct cv_change *change)
 {
-	const char *inner = cv_pairing_inner_path(&page->inputs, change->path);
-
-	return cv_arena_printf(page->out->arena, "in %s", *inner ? inner : change->path);
+	return cv_arena_printf(page->out->arena, "in %s", cv_report_short_path(page->report, change->path));
 }
 
-static void print_group(const struct page *page, const struct cv_change *first, const struct cv_change *end)
+static void print_every_file(const struct page *page, const struct cv_change_group *group)
 {
+	cv_vec_each(change, group) {
+		if (change > group->items && !cv_text_equal(change->message, change[-1].message))
+			print_more(page->out, change->message);
+		if (change->path)
+			print_more(page->out, where(page, change));
+		cv_vec_each(kernel, &change->kernels)
+			print_more(page->out, cv_arena_printf(page->out->arena, "  %s", *kernel));
+	}
+}
+
+static void print_first_file(const struct page *page, const struct cv_change_group *group)
+{
+	const char *text = where(page, group->items);
+	size_t others = group->count - 1;
+
+	if (others && cv_text_equal(group->items->message, group->items[others].message))
+		text = cv_arena_printf(page->out->arena, "%s and %zu more", text, others);
+	else if (others)
+		text = cv_arena_printf(page->out->arena, "%s; %zu more raise%s it too", text, others,
+				       others == 1 ? "s" : "");
+	print_more(page->out, text);
+}
+
+static void print_group(const struct page *page, const struct cv_change_group *group)
+{
+	const struct cv_change *first = group->items;
 	enum cv_style style = first->regression ? CV_RED : first->undecided ? CV_YELLOW : CV_CYAN;
-	struct cv_output *out = page->out;
-	size_t others = (size_t)(end - first) - 1;
 
-	cv_terminal_print(out, style, "%-*s", KIND_WIDTH, first->kind);
-	cv_terminal_wrap(out, KIND_WIDTH, first->message);
-	if (!first->path)
-		return;
-	if (!page->verbose && others) {
-		bool alike = cv_text_equal(first->message, end[-1].message);
-
-		print_more(out, cv_arena_printf(out->arena, alike ? "%s and %zu more" : "%s; %zu more raise it too",
-						where(page, first), others));
-		return;
-	}
-	for (const struct cv_change *change = first; change < end && change->path; change++) {
-		print_more(out, where(page, change));
-		for (size_t i = 0; page->verbose && i < change->kernels.count; i++)
-			print_more(out, cv_arena_printf(out->arena, "  %s", change->kernels.items[i]));
-	}
+	cv_terminal_print(page->out, style, "%-*s", KIND_WIDTH, first->kind);
+	cv_terminal_wrap(page->out, KIND_WIDTH, first->message);
+	if (page->report->verbose)
+		print_every_file(page, group);
+	else if (first->path)
+		print_first_file(page, group);
 }
 
 static const char *heading_of(const struct cv_change *change)
@@ -119,20 +107,18 @@ static const char *heading_of(const struct cv_change *change)
 
 static void print_changes(const struct page *page)
 {
-	const struct cv_diff_result *diff = page->diff;
 	const char *heading = NULL;
 	size_t of_kind = 0;
 
-	for (size_t i = 0; i < diff->changes.count;) {
-		const struct cv_change *first = &diff->changes.items[i], *end = end_of_group(page, first);
-		size_t most = page->verbose ? SIZE_MAX : first->regression ? REGRESSIONS_SHOWN : OTHERS_SHOWN;
+	cv_vec_each(group, &page->groups) {
+		const struct cv_change *first = group->items;
+		size_t most = page->report->verbose ? SIZE_MAX : first->regression ? REGRESSIONS_SHOWN : OTHERS_SHOWN;
 
 		if (!cv_text_equal(heading, heading_of(first)))
 			cv_terminal_print(page->out, CV_BOLD, "\n%s\n", heading = heading_of(first));
 		if (of_kind++ < most)
-			print_group(page, first, end);
-		i = (size_t)(end - diff->changes.items);
-		if (i < diff->changes.count && same_kind(first, end))
+			print_group(page, group);
+		if (group + 1 < page->groups.items + page->groups.count && cv_change_same_kind(first, group[1].items))
 			continue;
 		if (of_kind > most)
 			cv_terminal_print(page->out, CV_DIM, "%-*sand %zu more (--verbose lists them)\n", KIND_WIDTH,
@@ -175,14 +161,9 @@ static void print_sizes(struct cv_output *out, const struct cv_diff_result *diff
 int cv_text_write_diff(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
 	const struct cv_diff_result *diff = report->diff;
-	struct page page = { out, diff, report->verbose, cv_pairing_inputs(out->arena, diff->before) };
+	struct page page = { out, report, cv_change_groups_of(out->arena, diff) };
 
 	(void)err;
-	cv_vec_each(input, &diff->after->inputs)
-		cv_vec_push(out->arena, &page.inputs, (*input)->path);
-	/* With several inputs on a side, a path needs its input to be told from the others. */
-	if (page.inputs.count > 2)
-		page.inputs.count = 0;
 	print_inputs(out, "old", diff->before);
 	print_inputs(out, "new", diff->after);
 	print_verdict(&page);

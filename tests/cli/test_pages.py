@@ -5,6 +5,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.support.build import extension, wheel, write
+from tests.support.gate import using_glibc
 from tests.support.run import cuvet
 from tests.support.samples import HOSTILE_NAME, demo_wheel, gpu_wheel
 
@@ -56,6 +57,21 @@ def test_a_scan_shows_sizes_and_floors(format):
 def test_a_diff_shows_the_regression(format):
     text = rendered(format, "diff", gpu_wheel("80 90"), gpu_wheel("90", version="2.0"), code=1).text
     assert "1 regression" in text and "sm_80" in text
+
+
+def test_a_floor_that_two_files_raise_is_one_regression_in_every_format(format):
+    old = wheel({"a.so": extension(**using_glibc("2.17")), "b.so": extension(**using_glibc("2.17"))})
+    new = wheel({"a.so": extension(**using_glibc("2.32")), "b.so": extension(**using_glibc("2.34"))}, version="2.0")
+    words = ["diff", old, new, "--target", "h100:535", "--glibc", "2.28"]
+    page, verbose = rendered(format, *words, code=1).text, cuvet(*words, "--verbose", code=1).out
+    for text in (page, verbose, cuvet(*words, code=1).out):
+        assert "1 regression" in text and "needs glibc 2.34" in text and "for h100:535" in text
+    assert "a.so needs glibc 2.32" in page and "needs glibc 2.32" in verbose
+
+
+def test_a_file_of_the_old_side_is_named_without_its_input(format):
+    text = rendered(format, "diff", gpu_wheel("80"), wheel({}, version="2.0"), code=1).text
+    assert "gpu-code-removed" in text and ".whl!/" not in text
 
 
 def test_an_incomplete_scan_says_what_was_not_read(format):

@@ -6,9 +6,11 @@
 #include "formats/model/tally.h"
 #include "rules/component.h"
 #include "rules/loader/floor.h"
+#include "scanner/report/common/change_groups.h"
 #include "scanner/report/common/finding_groups.h"
 
 #define INPUTS_NAMED 3
+#define TARGETS_NAMED 4
 #define KERNELS_NAMED 12
 
 struct builder {
@@ -130,34 +132,45 @@ static void add_unread(struct builder *builder, const struct cv_inventory *inven
 					 unread->matters ? "" : " (nothing loads it)"));
 }
 
-/* Equal changes of several files follow one another. */
-static void add_change(struct builder *builder, const struct cv_change *change)
+static void add_changes(struct builder *builder, const struct cv_change_group *group)
 {
-	const char *weight = change->regression ? "regression" : change->undecided ? "unknown" : "change";
-	size_t count = builder->outline.items.count;
-	struct cv_outline_item *item = count ? &builder->outline.items.items[count - 1] : NULL;
+	struct cv_arena *arena = builder->arena;
+	const struct cv_change *first = group->items;
+	const char *weight = first->regression ? "regression" : first->undecided ? "unknown" : "change";
+	struct cv_outline_item item = { .weight = weight, .kind = first->kind, .message = first->message, .count = 1 };
+	cv_strings kernels = { 0 };
 
-	if (!item || !cv_text_equal(item->weight, weight) || !cv_text_equal(item->message, change->message)) {
-		item = cv_vec_add(builder->arena, &builder->outline.items);
-		*item = (struct cv_outline_item){
-			.weight = weight, .kind = change->kind, .message = change->message, .count = 1
-		};
+	cv_vec_each(change, group) {
+		const char *path = change->path ? cv_report_short_path(builder->report, change->path) : NULL;
+
+		if (!cv_text_equal(change->message, first->message))
+			add_fact(builder, &item.facts, "also",
+				 cv_arena_printf(arena, "%s %s", path ?: "the build", change->message));
+		else if (path)
+			cv_vec_push(arena, &item.paths, path);
+		cv_vec_each(kernel, &change->kernels)
+			cv_vec_push(arena, &kernels, *kernel);
 	}
-	if (change->path)
-		cv_vec_push(builder->arena, &item->paths, cv_report_short_path(builder->report, change->path));
-	add_fact(builder, &item->facts, "kernels", name_kernels(builder, &change->kernels));
+	cv_strings_sort_unique(&kernels);
+	add_fact(builder, &item.facts, "kernels", name_kernels(builder, &kernels));
+	cv_vec_push(arena, &builder->outline.items, item);
 }
 
 static void add_diff(struct builder *builder, const struct cv_diff_result *diff)
 {
 	struct cv_arena *arena = builder->arena;
+	cv_change_groups groups = cv_change_groups_of(arena, diff);
+	cv_strings targets = { 0 };
 
-	builder->outline.subject =
-		cv_arena_printf(arena, "%s to %s", name_inputs(arena, diff->before), name_inputs(arena, diff->after));
+	cv_vec_each(target, &diff->targets)
+		cv_vec_push(arena, &targets, target->name);
+	builder->outline.subject = cv_arena_printf(arena, "%s to %s%s%s", name_inputs(arena, diff->before),
+						   name_inputs(arena, diff->after), targets.count ? " for " : "",
+						   cv_text_list(arena, &targets, TARGETS_NAMED));
 	builder->outline.verdict = cv_verdict_names[diff->verdict];
 	builder->outline.items_title = "Changes";
-	cv_vec_each(change, &diff->changes)
-		add_change(builder, change);
+	cv_vec_each(group, &groups)
+		add_changes(builder, group);
 	order_items(builder, "No changes");
 	cv_vec_each(size, &diff->sizes) {
 		const char *was =

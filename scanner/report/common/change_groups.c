@@ -1,0 +1,32 @@
+#include "scanner/report/common/change_groups.h"
+
+#include "formats/base/text.h"
+
+bool cv_change_same_kind(const struct cv_change *a, const struct cv_change *b)
+{
+	return a->regression == b->regression && a->undecided == b->undecided && cv_text_equal(a->kind, b->kind);
+}
+
+static bool belongs_with(const struct cv_change *first, const struct cv_change *other)
+{
+	if (!cv_change_same_kind(first, other))
+		return false;
+	if (cv_text_equal(first->kind, "floor-raised"))
+		return cv_text_equal(first->subject, other->subject);
+	return cv_text_equal(first->message, other->message);
+}
+
+cv_change_groups cv_change_groups_of(struct cv_arena *arena, const struct cv_diff_result *diff)
+{
+	cv_change_groups groups = { 0 };
+	struct cv_change_group *last = NULL;
+
+	cv_vec_each(change, &diff->changes) {
+		if (!last || !belongs_with(last->items, change)) {
+			last = cv_vec_add(arena, &groups);
+			last->items = change;
+		}
+		last->count++;
+	}
+	return groups;
+}

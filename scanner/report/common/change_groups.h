@@ -1,0 +1,21 @@
+/* Changes that say the same thing, gathered so that every report for people shows and counts them alike. */
+#ifndef CV_REPORT_CHANGE_GROUPS_H
+#define CV_REPORT_CHANGE_GROUPS_H
+
+#include "rules/diff/diff.h"
+
+/** A run of a diff's changes: one message for several files, or the files that raise one floor, the highest first. */
+struct cv_change_group {
+	const struct cv_change *items;
+	size_t count;
+};
+
+typedef CV_VEC(struct cv_change_group) cv_change_groups;
+
+/** In the order of the changes. */
+cv_change_groups cv_change_groups_of(struct cv_arena *arena, const struct cv_diff_result *diff);
+
+/** Whether @a and @b agree in their kind, and in being regressions, undecided or harmless. */
+bool cv_change_same_kind(const struct cv_change *a, const struct cv_change *b);
+
+#endif
