@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "rules/diff/diff.h"
+#include "rules/gpu/coverage.h"
 
 struct cv_report {
 	const struct cv_inventory *inventory; /* of a diff, the new side */
@@ -20,6 +21,9 @@ struct cv_report {
 
 /** @path without the name of the input before it, which says nothing when each side has only one. */
 const char *cv_report_short_path(const struct cv_report *report, const char *path);
+
+/** The GPUs to show people: without Jetsons when all the host code that has kernels is for another CPU. */
+cv_generations cv_report_generations(const struct cv_report *report, struct cv_arena *arena);
 
 /** Where a writer writes. Whoever opened the file checks it for errors. */
 struct cv_output {

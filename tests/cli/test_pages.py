@@ -50,8 +50,15 @@ def test_a_check_shows_the_verdict_and_each_finding(format):
 
 def test_a_scan_shows_sizes_and_floors(format):
     text = rendered(format, "scan", demo_wheel(), code=0).text
-    for expected in ["1 binary, 1 with GPU kernels", "sm_80", "PTX ISA 8.4", "for cudnnBackendPopulateCudaGraph"]:
+    for expected in ["1 binary, 1 with GPU kernels", "sm_80", "PTX ISA 8.4", "for cudnnBackendPopulateCudaGraph",
+                     "_C.abi3.so links to libcudart.so.12"]:
         assert expected in text
+
+
+def test_jetsons_are_shown_only_where_the_cpu_allows_one(format):
+    jetson = {"markdown": "sm_87", "html": "Jetson"}[format]
+    assert jetson in rendered(format, "scan", demo_wheel(), code=0).text
+    assert jetson not in rendered(format, "scan", gpu_wheel("80 p80"), code=0).text
 
 
 def test_a_diff_shows_the_regression(format):

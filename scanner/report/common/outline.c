@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
 #include "rules/component.h"
@@ -213,7 +214,7 @@ static void add_coverage(struct builder *builder)
 			cv_vec_push(builder->arena, &outline->files, *file);
 	}
 	if (outline->files.count)
-		outline->generations = cv_coverage_generations(builder->arena);
+		outline->generations = cv_report_generations(builder->report, builder->arena);
 	outline->covers = cv_arena_alloc(builder->arena, outline->generations.count, sizeof(*outline->covers));
 	for (size_t i = 0; i < outline->generations.count; i++)
 		outline->covers[i] =
@@ -229,7 +230,8 @@ static void add_requirements(struct builder *builder)
 
 	if (cv_version_known(driver.cuda))
 		add_fact(builder, &builder->outline.requirements, "driver",
-			 cv_arena_printf(arena, "for CUDA %s or later: %s", cv_version_text(arena, driver.cuda),
+			 cv_arena_printf(arena, "for CUDA %s or later: %s%s%s", cv_version_text(arena, driver.cuda),
+					 driver.file ? cv_path_base(driver.file->path) : "", driver.file ? " " : "",
 					 driver.reason));
 	cv_vec_each(floor, &floors)
 		add_fact(builder, &builder->outline.requirements, floor->title,

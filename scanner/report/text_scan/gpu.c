@@ -31,30 +31,14 @@ static const struct {
 	{ CV_COVER_NONE, "none", CV_RED },
 };
 
-/* Not when all of the host code that has kernels is for another CPU. */
-static bool may_be_for_jetson(const struct cv_page *page)
-{
-	bool other_machine = false;
-
-	cv_vec_each(file, &page->gpu_files) {
-		if (cv_text_equal((*file)->binary->host.machine, "aarch64"))
-			return true;
-		other_machine |= (*file)->binary->host.machine != NULL;
-	}
-	return !other_machine;
-}
-
 static columns judge(const struct cv_page *page)
 {
-	bool with_jetsons = may_be_for_jetson(page);
-	cv_generations generations = cv_coverage_generations(page->arena);
+	cv_generations generations = cv_report_generations(page->report, page->arena);
 	columns list = { 0 };
 
 	cv_vec_each(generation, &generations) {
 		struct column column = { .generation = generation };
 
-		if (generation->tegra && !with_jetsons)
-			continue;
 		column.cover = cv_coverage_of_inventory(page->inventory, (struct cv_gpu){ .sm = generation->sm });
 		if (column.cover == CV_COVER_NOT_JUDGED)
 			continue;
