@@ -119,3 +119,9 @@ def test_the_schema_describes_every_key(name):
 def test_the_schema_refuses_another_shape(old, new):
     text = cuvet("scan", full_wheel(), "--format", "json").out
     assert old in text and not scan_validator().is_valid(json.loads(text.replace(old, new)))
+
+
+def test_a_driver_is_spelled_as_nvidia_does():
+    path = write("k.fatbin", fatbin("80", "13.0"))
+    assert scan(path)["summary"]["oldest_driver"]["driver"] == "580.65.06"
+    assert "cuvet:cuda:oldest_driver=580.65.06" in cuvet("scan", path, "--format", "spdx").out

@@ -3,6 +3,7 @@
 #include "formats/model/tally.h"
 #include "rules/gpu/coverage.h"
 #include "rules/loader/floor.h"
+#include "rules/target/target.h"
 #include "scanner/report/saved/record.h"
 
 static const char *sm_name(struct cv_arena *arena, uint16_t sm)
@@ -37,7 +38,7 @@ static cJSON *floor_record(const struct cv_floor *floor, bool with_path)
 	return record;
 }
 
-static cJSON *driver_record(struct cv_driver_floor floor, bool with_path)
+static cJSON *driver_record(struct cv_arena *arena, struct cv_driver_floor floor, bool with_path)
 {
 	if (!cv_version_known(floor.cuda))
 		return cJSON_CreateNull();
@@ -45,7 +46,7 @@ static cJSON *driver_record(struct cv_driver_floor floor, bool with_path)
 	cJSON *record = cJSON_CreateObject();
 
 	cv_json_add_version(record, "cuda", floor.cuda);
-	cv_json_add_version(record, "driver", floor.driver);
+	cv_json_add_text(record, "driver", cv_target_driver_text(arena, floor.driver));
 	cv_json_add_text(record, "reason", floor.reason);
 	if (with_path)
 		cv_json_add(record, "path", cv_record_text(floor.file ? floor.file->path : NULL));
@@ -102,7 +103,7 @@ static void write_coverage(struct cv_json_stream *json, struct cv_arena *arena, 
 		cv_json_add_text(record, "cover", cv_cover_names[cover]);
 		cv_json_add_text(record, "family", generation->family);
 		cv_json_add_text(record, "examples", generation->examples);
-		cv_json_add(record, "oldest_driver", driver_record(floor, true));
+		cv_json_add(record, "oldest_driver", driver_record(arena, floor, true));
 		cv_json_stream_put(json, NULL, record);
 	}
 	cv_json_stream_close(json, ']');
@@ -127,7 +128,7 @@ void cv_json_derived_summary(struct cv_json_stream *json, const struct cv_invent
 	write_device_code(json, &scratch, inventory);
 	write_coverage(json, &scratch, inventory);
 	cv_json_stream_put(json, "oldest_driver",
-			   driver_record(cv_coverage_driver_floor(&scratch, inventory, NULL, 0), true));
+			   driver_record(&scratch, cv_coverage_driver_floor(&scratch, inventory, NULL, 0), true));
 	cv_json_stream_open(json, "floors", '[');
 	cv_vec_each(floor, &floors)
 		cv_json_stream_put(json, NULL, floor_record(floor, true));
@@ -186,7 +187,7 @@ void cv_json_derived_file(cJSON *record, const struct cv_inventory *inventory, c
 	if (cv_coverage_units(&scratch, file->binary).count)
 		add_file_coverage(record, &scratch, file);
 	if (cv_version_known(driver.cuda))
-		cv_json_add(record, "oldest_driver", driver_record(driver, false));
+		cv_json_add(record, "oldest_driver", driver_record(&scratch, driver, false));
 	if (compiler)
 		cv_json_add_text(record, "runtime_compiler", compiler);
 

@@ -7,6 +7,7 @@
 #include "rules/gpu/coverage.h"
 #include "rules/loader/catalog.h"
 #include "rules/loader/floor.h"
+#include "rules/target/target.h"
 
 void cv_sbom_fact_add(cv_sbom_facts *facts, struct cv_arena *arena, const char *key, const char *value)
 {
@@ -144,7 +145,7 @@ void cv_sbom_facts_of_inventory(cv_sbom_facts *facts, struct cv_arena *arena, co
 	for (size_t cover = CV_COVER_NATIVE; cover > CV_COVER_NOT_JUDGED; cover--)
 		add_list(facts, arena, cv_arena_printf(arena, "cuda:runs:%s", cv_cover_names[cover]), &names[cover]);
 	cv_sbom_fact_add(facts, arena, "cuda:oldest_level", cv_version_text(arena, floor.cuda));
-	cv_sbom_fact_add(facts, arena, "cuda:oldest_driver", cv_version_text(arena, floor.driver));
+	cv_sbom_fact_add(facts, arena, "cuda:oldest_driver", cv_target_driver_text(arena, floor.driver));
 	cv_vec_each(unread, &inventory->unread) {
 		if (unread->matters)
 			cv_sbom_fact_add(facts, arena, "unread",
