@@ -5,6 +5,7 @@
 #include "rules/check.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/pairing.h"
+#include "rules/stray.h"
 
 /* Every system with glibc has these, and which of them a linker names depends on its age. So does every Windows. */
 CV_PATTERN(given_pattern, "(?i)^(?:lib(?:c|m|dl|rt|pthread|util|anl|resolv|gcc_s)\\.so\\.\\d|ld-linux|ld64\\.so|"
@@ -25,6 +26,7 @@ static bool comes_from_outside(const struct outside *outside, const struct cv_ne
 
 static struct outside outside_of(struct cv_arena *arena, const struct cv_inventory *inventory)
 {
+	const bool *strays = cv_strays_of(arena, inventory);
 	struct outside outside = { 0 };
 
 	cv_vec_each(file, &inventory->files) {
@@ -44,6 +46,8 @@ static struct outside outside_of(struct cv_arena *arena, const struct cv_invento
 		}
 	}
 	cv_vec_each(file, &inventory->files) {
+		if (strays[(*file)->index])
+			continue;
 		cv_vec_each(need, &(*file)->binary->host.needs) {
 			if (!comes_from_outside(&outside, need) || cv_map_get(&outside.needed, need->soname))
 				continue;

@@ -4,6 +4,7 @@
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"
 #include "rules/gpu/coverage.h"
+#include "rules/stray.h"
 #include "scanner/report/text_scan/page.h"
 
 #define INPUTS_SHOWN 5
@@ -25,7 +26,7 @@ static struct overview overview_of(const struct cv_page *page, const struct cv_i
 			overview.top = *volume;
 	}
 	cv_vec_each(file, &page->files) {
-		if ((*file)->volume->input == input && (*file)->binary->host.machine)
+		if ((*file)->volume->input == input && (*file)->binary->host.machine && !page->strays[(*file)->index])
 			cv_vec_push(page->arena, &overview.machines, (*file)->binary->host.machine);
 	}
 	cv_strings_sort_unique(&overview.machines);
@@ -107,7 +108,8 @@ int cv_text_write_scan(struct cv_output *out, const struct cv_report *report, st
 				.arena = out->arena,
 				.report = report,
 				.inventory = report->inventory,
-				.verbose = report->verbose };
+				.verbose = report->verbose,
+				.strays = cv_strays_of(out->arena, report->inventory) };
 
 	(void)err;
 	cv_vec_each(file, &page.inventory->files) {

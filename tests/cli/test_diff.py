@@ -6,6 +6,7 @@ import pytest
 from tests.support import nvidia
 from tests.support.build import calling, extension, fake, fatbin, image, library, tree, wheel, write
 from tests.support.gate import changes, diff, release, units, using_glibc
+from tests.support.host_files import plain_pe
 from tests.support.run import FIXTURES, cuvet
 from tests.support.samples import HOSTILE_NAME
 
@@ -157,6 +158,13 @@ def test_a_new_library_regresses_unless_the_build_ships_it():
     assert diff(old, bundled)["changes"] == []
     assert "no longer ships" in diff(bundled, new, code=1)["changes"][0]["message"]
     assert kinds(diff(new, old)) == ["library-dropped"]
+
+
+def test_windows_launchers_that_come_into_a_linux_tree_are_no_regression():
+    linux, launcher = {"demo/_C.so": extension()}, {"pip/t64.exe": plain_pe(needs=["SHLWAPI.dll"])}
+    assert diff(tree("old", linux), tree("new", {**linux, **launcher}))["changes"] == []
+    windows = {"demo/demo.dll": plain_pe()}
+    assert kinds(diff(tree("a", windows), tree("b", {**windows, **launcher}), code=1)) == ["library-added"]
 
 
 def test_a_gpu_library_that_is_no_longer_bundled_is_a_new_need_and_no_lost_gpu():

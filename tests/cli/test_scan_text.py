@@ -7,6 +7,7 @@ import struct
 import termios
 
 from tests.support.build import calling, extension, fake, fatbin, image, library, tar, wheel, write
+from tests.support.host_files import plain_pe
 from tests.support.nvidia import cublaslt, cudart, static_cudart
 from tests.support.reports import cudnn_user, full_image, full_wheel, odd_tar
 from tests.support.run import cuvet
@@ -92,6 +93,13 @@ def test_a_library_inside_is_not_needed_from_outside_unless_it_is_the_driver():
     driver = fake("libcuda.so.1", "cuInit")
     report = text(wheel({"demo/_C.so": extension(calling("cuInit"), links=[driver]), "demo/libcuda.so.1": driver}))
     assert rows(report, "NVIDIA") == ["libcuda.so.1"]
+
+
+def test_windows_launchers_in_a_linux_tree_are_no_needs_of_it():
+    launcher = {"pip/t64-arm.exe": plain_pe(machine=0xaa64, needs=["SHLWAPI.dll"])}
+    report = text(wheel({"demo/_C.so": extension(), **launcher}))
+    assert "SHLWAPI.dll" not in report and "aarch64" not in report
+    assert rows(text(wheel(launcher, tag="py3-none-win_arm64")), "other") == ["SHLWAPI.dll"]
 
 
 def test_what_happens_at_run_time_is_told():

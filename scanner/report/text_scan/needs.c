@@ -68,6 +68,8 @@ static libraries gather_libraries(const struct cv_page *page)
 	libraries list = { 0 };
 
 	cv_vec_each(file, &page->files) {
+		if (page->strays[(*file)->index])
+			continue;
 		cv_vec_each(need, &(*file)->binary->host.needs) {
 			struct library *library = cv_map_get(&by_soname, need->soname);
 

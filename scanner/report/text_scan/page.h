@@ -18,6 +18,7 @@ struct cv_page {
 	bool verbose;
 	cv_page_files files;	 /* those that are being asked about */
 	cv_page_files gpu_files; /* those among them that have units to judge */
+	const bool *strays;	 /* see rules/stray.h */
 };
 
 /** @most, or no limit under --verbose. */
