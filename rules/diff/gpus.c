@@ -24,6 +24,7 @@ struct wording {
 static const struct wording lost = { CV_CHANGE_GPU_LOST, "no longer runs on", "no longer run on", true };
 static const struct wording unserved = { CV_CHANGE_GPU_LOST, "is new and has no code for",
 					 "are new and have no code for", true };
+static const struct wording narrowing = { CV_CHANGE_GPU_LOST, "brings GPU code, but none for", NULL, true };
 static const struct wording now_jit = { CV_CHANGE_NOW_JIT, "now needs the driver's JIT on",
 					"now need the driver's JIT on", false };
 static const struct wording gained = { CV_CHANGE_GPU_GAINED, "now runs on", "now run on", false };
@@ -136,8 +137,9 @@ static void compare_demanded_ptx(struct cv_comparison *comparison, const struct 
 	}
 }
 
-static void compare_pair(struct cv_comparison *comparison, struct cv_arena *scratch, const struct cv_file_pair *pair,
-			 const struct cv_kernel_index *added)
+/** Returns the GPUs that it reported as lost. */
+static cv_gpu_set compare_pair(struct cv_comparison *comparison, struct cv_arena *scratch,
+			       const struct cv_file_pair *pair, const struct cv_kernel_index *added)
 {
 	struct cv_compared_code before = cv_shortfall_code_of(&comparison->columns, scratch, pair->before);
 	struct cv_compared_code after = cv_shortfall_code_of(&comparison->columns, scratch, pair->after);
@@ -155,6 +157,7 @@ static void compare_pair(struct cv_comparison *comparison, struct cv_arena *scra
 	report_all(comparison, pair->after, &now_jit, loss.native, &loss.kernels_native);
 	report_all(comparison, pair->after, &gained, gain.runs, &gain.kernels_run);
 	report_all(comparison, pair->after, &now_native, gain.native, &gain.kernels_native);
+	return reported | loss.deserted;
 }
 
 /** GPU code that is gone from its file is lost on the GPUs for which the new build has it nowhere else. */
@@ -196,6 +199,30 @@ static void report_added(struct cv_comparison *comparison, const struct cv_file 
 			  cv_strings_join(comparison->arena, &archs, " "));
 }
 
+/** The GPUs that the old build ran on, as a whole, and on which a check of the new one would give an error. */
+static cv_gpu_set lost_as_a_whole(const struct cv_comparison *comparison)
+{
+	cv_gpu_set gpus = 0;
+
+	for (size_t i = 0; i < comparison->columns.list.count; i++) {
+		struct cv_gpu gpu = comparison->columns.list.items[i].gpu;
+
+		if (cv_coverage_of_inventory(comparison->result->after, gpu) == CV_COVER_NONE &&
+		    cv_coverage_of_inventory(comparison->result->before, gpu) >= CV_COVER_PARTIAL)
+			gpus |= (cv_gpu_set)1 << i;
+	}
+	return gpus;
+}
+
+/** A file that had no GPU code has nothing to lose, yet it takes a GPU from the build if it has none for it. */
+static void compare_added(struct cv_comparison *comparison, const struct cv_file *file, cv_gpu_set lost_gpus)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_file_reach reach = cv_columns_judge(&comparison->columns, &scratch, file);
+
+	report(comparison, file, &narrowing, reach.by_cover[CV_COVER_NONE] & lost_gpus, (cv_strings){ 0 });
+}
+
 static bool has_code(const struct cv_file *file)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
@@ -223,6 +250,8 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 	struct cv_kernel_index added = { .arena = &arena };
 	struct cv_kernel_index everywhere = added;
 	struct cv_map needed = needed_by(&arena, comparison->result->after);
+	CV_VEC(const struct cv_file *) newcomers = { 0 };
+	cv_gpu_set reported = 0;
 	bool any_removed = false;
 
 	cv_vec_each(pair, &comparison->pairs) {
@@ -230,8 +259,11 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 		if (has_code(pair->before) || !has_code(pair->after))
 			continue;
 		report_added(comparison, pair->after);
-		if (!pair->is_choice)
-			add_to_index(comparison, &added, pair->after);
+		if (pair->is_choice)
+			continue;
+		add_to_index(comparison, &added, pair->after);
+		if (pair->after->binary->host.type == CV_HOST_LIBRARY)
+			cv_vec_push(&arena, &newcomers, pair->after);
 	}
 	for (size_t i = 0; any_removed && i < comparison->result->after->files.count; i++)
 		add_to_index(comparison, &everywhere, comparison->result->after->files.items[i]);
@@ -239,7 +271,7 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 		CV_AUTO(arena) struct cv_arena scratch = { 0 };
 
 		if (has_code(pair->before) && has_code(pair->after))
-			compare_pair(comparison, &scratch, pair, &added);
+			reported |= compare_pair(comparison, &scratch, pair, &added);
 		else if (!pair->after && has_code(pair->before) &&
 			 cv_map_get(&needed, cv_pairing_stem(&scratch, pair->before->name)))
 			cv_comparison_add(comparison, CV_CHANGE_GPU_CODE_MOVED, pair->before,
@@ -247,4 +279,11 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 		else if (has_code(pair->before))
 			compare_removed(comparison, &scratch, pair, &everywhere);
 	}
+
+	/* What could not be read of the old build may have lacked those GPUs already. */
+	cv_gpu_set unexplained =
+		newcomers.count && comparison->before_complete ? lost_as_a_whole(comparison) & ~reported : 0;
+
+	cv_vec_each(file, &newcomers)
+		compare_added(comparison, *file, unexplained);
 }

@@ -65,6 +65,21 @@ def test_kernels_come_and_go_without_a_regression(after):
     assert diff(old, release("1.1", *units(**after)))["changes"] == []
 
 
+@pytest.mark.parametrize("before", [{}, {"demo/_new.so": extension}], ids=["new-file", "was-cpu-only"])
+def test_new_gpu_code_that_lacks_a_gpu_of_the_build_regresses(before):
+    def build(version, targets):
+        return wheel({**base, "demo/_new.so": extension(units=units(kernel_b=targets))}, version=version)
+
+    base = {"demo/_C.so": extension(units=["80 90"])}
+    old = wheel({**base, **{name: make() for name, make in before.items()}})
+    [lost] = changes(diff(old, build("1.1", "90"), code=1), regression=True)
+    assert (lost["kind"], lost["gpus"]) == ("gpu-lost", ["sm_80", "sm_86", "sm_89"])
+    assert lost["path"].endswith("_new.so")
+    diff(old, build("1.1", "90"), "--sm", "9.0")
+    assert kinds(diff(old, build("1.2", "80 90"))) == ["gpu-code-added"]
+    assert kinds(diff(old, build("1.3", "90a"))) == ["gpu-code-added"]
+
+
 def test_a_stray_fatbin_does_not_hide_that_a_gpu_was_deserted():
     old = release("1.0", *units(kernel_a="70 80 90", kernel_b="70", kernel_c="90"))
     new = release("1.1", *units(kernel_d="80 90", kernel_b="70", kernel_c="90"))
