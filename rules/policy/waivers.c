@@ -8,25 +8,31 @@
 #include "rules/diff/pairing.h"
 #include "rules/policy/policy.h"
 
-/** The name that findings use for the target that a waiver spells as @text. */
-static const char *target_name(struct cv_arena *arena, const char *text)
+/** Whether a waiver's @text stands for @target. An SM, or a GPU without a driver, stands for it with any driver. */
+static bool stands_for(struct cv_arena *arena, const char *text, const struct cv_target *target)
 {
-	struct cv_target target = { 0 };
+	struct cv_target named = { 0 };
 	struct cv_error ignored;
 	struct cv_arch arch;
 
-	if (text && cv_arch_parse(text, &arch, NULL))
-		return cv_arena_printf(arena, "sm_%u", arch.sm);
-	return text && strchr(text, ':') && cv_target_from_name(&target, arena, text, &ignored) == 0 ? target.name :
-												       text;
+	if (cv_arch_parse(text, &arch, NULL) && arch.sm == target->sm)
+		return true;
+	if (strchr(text, ':') && cv_target_from_name(&named, arena, text, &ignored) == 0)
+		text = named.name;
+	return cv_text_starts(cv_text_after(target->name, text), ":") || fnmatch(text, target->name, 0) == 0;
 }
 
-/** A GPU without a driver stands for that GPU with any. */
-static bool target_matches(const char *name, const char *glob)
+/** The names of the targets of this run that @waiver is confined to. */
+static cv_strings targets_of(struct cv_arena *arena, const struct cv_waiver *waiver,
+			     const struct cv_check_result *result)
 {
-	const char *rest = cv_text_after(name, glob);
+	cv_strings names = { 0 };
 
-	return name && ((rest && *rest == ':') || fnmatch(glob, name, 0) == 0);
+	cv_vec_each(target, &result->targets) {
+		if (waiver->target && stands_for(arena, waiver->target, target))
+			cv_vec_push(arena, &names, target->name);
+	}
+	return names;
 }
 
 /* A waiver for "tests" must not cover everything because the machine keeps its checkouts under /home/tests. */
@@ -41,36 +47,28 @@ static bool path_matches(const cv_strings *inputs, const char *path, const char 
 	       !cv_path_matches(cv_arena_printf(&scratch, "%.*s-", (int)(tail - path), path), glob);
 }
 
-static bool matches(const struct cv_waiver *waiver, const char *target, const cv_strings *inputs,
+static bool matches(const struct cv_waiver *waiver, const cv_strings *targets, const cv_strings *inputs,
 		    const struct cv_finding *finding)
 {
-	return cv_text_equal(waiver->rule, finding->rule) && (!target || target_matches(finding->target, target)) &&
+	return cv_text_equal(waiver->rule, finding->rule) &&
+	       (!waiver->target || (finding->target && cv_strings_contain(targets, finding->target))) &&
 	       (!waiver->subject || (finding->subject && fnmatch(waiver->subject, finding->subject, 0) == 0)) &&
 	       (!waiver->path || (finding->path && path_matches(inputs, finding->path, waiver->path)));
 }
 
 /** Returns whether @waiver matched, even if only findings that another had waived already. */
-static bool apply(const struct cv_waiver *waiver, const char *target, const cv_strings *inputs,
+static bool apply(const struct cv_waiver *waiver, const cv_strings *targets, const cv_strings *inputs,
 		  struct cv_check_result *result)
 {
 	bool used = false;
 
 	cv_vec_each(finding, &result->findings) {
-		if (!matches(waiver, target, inputs, finding))
+		if (!matches(waiver, targets, inputs, finding))
 			continue;
 		finding->waived = finding->waived ?: waiver->reason;
 		used = true;
 	}
 	return used;
-}
-
-static bool is_checked(const struct cv_check_result *result, const char *target)
-{
-	cv_vec_each(checked, &result->targets) {
-		if (target_matches(checked->name, target))
-			return true;
-	}
-	return false;
 }
 
 static void report_unused(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_waiver *waiver,
@@ -97,16 +95,16 @@ void cv_policy_waive(const struct cv_policy *policy, struct cv_arena *arena, con
 	bool complete = cv_inventory_complete(inventory);
 
 	cv_vec_each(waiver, &policy->waivers) {
-		const char *target = target_name(arena, waiver->target);
+		cv_strings targets = targets_of(arena, waiver, result);
 
-		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id) || apply(waiver, target, &inputs, result))
+		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id) || apply(waiver, &targets, &inputs, result))
 			continue;
-		if (waiver->line && complete && (!target || is_checked(result, target)))
+		if (waiver->line && complete && (!waiver->target || targets.count))
 			report_unused(policy, arena, waiver, result);
 	}
 	cv_vec_each(waiver, &policy->waivers) {
 		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id))
-			apply(waiver, NULL, &inputs, result);
+			apply(waiver, &(cv_strings){ 0 }, &inputs, result);
 	}
 	cv_vec_each(finding, &result->findings) {
 		cv_vec_each(setting, &policy->severities) {

@@ -140,6 +140,13 @@ def test_a_waiver_covers_its_scope_and_no_more(scope, left):
     assert {each["waived"] for each in report["findings"]} - {None} == {"Ampere only"}
 
 
+@pytest.mark.parametrize("target", ["9.0", "sm_90", "h100", "H100:535"])
+def test_a_waiver_finds_a_named_gpu_by_its_sm_or_its_name(target):
+    waiver = {"rule": "no-kernel-image", "reason": "Ampere only", "target": target}
+    report = check_with({"targets": ["h100:535", "t4:535"], "waivers": waiver}, release("1.0", "80"), code=1)
+    assert failing(report) == [("t4:535", "_C.so")]
+
+
 @pytest.mark.parametrize("glob, code", [("tests", 1), ("*/tests/*", 1), ("dist/*.whl", 0), ("demo", 0)])
 def test_a_waiver_does_not_match_where_the_checkout_happens_to_lie(glob, code):
     build = wheel({"demo/_C.so": extension(units=["80"])}, directory="tests/dist").absolute()
