@@ -11,6 +11,7 @@
 #include "rules/gpu/judgement.h"
 #include "rules/gpu/kernel_name.h"
 #include "rules/loader/floor.h"
+#include "rules/policy/builds.h"
 #include "rules/policy/policy.h"
 
 struct audit {
@@ -80,7 +81,7 @@ static bool falls_short(const struct cv_policy_arch *wanted, enum cv_cover cover
 }
 
 /** The build has @wanted somewhere. Reports the files that were left out of it. */
-static void require_throughout(const struct audit *audit, const struct cv_input *input,
+static void require_throughout(const struct audit *audit, const struct cv_build *build,
 			       const struct cv_policy_arch *wanted)
 {
 	struct cv_gpu gpu = wanted->kind == CV_CODE_SASS ? (struct cv_gpu){ .sm = wanted->arch.sm } : CV_GPU_FUTURE;
@@ -89,11 +90,11 @@ static void require_throughout(const struct audit *audit, const struct cv_input 
 	/* Code with a suffix is a specialisation, which only some kernels have. */
 	if (wanted->arch.suffix || !falls_short(wanted, cv_coverage_of_inventory(audit->inventory, gpu)))
 		return;
-	cv_vec_each(item, &audit->inventory->files) {
+	cv_vec_each(item, &build->files) {
 		const struct cv_file *file = *item;
 		cv_strings mangled = { 0 };
 
-		if (file->volume->input != input || !falls_short(wanted, cv_coverage_of_file(file, gpu)))
+		if (!falls_short(wanted, cv_coverage_of_file(file, gpu)))
 			continue;
 
 		struct cv_judgement judgement = cv_judgement_of(audit->arena, file, gpu);
@@ -118,18 +119,18 @@ static void require_throughout(const struct audit *audit, const struct cv_input 
 	}
 }
 
-static void require_archs(const struct audit *audit, const struct cv_input *input, const cv_tally *tally)
+static void require_archs(const struct audit *audit, const struct cv_build *build, const cv_tally *tally)
 {
 	cv_vec_each(wanted, &audit->policy->required) {
 		const char *name = cv_arch_name(audit->arena, wanted->arch, wanted->kind);
 
 		if (tally_has(tally, wanted)) {
-			require_throughout(audit, input, wanted);
+			require_throughout(audit, build, wanted);
 			continue;
 		}
 
 		struct cv_finding *finding =
-			report(audit, input->path, key_for(wanted), name, "the policy requires %s, but it has %s", name,
+			report(audit, build->path, key_for(wanted), name, "the policy requires %s, but it has %s", name,
 			       tally->count ? tally_text(audit->arena, tally) : "no GPU code");
 
 		finding->undecided = !cv_inventory_complete(audit->inventory);
@@ -219,65 +220,67 @@ static void cap_driver(const struct audit *audit)
 	finding->fix = cv_arena_printf(arena, "build with CUDA %s or older", most);
 }
 
-static void cap_size(const struct audit *audit, const struct cv_input *input, const char *key, const char *what,
+static void cap_size(const struct audit *audit, const struct cv_build *build, const char *key, const char *what,
 		     uint64_t size, uint64_t most)
 {
 	if (!most || size <= most)
 		return;
 
 	struct cv_finding *finding =
-		report(audit, input->path, key, cv_arena_printf(audit->arena, "%" PRIu64, size),
+		report(audit, build->path, key, cv_arena_printf(audit->arena, "%" PRIu64, size),
 		       "%s %s, which is %s over the policy's %s", what, cv_text_size(audit->arena, size),
 		       cv_text_size(audit->arena, size - most), cv_text_size(audit->arena, most));
 
 	finding->fix = "drop architectures, or compress with -Xfatbin=-compress-all; cuvet scan shows the size of each";
 }
 
-/** A directory has no size of its own, and counts as the files in it. */
-static uint64_t size_of(const struct cv_inventory *inventory, const struct cv_input *input)
+static void cap_build_size(const struct audit *audit, const struct cv_build *build)
 {
-	uint64_t size = input->size;
+	uint64_t most = audit->policy->max_size;
 
-	cv_vec_each(volume, &inventory->volumes) {
-		if (input->size || (*volume)->input != input || (*volume)->parent)
-			continue;
-		cv_vec_each(node, &(*volume)->nodes)
-			size += (*node)->size;
-	}
-	return size;
+	cap_size(audit, build, "max_size", build->size_is_partial ? "is at least" : "is", build->size, most);
+	if (!most || build->size > most || !build->size_is_partial)
+		return;
+
+	struct cv_finding *finding =
+		report(audit, build->path, "max_size", NULL, "its size is not known, and the policy allows %s",
+		       cv_text_size(audit->arena, most));
+
+	finding->undecided = true;
+	finding->fix = "give the artifact itself as an input";
 }
 
-/** The GPU code of @input, by architecture. */
-static cv_tally tally_of(const struct audit *audit, const struct cv_input *input, unsigned flags)
+/** The GPU code of @build, by architecture. */
+static cv_tally tally_of(const struct audit *audit, const struct cv_build *build, unsigned flags)
 {
 	cv_tally tally = { 0 };
 
-	cv_vec_each(file, &audit->inventory->files) {
-		if ((*file)->volume->input == input && cv_coverage_units(audit->arena, (*file)->binary).count)
+	cv_vec_each(file, &build->files) {
+		if (cv_coverage_units(audit->arena, (*file)->binary).count)
 			cv_tally_add_binary(&tally, audit->arena, (*file)->binary, flags);
 	}
 	return tally;
 }
 
-static void audit_input(const struct audit *audit, const struct cv_input *input, bool others_have_code)
+static void audit_build(const struct audit *audit, const struct cv_build *build, bool others_have_code)
 {
 	const struct cv_policy *policy = audit->policy;
-	cv_tally with_kernels = tally_of(audit, input, CV_TALLY_KERNELS_ONLY), all = tally_of(audit, input, 0);
+	cv_tally with_kernels = tally_of(audit, build, CV_TALLY_KERNELS_ONLY), all = tally_of(audit, build, 0);
 	uint64_t code_size = 0;
 
 	if (!with_kernels.count && policy->require_gpu_code) {
-		struct cv_finding *finding = report(audit, input->path, "require_gpu_code", NULL,
+		struct cv_finding *finding = report(audit, build->path, "require_gpu_code", NULL,
 						    "has no GPU code, which the policy requires");
 
 		finding->undecided = !cv_inventory_complete(audit->inventory);
 		finding->fix = "make sure that the build found nvcc: many fall back to the CPU without it";
 	} else if (with_kernels.count || !others_have_code) {
-		require_archs(audit, input, &with_kernels);
+		require_archs(audit, build, &with_kernels);
 	}
 	cv_vec_each(row, &all)
 		code_size += row->size;
-	cap_size(audit, input, "max_size", "is", size_of(audit->inventory, input), policy->max_size);
-	cap_size(audit, input, "max_gpu_code_size", "its GPU code is", code_size, policy->max_gpu_code_size);
+	cap_build_size(audit, build);
+	cap_size(audit, build, "max_gpu_code_size", "its GPU code is", code_size, policy->max_gpu_code_size);
 }
 
 void cv_policy_require(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_inventory *inventory,
@@ -285,11 +288,10 @@ void cv_policy_require(const struct cv_policy *policy, struct cv_arena *arena, c
 {
 	struct audit audit = { policy, arena, inventory, result };
 	bool any_code = cv_tally_of_inventory(arena, inventory, CV_TALLY_KERNELS_ONLY).count > 0;
+	cv_builds builds = cv_builds_of(arena, inventory);
 
-	cv_vec_each(input, &inventory->inputs) {
-		if ((*input)->role == CV_ROLE_SUBJECT)
-			audit_input(&audit, *input, any_code);
-	}
+	cv_vec_each(build, &builds)
+		audit_build(&audit, *build, any_code);
 	cv_vec_each(file, &inventory->files) {
 		if (cv_file_is_subject(*file) && policy->forbidden.count)
 			forbid_archs(&audit, *file);

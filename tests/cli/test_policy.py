@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.build import extension, fatbin, tree, wheel, write
+from tests.support.build import extension, fatbin, tree, wheel, write, zip_bytes
 from tests.support.gate import check_with, release, units, using_glibc, validate
 from tests.support.run import FIXTURES, ROOT, check, cuvet, findings
 
@@ -62,6 +62,24 @@ def test_a_cpu_only_wheel_among_others_is_caught():
     assert violations(check_with({"require_sm": 8.0}, bad, code=1)) == ["require_sm sm_80"]
 
 
+@pytest.mark.parametrize("holder", [lambda files: tree("dist", files), lambda files: write("all.zip", zip_bytes(files))],
+                         ids=["folder", "zip"])
+def test_each_wheel_of_a_folder_is_held_to_the_policy(holder):
+    good, bad = release("1.0", "80"), wheel({"demo/_C.so": extension()}, tag="cp313-abi3-linux_x86_64")
+    both = holder({each.name: each.read_bytes() for each in (good, bad)})
+    [finding] = check_with({"require_gpu_code": True}, both, code=1)["findings"]
+    assert finding["subject"] == "require_gpu_code" and finding["path"].endswith(f"/{bad.name}")
+    size = good.stat().st_size
+    check_with({"max_size": size}, both)
+    assert violations(check_with({"max_size": size - 1}, both, code=1)) == [f"max_size {size}"]
+
+
+def test_a_tree_with_binaries_of_its_own_is_one_build():
+    packed = wheel({"pip/__init__.py": ""}, name="pip", tag="py3-none-any").read_bytes()
+    files = {"_C.so": extension(units=["80"]), "pip-1.0-py3-none-any.whl": packed}
+    check_with({"require_gpu_code": True, "max_size": sum(map(len, files.values()))}, tree("site", files))
+
+
 def test_gpu_code_beside_the_input_does_not_count():
     beside = wheel({"dep/_C.so": extension(units=["80"])}, name="dep")
     check_with({"require_gpu_code": True}, release("1.0"), "--with", beside, code=1)
@@ -104,6 +122,11 @@ def test_a_directory_counts_as_its_files():
     build = tree("build", {"a": bytes(1024), "sub/b": bytes(1024)})
     check_with({"max_size": "2KiB"}, build)
     check_with({"max_size": "2 KB"}, build, code=1)
+
+
+def test_the_size_of_a_directory_is_undecided_in_its_saved_report():
+    saved = write("saved.json", cuvet("scan", tree("build", {"data": bytes(4096)}), "-f", "json").out)
+    assert [each["undecided"] for each in check_with({"max_size": "2 KB"}, saved, code=3)["findings"]] == [True]
 
 
 def test_strict_no_jit_and_severities():
