@@ -181,7 +181,7 @@ static int parse_string(struct parser *parser, const char **out)
 	return 0;
 }
 
-static int parse_word(struct parser *parser, struct cv_config *value)
+static int parse_word(struct parser *parser, struct cv_config *value, bool is_top)
 {
 	size_t size = strspn(parser->at, "0123456789.+-abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
 	const char *word = cv_arena_copy(parser->arena, parser->at, size);
@@ -192,7 +192,8 @@ static int parse_word(struct parser *parser, struct cv_config *value)
 	else if (cv_text_equal(word, "true") || cv_text_equal(word, "false"))
 		value->type = CV_CONFIG_BOOL;
 	else if (!cv_text_equal(word, "null"))
-		return unexpected(parser, "a value (text goes in double quotes)");
+		return unexpected(parser,
+				  is_top ? "a value (this file must be JSON)" : "a value (text goes in double quotes)");
 	value->text = word;
 	advance(parser, size);
 	return 0;
@@ -267,7 +268,7 @@ static int parse_value(struct parser *parser, struct cv_config *value, unsigned 
 		value->type = CV_CONFIG_STRING;
 		CV_TRY(parse_string(parser, &value->text));
 	} else {
-		CV_TRY(parse_word(parser, value));
+		CV_TRY(parse_word(parser, value, depth == 1));
 	}
 	return skip_space(parser);
 }

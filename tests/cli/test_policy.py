@@ -253,7 +253,7 @@ def test_a_policy_reads_the_same_however_it_was_saved(saved):
     ('{"waivers": [{"rule": "jit", "reason": "x"}]}', "did you mean jit-required?"),
     ('{"waivers": [{"rule": "jit-required", "reason": "x", "paths": "a"}]}', "did you mean path?"),
     ('{"schema_version": 2, "later": 1}', "reads version 1 of policies, not 2"),
-    ("strict: true", "line 1, column 1: expected a value"),
+    ("strict: true", "line 1, column 1: expected a value (this file must be JSON)"),
     ("[]", "expected an object"),
     ("", "but the file ends"),
 ])
