@@ -59,23 +59,39 @@ static struct outside outside_of(struct cv_arena *arena, const struct cv_invento
 	return outside;
 }
 
+/** The libraries that a check of one build does not find, on the targets of the diff. */
+struct missing {
+	CV_VEC(const struct cv_finding *) findings;
+	struct cv_map by_soname;
+};
+
+static int find_missing(const struct cv_comparison *comparison, struct cv_arena *arena,
+			const struct cv_inventory *inventory, enum cv_severity least, struct missing *missing,
+			struct cv_error *err)
+{
+	struct cv_check_result check = { .targets = comparison->result->targets };
+	struct cv_check_settings settings = { .load = { .limits = comparison->limits } };
+
+	CV_TRY(cv_check_run(&check, arena, inventory, &settings, err));
+	cv_vec_each(finding, &check.findings) {
+		if (finding->subject && finding->severity >= least && cv_text_equal(finding->rule, "missing-library") &&
+		    !cv_map_put(&missing->by_soname, arena, finding->subject, finding))
+			cv_vec_push(arena, &missing->findings, finding);
+	}
+	return 0;
+}
+
 /** Marks as regressions the added libraries that a check of the new build finds missing on a target. */
 static int judge_on_targets(struct cv_comparison *comparison, size_t first_added, struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	struct cv_diff_result *result = comparison->result;
-	struct cv_check_result check = { .targets = result->targets };
-	struct cv_check_settings settings = { .load = { .limits = comparison->limits } };
-	struct cv_map missing = { 0 };
+	struct missing missing = { 0 };
 
-	CV_TRY(cv_check_run(&check, &scratch, result->after, &settings, err));
-	cv_vec_each(finding, &check.findings) {
-		if (finding->subject && cv_text_equal(finding->rule, "missing-library"))
-			cv_map_put(&missing, &scratch, finding->subject, finding);
-	}
+	CV_TRY(find_missing(comparison, &scratch, result->after, CV_NOTE, &missing, err));
 	for (size_t i = first_added; i < result->changes.count; i++) {
 		struct cv_change *change = &result->changes.items[i];
-		bool touches = cv_map_get(&missing, change->after) != NULL;
+		bool touches = cv_map_get(&missing.by_soname, change->after) != NULL;
 
 		change->regression &= touches;
 		change->undecided &= touches;
@@ -124,6 +140,42 @@ static void report_dropped(struct cv_comparison *comparison, const struct outsid
 	}
 }
 
+static bool has_root(const struct cv_inventory *inventory)
+{
+	cv_vec_each(volume, &inventory->volumes) {
+		if ((*volume)->system)
+			return true;
+	}
+	return false;
+}
+
+/** An image decides its own search path, and a library that it holds elsewhere is as good as absent. */
+static int report_unreachable(struct cv_comparison *comparison, const struct outside *after, struct cv_error *err)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct missing now = { 0 }, earlier = { 0 };
+
+	CV_TRY(find_missing(comparison, &scratch, comparison->result->after, CV_ERROR, &now, err));
+	if (now.findings.count)
+		CV_TRY(find_missing(comparison, &scratch, comparison->result->before, CV_ERROR, &earlier, err));
+	cv_vec_each(finding, &now.findings) {
+		const char *soname = (*finding)->subject;
+
+		if (!cv_map_get(&after->shipped, soname) || cv_map_get(&earlier.by_soname, soname))
+			continue;
+
+		struct cv_change *change =
+			cv_comparison_add(comparison, CV_CHANGE_LIBRARY_ADDED, (*finding)->file,
+					  "needs %s, which the build ships where the loader would not find it", soname);
+
+		change->after = cv_arena_string(comparison->arena, soname);
+		change->subject = cv_pairing_stem(comparison->arena, change->after);
+		change->regression = comparison->before_complete && !(*finding)->undecided;
+		change->undecided = !change->regression;
+	}
+	return 0;
+}
+
 int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
@@ -144,6 +196,6 @@ int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err)
 		}
 	}
 	if (cv_comparison_has_targets(comparison) && comparison->result->changes.count > first_added)
-		return judge_on_targets(comparison, first_added, err);
-	return 0;
+		CV_TRY(judge_on_targets(comparison, first_added, err));
+	return has_root(comparison->result->after) ? report_unreachable(comparison, &after, err) : 0;
 }

@@ -175,6 +175,20 @@ def test_a_new_library_regresses_unless_the_build_ships_it():
     assert kinds(diff(new, old)) == ["library-dropped"]
 
 
+def test_a_library_that_leaves_the_search_path_of_an_image_regresses():
+    def build(name, folder, **options):
+        needed = fake("libextra.so.1", "extra", flags=["-nostdlib"])
+        user = extension(calling("extra"), links=[needed], flags=["-nostdlib"])
+        return image([{"app/_C.so": user, f"{folder}/libextra.so.1": needed}], name, **options)
+
+    old, moved = build("old.tar", "usr/lib"), build("moved.tar", "opt/extra")
+    [lost] = diff(old, moved, code=1)["changes"]
+    assert (lost["kind"], lost["after"], lost["path"]) == ("library-added", "libextra.so.1", "moved.tar!/app/_C.so")
+    assert diff(old, write("moved.json", cuvet("scan", moved, "-f", "json").out), code=1)["changes"] == [lost]
+    assert diff(old, build("found.tar", "opt/extra", env=["LD_LIBRARY_PATH=/opt/extra"]))["changes"] == []
+    assert diff(moved, moved)["changes"] == []
+
+
 def test_windows_launchers_that_come_into_a_linux_tree_are_no_regression():
     linux, launcher = {"demo/_C.so": extension()}, {"pip/t64.exe": plain_pe(needs=["SHLWAPI.dll"])}
     assert diff(tree("old", linux), tree("new", {**linux, **launcher}))["changes"] == []
