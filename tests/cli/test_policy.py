@@ -62,11 +62,11 @@ def test_a_cpu_only_wheel_among_others_is_caught():
     assert violations(check_with({"require_sm": 8.0}, bad, code=1)) == ["require_sm sm_80"]
 
 
-@pytest.mark.parametrize("holder", [lambda files: tree("dist", files), lambda files: write("all.zip", zip_bytes(files))],
-                         ids=["folder", "zip"])
-def test_each_wheel_of_a_folder_is_held_to_the_policy(holder):
+@pytest.mark.parametrize("zipped", [False, True], ids=["folder", "zip"])
+def test_each_wheel_of_a_folder_is_held_to_the_policy(zipped):
     good, bad = release("1.0", "80"), wheel({"demo/_C.so": extension()}, tag="cp313-abi3-linux_x86_64")
-    both = holder({each.name: each.read_bytes() for each in (good, bad)})
+    files = {each.name: each.read_bytes() for each in (good, bad)}
+    both = write("all.zip", zip_bytes(files)) if zipped else tree("dist", files)
     [finding] = check_with({"require_gpu_code": True}, both, code=1)["findings"]
     assert finding["subject"] == "require_gpu_code" and finding["path"].endswith(f"/{bad.name}")
     size = good.stat().st_size
