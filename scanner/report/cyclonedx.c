@@ -38,12 +38,6 @@ static cJSON *append_object(const struct cyclonedx *bom, cJSON *parent, const ch
 	return cv_json_add(cv_merge_list(bom->merge, parent, key), NULL, cJSON_CreateObject());
 }
 
-static void add_if_known(cJSON *record, const char *key, const char *text)
-{
-	if (text)
-		cv_json_add_text(record, key, text);
-}
-
 static void note_properties(const struct cyclonedx *bom, const cJSON *record, const char *id)
 {
 	const cJSON *item;
@@ -128,9 +122,9 @@ static cJSON *new_component(const struct cyclonedx *bom, const struct cv_element
 	cv_json_add_text(record, "bom-ref", element->id);
 	cv_json_add_text(record, "type", types[element->kind]);
 	cv_json_add_text(record, "name", element->name);
-	add_if_known(record, "version", element->version);
-	add_if_known(record, "purl", element->purl);
-	add_if_known(record, "cpe", element->cpe);
+	cv_merge_add_if_known(record, "version", element->version);
+	cv_merge_add_if_known(record, "purl", element->purl);
+	cv_merge_add_if_known(record, "cpe", element->cpe);
 	if (element->supplier) {
 		cJSON *supplier = cv_merge_object(bom->merge, record, "supplier");
 
@@ -298,7 +292,7 @@ static void add_tool(const struct cyclonedx *bom)
 			return;
 	}
 	tool = cv_json_add(list, NULL, cJSON_CreateObject());
-	add_if_known(tool, "type", is_plain ? NULL : "application");
+	cv_merge_add_if_known(tool, "type", is_plain ? NULL : "application");
 	cv_json_add_text(tool, "name", "cuvet");
 	cv_json_add_text(tool, "version", CV_RELEASE);
 }

@@ -39,12 +39,6 @@ static cJSON *top_list(const struct spdx *spdx, const char *key)
 	return cv_merge_list(spdx->merge, spdx->merge->document, key);
 }
 
-static void add_if_known(cJSON *record, const char *key, const char *text)
-{
-	if (text)
-		cv_json_add_text(record, key, text);
-}
-
 static void add_annotations(const struct spdx *spdx, cJSON *record, const char *id, const cv_sbom_facts *facts)
 {
 	const cJSON *annotation;
@@ -161,12 +155,12 @@ static cJSON *new_package(const struct spdx *spdx, const struct cv_element *elem
 
 	cv_json_add_text(record, "SPDXID", id);
 	cv_json_add_text(record, "name", element->name);
-	add_if_known(record, "versionInfo", element->version);
-	add_if_known(record, "packageFileName", element->file_name);
+	cv_merge_add_if_known(record, "versionInfo", element->version);
+	cv_merge_add_if_known(record, "packageFileName", element->file_name);
 	cv_json_add_text(record, "primaryPackagePurpose", is_directory ? "OTHER" : purposes[element->kind]);
 	cv_json_add_text(record, "supplier", supplier_text(spdx->arena, element));
 	cv_json_add_text(record, "downloadLocation", "NOASSERTION");
-	add_if_known(record, "homepage", element->homepage);
+	cv_merge_add_if_known(record, "homepage", element->homepage);
 	cv_json_add_text(record, "licenseDeclared", declare_license(spdx, element->license));
 	cJSON_AddBoolToObject(record, "filesAnalyzed", contains_files(element));
 	if (element->locations.count)

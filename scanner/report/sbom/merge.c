@@ -192,6 +192,12 @@ cJSON *cv_merge_object(struct cv_merge *merge, cJSON *parent, const char *key)
 	return member(merge, parent, key, cJSON_CreateObject());
 }
 
+void cv_merge_add_if_known(cJSON *record, const char *key, const char *text)
+{
+	if (text)
+		cv_json_add_text(record, key, text);
+}
+
 bool cv_merge_is_new(struct cv_merge *merge, const char *subject, const char *verb, const char *object)
 {
 	struct cv_arena *arena = merge->arena;

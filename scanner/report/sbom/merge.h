@@ -52,6 +52,9 @@ const struct cv_merge_record *cv_merge_root(const struct cv_merge *merge);
 cJSON *cv_merge_list(struct cv_merge *merge, cJSON *parent, const char *key);
 cJSON *cv_merge_object(struct cv_merge *merge, cJSON *parent, const char *key);
 
+/** Adds @text under @key, unless it is NULL: neither format takes null for what is not known. */
+void cv_merge_add_if_known(cJSON *record, const char *key, const char *text);
+
 /** Whether this is the first time that the three are named together: for saying nothing twice. NULL counts as "". */
 bool cv_merge_is_new(struct cv_merge *merge, const char *subject, const char *verb, const char *object);
 
