@@ -8,6 +8,8 @@
 
 #define MACHINE_OFFSET 18
 #define MACHINE_CUDA "\xbe\0"
+/* Guile's bytecode, for one, borrows the format and gives the tables meanings of its own. */
+#define MACHINE_NONE "\0\0"
 
 /* Real names add up to less than their file, even where one is the tail of another or has many versions. */
 #define NAME_BYTES_PER_FILE_BYTE 8
@@ -15,7 +17,8 @@
 bool cv_host_probe(struct cv_slice head)
 {
 	if (cv_slice_has(head, 0, ELFMAG, SELFMAG))
-		return !cv_slice_has(head, MACHINE_OFFSET, MACHINE_CUDA, 2);
+		return !cv_slice_has(head, MACHINE_OFFSET, MACHINE_CUDA, 2) &&
+		       !cv_slice_has(head, MACHINE_OFFSET, MACHINE_NONE, 2);
 	return cv_pe_probe(head);
 }
 

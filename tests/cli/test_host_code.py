@@ -124,7 +124,8 @@ def test_split_debug_information_is_neither_a_library_nor_damaged():
 
 
 def test_bytecode_in_an_elf_file_is_neither_a_library_nor_damaged():
-    assert read(host_files.plain_elf(machine=0, tags={host_files.DT_STRTAB: 0}))["type"] == "other"
+    report = scan(build.tree("guile", {"boot.go": host_files.plain_elf(machine=0, tags={host_files.DT_STRTAB: 0})}))
+    assert (report["files"], report["unread"]) == ([], [])
 
 
 def test_gpu_libraries_named_for_dlopen():

@@ -69,10 +69,7 @@ int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err)
 	CV_TRY(cv_elf_read_record(elf, ELF_T_EHDR, 0, "the ELF header", &record, err));
 	elf->header = record.header;
 	name_machine(elf);
-	/* Guile's bytecode, for one, borrows the format and gives the tables meanings of its own. */
-	if (elf->header.e_machine == EM_NONE)
-		host->type = CV_HOST_OTHER;
-	else if (elf->header.e_type == ET_REL)
+	if (elf->header.e_type == ET_REL)
 		host->type = CV_HOST_OBJECT;
 	else if (elf->header.e_type == ET_EXEC)
 		host->type = CV_HOST_PROGRAM;
