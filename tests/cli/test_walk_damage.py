@@ -122,7 +122,7 @@ def test_rpm_with_a_cut_header_or_payload():
 
 @pytest.mark.parametrize("magic, name", [
     (b"!<thin>\n", "thin archive"), (b"7z\xbc\xaf\x27\x1c", "7z"), (b"hsqs", "SquashFS"), (b"LRZI\0", "lrzip"),
-    (b"#!/bin/sh\n# This script was generated using Makeself 2.1.4\n", "Makeself"),
+    (b"#!/bin/sh\n# This script was generated using Makeself 2.1.4\n", "Makeself"), (b"PK\7\10PK\3\4", "split"),
 ])
 def test_container_that_cannot_be_opened_is_no_pass(magic, name):
     expect(magic + NOISE[:2000], "", f"cannot look inside .*{name}", whole=())

@@ -20,6 +20,7 @@ static const struct closed_format {
 	size_t size;
 } closed_formats[] = {
 	{ "a thin archive, whose objects lie outside it", MAGIC(0, "!<thin>\n") },
+	{ "a zip that is split into parts", MAGIC(0, "PK\7\10PK\3\4") },
 	{ "a 7z archive", MAGIC(0, "7z\xbc\xaf\x27\x1c") },
 	{ "a RAR archive", MAGIC(0, "Rar!\x1a\x07") },
 	{ "a Microsoft cabinet", MAGIC(0, "MSCF\0\0\0\0") },
