@@ -14,10 +14,8 @@ static const struct {
 	const char *in_image;
 	const char *machine;
 } machines[] = {
-	{ "amd64", "x86_64" },
-	{ "arm64", "aarch64" },
-	{ "386", "i386" },
-	{ "loong64", "loongarch64" },
+	{ "amd64", "x86_64" }, { "arm64", "aarch64" }, { "386", "i686" },
+	{ "i386", "i686" },    { "arm", "armv7l" },    { "loong64", "loongarch64" },
 };
 
 struct platform {
@@ -67,7 +65,7 @@ static const char *variant_or_usual(struct platform platform)
 		return platform.variant;
 	if (cv_text_equal(platform.machine, "aarch64"))
 		return "v8";
-	return cv_text_equal(platform.machine, "arm") ? "v7" : "v1";
+	return cv_text_equal(platform.machine, "armv7l") ? "v7" : "v1";
 }
 
 static bool platform_suits(struct platform wanted, struct platform offered, bool exactly)

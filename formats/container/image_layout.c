@@ -46,7 +46,8 @@ static size_t digest_in_name(const char *name, const char **hex)
 static bool is_among_look_alikes(const char *name)
 {
 	return cv_path_has_part(name, "node_modules") || cv_path_has_part(name, "site-packages") ||
-	       cv_path_has_part(name, "dist-packages") || cv_path_has_part(name, "huggingface");
+	       cv_path_has_part(name, "dist-packages") || strstr(name, "huggingface/hub/") ||
+	       strstr(name, "huggingface/datasets/") || strstr(name, "models--");
 }
 
 static unsigned wants_by_file_name(const char *name)

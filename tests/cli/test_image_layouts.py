@@ -145,7 +145,8 @@ def multi_platform(absent=()):
 
 @pytest.mark.parametrize("platform, mark, machine", [
     ("linux/amd64", "amd64", "x86_64"), ("linux/amd64/v3", "v3", "x86_64"), ("linux/arm64", "v8", "aarch64"),
-    ("aarch64", "v8", "aarch64"), ("linux/arm64/v8", "v8", "aarch64"), ("arm/v7", "v7", "arm")])
+    ("aarch64", "v8", "aarch64"), ("linux/arm64/v8", "v8", "aarch64"), ("arm/v7", "v7", "armv7l"),
+    ("armv7l", "v7", "armv7l")])
 def test_platform_chooses_from_an_index(platform, mark, machine):
     report = scan(multi_platform(), "--platform", platform)
     assert marks(report) == {"i.tar!/a.so": mark}
@@ -259,6 +260,11 @@ def test_images_in_a_directory_or_an_artifact_zip_are_opened():
         assert marks(report) == {f"{prefix}a.tar!/a.so": "a", f"{prefix}out/oci!/b.so": "b",
                                  f"{prefix}loose.so": "loose"}
         assert [each.get("parent") for each in report["volumes"] if each["kind"] == "image"] == [None, None]
+
+
+def test_a_mirror_of_images_may_be_named_after_a_hub_of_models():
+    files = {f"huggingface/tgi/{name}": data for name, data in image_files([{"a.so": marked("a")}]).items()}
+    assert marks(scan(tree("mirror", files))) == {"mirror/huggingface/tgi!/a.so": "a"}
 
 
 def test_a_binary_beside_a_layout_is_not_lost():
