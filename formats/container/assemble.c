@@ -9,6 +9,7 @@
 #include "formats/container/image.h"
 #include "formats/container/image_choice.h"
 #include "formats/container/layer.h"
+#include "formats/container/promise.h"
 #include "formats/container/system.h"
 #include "formats/package/package.h"
 
@@ -38,7 +39,7 @@ static bool is_directory(const struct cv_content *content)
 	return cv_text_equal(content->container, "directory");
 }
 
-/* Whether @place is something that the user asks about, if it is a package or an image. */
+/* Whether @place is something that the user asks about, and not something that it ships. */
 static bool is_asked_about(const struct cv_placed *place)
 {
 	return !place->is_shipped && !cv_damage_is_test_data(place->inner);
@@ -134,6 +135,23 @@ static bool is_payload(const struct cv_content *content)
 	return content && (content->container || (content->compression && content->size <= LARGEST_EMPTY_PAYLOAD));
 }
 
+static void write_links_as_files(const struct cv_tree *tree)
+{
+	cv_vec_each(each, &tree->entries) {
+		struct cv_tree_entry *entry = *each;
+
+		if (entry->type != CV_NODE_SYMLINK)
+			continue;
+
+		struct cv_content *text = cv_arena_new(tree->arena, struct cv_content);
+
+		text->size = strlen(entry->link);
+		entry->type = CV_NODE_FILE;
+		entry->content = text;
+		entry->link = NULL;
+	}
+}
+
 static void add_package(struct cv_assembly *assembly, const struct cv_placed *place,
 			const struct cv_package_format *format, const struct cv_package_parts *parts)
 {
@@ -146,6 +164,8 @@ static void add_package(struct cv_assembly *assembly, const struct cv_placed *pl
 	struct cv_error err;
 
 	unpack(assembly, &files, &scratch, parts->files, false);
+	if (format->lacks_links)
+		write_links_as_files(&files);
 	if (parts->control != parts->files) {
 		unpack(assembly, &control, &scratch, parts->control, false);
 		file.control = &control;
@@ -236,7 +256,7 @@ static bool holds_notable_entries(const struct cv_tree *tree)
 		const struct cv_tree_entry *entry = *each;
 
 		if (!entry->is_left_out &&
-		    (cv_assembly_is_notable(entry->content) || cv_damage_is_false_package(entry->content, entry->name)))
+		    (cv_assembly_is_notable(entry->content) || cv_promise_broken(tree, "", entry) != CV_PROMISE_NONE))
 			return true;
 	}
 	return false;
@@ -295,8 +315,15 @@ static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place
 
 	bool is_root = (!place->around && assembly->input->role == CV_ROLE_SYSROOT && !is_image) ||
 		       (!is_layer && cv_system_probe(&tree));
-	const char *kind = strcmp(container, "ar") == 0 ? "static-library" : container;
-	struct cv_volume *volume = add_volume(assembly, place, is_root ? "rootfs" : is_layer ? "layer" : kind, is_root);
+	bool is_library = strcmp(container, "ar") == 0;
+	const char *kind = is_library ? "static-library" : container;
+	/* An archive that only lies beside the subject supplies nothing until someone unpacks it. */
+	bool stands_alone = is_root || (!is_library && assembly->input->role == CV_ROLE_SUBJECT);
+
+	if (is_root || is_layer)
+		kind = is_root ? "rootfs" : "layer";
+
+	struct cv_volume *volume = add_volume(assembly, place, kind, stands_alone);
 
 	if (is_directory(place->content))
 		volume->prefix = directory_prefix(arena_of(assembly), place->path);

@@ -12,15 +12,6 @@ CV_PATTERN(library_name, "(?i)\\.(so(\\.[0-9]+)*|dll)$");
 CV_PATTERN(extension_name, "(?i)\\.((cpython-[^.]*|abi3)\\.so|pyd)$");
 CV_PATTERN(package_name, "(?i)\\.(whl|conda|deb|rpm|jar)$");
 
-/* With a version, unlike Dockerfile.rpm. */
-CV_PATTERN(released_package_name, "(?i)(\\.whl|[-_][0-9].*\\.(conda|deb|rpm))$");
-
-bool cv_damage_is_false_package(const struct cv_content *content, const char *name)
-{
-	return content && !content->container && !content->damage.count &&
-	       cv_pattern_test(&released_package_name, cv_path_base(name));
-}
-
 bool cv_damage_is_test_data(const char *name)
 {
 	return cv_pattern_test(&test_directory, name);

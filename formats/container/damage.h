@@ -15,9 +15,6 @@ struct cv_surroundings {
 /** Whether @name lies in a directory of tests or their data. */
 bool cv_damage_is_test_data(const char *name);
 
-/** Whether @name promises a package that @content, which may be NULL, is not: an empty download, a Git LFS pointer. */
-bool cv_damage_is_false_package(const struct cv_content *content, const char *name);
-
 bool cv_damage_matters(const struct cv_content *content, const struct cv_damage *damage,
 		       const struct cv_surroundings *where);
 

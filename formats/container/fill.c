@@ -5,6 +5,7 @@
 #include "formats/base/text.h"
 #include "formats/container/assembly.h"
 #include "formats/container/damage.h"
+#include "formats/container/promise.h"
 #include "formats/package/otp.h"
 
 /* The names of one content. A file with several is reported once. */
@@ -19,6 +20,7 @@ struct filler {
 	struct cv_volume *volume;
 	const struct cv_tree *tree;
 	const struct cv_placed *place;
+	const char *own_name;		/* of the volume, without its directory */
 	const struct cv_package *owner; /* of what no installed package claims */
 	struct cv_map names;		/* by the address of the content */
 };
@@ -244,18 +246,22 @@ static void list_replaced(struct filler *filler, const struct cv_tree_entry *ent
 			       false);
 }
 
-static void list_false_package(struct filler *filler, const struct cv_tree_entry *entry)
+static void list_broken_promise(struct filler *filler, const struct cv_tree_entry *entry)
 {
-	bool is_put_there = !filler->place->is_shipped && !entry->owner;
+	const struct cv_volume *volume = filler->volume;
+	enum cv_promise promise = cv_promise_broken(filler->tree, filler->own_name, entry);
 
-	if (is_the_input(filler) || !cv_damage_is_false_package(entry->content, entry->name) ||
-	    is_excluded(filler, entry))
+	if (promise == CV_PROMISE_NONE || is_the_input(filler) || is_excluded(filler, entry) ||
+	    (entry->type == CV_NODE_SYMLINK && volume->parent))
 		return;
-	cv_assembly_add_unread(filler->assembly, path_of(filler, entry->name),
-			       entry->content->size ? "is named as a package, but does not start as one" :
-						      "is named as a package, but is empty",
-			       is_put_there &&
-				       !cv_damage_is_test_data(inner_name(filler, filler->tree->scratch, entry->name)));
+
+	/* A module counts where it may be loaded, and an archive where the user put it. */
+	bool counts = promise == CV_PROMISE_MODULE ? !volume->parent && volume->input->role != CV_ROLE_SYSROOT :
+						     !filler->place->is_shipped && !entry->owner;
+
+	cv_assembly_add_unread(
+		filler->assembly, path_of(filler, entry->name), cv_promise_explain(filler->arena, entry, promise),
+		counts && !cv_damage_is_test_data(inner_name(filler, filler->tree->scratch, entry->name)));
 }
 
 static void add_contents(struct filler *filler)
@@ -280,22 +286,6 @@ static void add_contents(struct filler *filler)
 	}
 }
 
-/* A NIF that is only a link into a cache, as EXLA's is, would otherwise vanish when that cache was not copied. */
-static void list_lost_nif(struct filler *filler, const struct cv_tree_entry *entry)
-{
-	const struct cv_volume *volume = filler->volume;
-
-	if (entry->type != CV_NODE_SYMLINK || volume->parent || !cv_text_ends(entry->name, ".so") ||
-	    !(cv_path_has_part(entry->name, "priv") || strcmp(cv_path_base(volume->path), "priv") == 0))
-		return;
-
-	if (!cv_tree_follow(filler->tree, entry->name) && !is_excluded(filler, entry))
-		cv_assembly_add_unread(
-			filler->assembly, path_of(filler, entry->name),
-			cv_arena_printf(filler->arena, "is a link to %s, which is not there", entry->link),
-			!cv_damage_is_test_data(entry->name));
-}
-
 void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
 		      const struct cv_placed *place)
 {
@@ -305,6 +295,7 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 		.volume = volume,
 		.tree = tree,
 		.place = place,
+		.own_name = cv_path_base(volume->path),
 		.owner = volume->package ?: place->owner,
 	};
 
@@ -321,8 +312,7 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 			list_replaced(&filler, entry);
 		if (!is_present(entry))
 			continue;
-		list_false_package(&filler, entry);
-		list_lost_nif(&filler, entry);
+		list_broken_promise(&filler, entry);
 
 		/* The loader looks into no archive that lies unopened, so its plain files need no names. */
 		if (!volume->parent || entry->type == CV_NODE_SYMLINK || cv_assembly_is_notable(entry->content))

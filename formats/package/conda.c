@@ -131,4 +131,11 @@ static int read_record(struct cv_installation *installation, const struct cv_tre
 	return 0;
 }
 
-const struct cv_package_format cv_conda_format = { "conda", wants, probe, read_file, is_record, read_record };
+const struct cv_package_format cv_conda_format = {
+	.kind = "conda",
+	.wants = wants,
+	.probe = probe,
+	.read = read_file,
+	.is_record = is_record,
+	.read_record = read_record,
+};

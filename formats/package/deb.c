@@ -212,4 +212,11 @@ static int read_record(struct cv_installation *installation, const struct cv_tre
 	return status;
 }
 
-const struct cv_package_format cv_deb_format = { "deb", wants, probe, read_file, is_record, read_record };
+const struct cv_package_format cv_deb_format = {
+	.kind = "deb",
+	.wants = wants,
+	.probe = probe,
+	.read = read_file,
+	.is_record = is_record,
+	.read_record = read_record,
+};

@@ -259,4 +259,12 @@ static int read_record(struct cv_installation *installation, const struct cv_tre
 	return 0;
 }
 
-const struct cv_package_format cv_python_format = { "wheel", wants, probe, read_wheel, is_record, read_record };
+const struct cv_package_format cv_python_format = {
+	.kind = "wheel",
+	.lacks_links = true,
+	.wants = wants,
+	.probe = probe,
+	.read = read_wheel,
+	.is_record = is_record,
+	.read_record = read_record,
+};

@@ -1,14 +1,15 @@
 """Package files of every kind, and the installed packages that own files."""
 import json
 import os
+import zipfile
 
 import pytest
 
-from tests.support.build import (DIRECTORY, Hardlink, Symlink, image, library, tar, tree, wheel, wheel_files, write,
-                                 zip_bytes)
+from tests.support.build import (DIRECTORY, Hardlink, Symlink, calling, extension, fake, image, library, tar, tree,
+                                 wheel, wheel_files, write, zip_bytes)
 from tests.support.layouts import marked, marks
 from tests.support.packages import CONDA_INDEX, CONTROL, app_file, ar, conda, conda_bz2, deb, hex_package, rpm
-from tests.support.run import scan
+from tests.support.run import check, findings, scan
 
 A, B, C = marked("a"), marked("b"), marked("c")
 FILES = {"lib/a.so": A}
@@ -76,6 +77,25 @@ def test_packages_are_opened_in_a_plain_place_and_unopened_inside_an_image():
         report = scan(path)
         volumes = [report["volumes"][each["volume"]] for each in report["files"]]
         assert [each.get("parent") is None for each in volumes] == [opened] * len(PACKAGES)
+
+
+def test_a_plain_archive_is_judged_in_a_plain_place_as_it_is_alone():
+    files = {"app.tar": tar({"lib/libapp.so": library(calling("puts"), units=["90"])})}
+    for path in (tree("dist", files), "dist/app.tar", write("ci.zip", zip_bytes(files))):
+        assert findings(check(path, "--glibc", "2.1", code=1), "missing-version", "error")
+    check(wheel(files), "--glibc", "2.1", code=0)
+
+
+def test_a_link_in_a_wheel_is_the_text_file_that_pip_makes_of_it():
+    provider = fake("libdep.so.1", "dep")
+    path = wheel({"demo/libdep.so.1.0": provider,
+                  "demo/_C.so": extension(calling("dep"), links=[provider], flags=["-Wl,-rpath,$ORIGIN"])})
+    link = zipfile.ZipInfo("demo/libdep.so.1")
+    link.external_attr = 0o120777 << 16
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.writestr(link, "libdep.so.1.0")
+    [finding] = findings(check(path, code=1), "missing-library")
+    assert "file too short" in finding["predicts"]
 
 
 def test_a_package_without_files_is_whole():

@@ -50,10 +50,26 @@ def test_a_damaged_archive_that_the_user_put_there_matters():
 
 def test_a_file_that_is_only_named_as_a_package_matters_where_the_user_put_it():
     files = {"demo-1.0-py3-none-any.whl": "", "libdemo_1.0_amd64.deb": "version 1\noid sha256:0\n",
-             "Dockerfile.rpm": "FROM scratch\n"}
-    assert unread(tree("dist", files), code=3) == {f"dist/{name}": True for name in list(files)[:2]}
-    assert len(unread(write("ci.zip", zip_bytes({"dist.tar": tar(files)})), code=3)) == 2
-    assert len(unread(image([files]), code=0)) == 2
+             "app.tar.gz": "<html>Not found</html>",
+             "Dockerfile.rpm": "FROM scratch\n", "._demo-1.0-py3-none-any.whl": "attributes"}
+    assert unread(tree("dist", files), code=3) == {f"dist/{name}": True for name in list(files)[:3]}
+    assert len(unread(write("ci.zip", zip_bytes({"dist.tar": tar(files)})), code=3)) == 3
+    assert len(unread(image([files]), code=0)) == 3
+
+
+def test_a_package_that_is_a_link_to_nothing_matters():
+    name = "demo-1.0-py3-none-any.whl"
+    assert unread(tree("dist", {name: Symlink("gone")}), code=3) == {f"dist/{name}": True}
+
+
+@pytest.mark.parametrize("data", [b"", b"\xcf\xfa\xed\xfe" + bytes(100)], ids=["empty", "mach-o"])
+@pytest.mark.parametrize("name, matters", [
+    ("demo/_C.abi3.so", True), ("demo/_C.cpython-312-x86_64-linux-gnu.so", True), ("demo/_C.pyd", True),
+    ("exla/priv/libexla.so", True), ("exla/priv/native/libexla.so", True), ("demo/tests/_C.abi3.so", False),
+    ("demo/_C.cpython-312-darwin.so", None), ("demo/macos/_C.abi3.so", None), ("usr/lib/libcuda.so", None)])
+def test_a_module_that_is_no_binary_matters(name, matters, data):
+    for path in (wheel({name: data}), image([{name: data}])):
+        assert unread(path, code=3 if matters else 0).get(f"{path}!/{name}") == matters
 
 
 def test_a_nif_that_is_a_link_to_nothing_matters():
