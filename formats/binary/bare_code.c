@@ -181,25 +181,13 @@ int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, 
 					      add_unit(finder, entry, stored(start, offset + module.size - start), err);
 }
 
-static bool file_header(struct cv_span span, struct cv_entry *entry)
-{
-	return cv_ptx_header(cv_span_slice(span, cv_ptx_prologue(span), CV_PTX_LONGEST_HEADER), entry);
-}
-
-bool cv_bare_ptx_is_file(struct cv_span span)
-{
-	struct cv_entry entry;
-
-	return file_header(span, &entry);
-}
-
 uint64_t cv_bare_ptx_read_file(struct cv_finder *finder)
 {
 	struct cv_span file = { &finder->tape, 0, CV_SIZE_UNKNOWN };
 	struct cv_entry entry;
 	struct cv_error err;
 
-	if (!file_header(file, &entry))
+	if (!cv_ptx_header(cv_span_slice(file, cv_ptx_prologue(file), CV_PTX_LONGEST_HEADER), &entry))
 		return 0;
 	finder->is_ptx_file = true;
 

@@ -12,10 +12,7 @@ CV_MUST_CHECK int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, 
 CV_MUST_CHECK int cv_bare_frame_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
 CV_MUST_CHECK int cv_bare_ptx_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
 
-/** Whether @span, which is all or the start of a file, is PTX after any comments. */
-bool cv_bare_ptx_is_file(struct cv_span span);
-
-/** Adds the first module of such a file, and gives its size; 0 for any other file. */
+/** Adds the first module of a file that is PTX after any comments, and gives its size; 0 for any other file. */
 uint64_t cv_bare_ptx_read_file(struct cv_finder *finder);
 
 #endif

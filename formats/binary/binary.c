@@ -6,6 +6,7 @@
 #include "formats/binary/bare_code.h"
 #include "formats/binary/cubin.h"
 #include "formats/binary/fatbin.h"
+#include "formats/binary/fatbin_layout.h"
 #include "formats/binary/host_reader.h"
 #include "formats/binary/record.h"
 #include "formats/binary/search.h"
@@ -20,15 +21,6 @@ static code_reader *const readers[CV_MAGICS] = {
 	[CV_MAGIC_ZSTD] = cv_bare_frame_read,
 	[CV_MAGIC_PTX] = cv_bare_ptx_read,
 };
-
-bool cv_binary_probe(struct cv_slice head)
-{
-	CV_AUTO(tape) struct cv_tape tape;
-
-	cv_tape_init_view(&tape, &(struct cv_view){ .size = head.size, .memory = head.data, .fd = -1 });
-	return cv_host_probe(head) || cv_fatbin_probe(head) || cv_cubin_probe(head) ||
-	       cv_bare_ptx_is_file((struct cv_span){ &tape, 0, head.size });
-}
 
 /* Finds the tables that the start of an ELF file points to. Every CPU that hosts a GPU is of this one kind. */
 static void find_host_tables(struct cv_finder *finder, struct cv_slice head)

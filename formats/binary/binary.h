@@ -25,9 +25,6 @@ struct cv_binary_context {
 	void *budget;
 };
 
-/** Whether @head, the first bytes of a file, is the start of an ELF, PE, fatbin or PTX file. */
-bool cv_binary_probe(struct cv_slice head);
-
 /**
  * Reads @in, which may be any file, to its end. Sets @content's binary if it holds host or device code, and adds
  * what is wrong inside it to @content's damage. Fails only when @in does, on a limit, or with CV_EOUTPUT; what was

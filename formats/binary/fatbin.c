@@ -25,11 +25,6 @@ static void cv_fatbin_cleanup(struct fatbin *fatbin)
 	cv_arena_deinit(&fatbin->arena);
 }
 
-bool cv_fatbin_probe(struct cv_slice head)
-{
-	return cv_fatbin_resembles(head);
-}
-
 static int list_entries(struct fatbin *fatbin, struct cv_error *err)
 {
 	struct cv_finder *finder = fatbin->finder;

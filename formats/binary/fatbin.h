@@ -4,9 +4,6 @@
 
 #include "formats/binary/finder.h"
 
-/** Whether @head, the first bytes of a file, is the start of a fatbin, be it cut or corrupt. */
-bool cv_fatbin_probe(struct cv_slice head);
-
 /**
  * Adds the fatbin at @offset to @finder and gives its @size. Fails, and adds nothing, unless its entries fill it
  * exactly. A payload that cannot be read is damage, and does not fail it.

@@ -46,7 +46,7 @@ enum { KIND_PTX = 1, KIND_CUBIN = 2, KIND_OLD_CUBIN = 4, KIND_LTO = 8, KIND_INDE
 
 #define ENTRY(member) CV_FIELD(header, struct entry_header, member)
 
-bool cv_fatbin_resembles(struct cv_slice head)
+bool cv_fatbin_probe(struct cv_slice head)
 {
 	return CV_FIELD(head, struct header, magic) == MAGIC &&
 	       (head.size < CV_MAGIC_LONGEST || cv_magic_starts(CV_MAGIC_FATBIN, head) ||

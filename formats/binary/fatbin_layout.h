@@ -33,6 +33,6 @@ static inline bool cv_fatbin_has_more(const struct cv_fatbin_cursor *fatbin)
 CV_MUST_CHECK int cv_fatbin_next(struct cv_fatbin_cursor *fatbin, struct cv_fatbin_entry *out, struct cv_error *err);
 
 /** Whether @head starts with the magic and has a fatbin's version or a first entry; or is only a part of that. */
-bool cv_fatbin_resembles(struct cv_slice head);
+bool cv_fatbin_probe(struct cv_slice head);
 
 #endif

@@ -73,6 +73,5 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		abort();
 	cv_memory_stream_init(&memory, (struct cv_slice){ data, size });
 	scan(&arena, &memory.stream, &(struct cv_code_sink){ take });
-	cv_binary_probe((struct cv_slice){ data, CV_MIN(size, CV_STREAM_HEAD) });
 	return 0;
 }
