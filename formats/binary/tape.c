@@ -1,13 +1,13 @@
 #include "formats/binary/tape.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "formats/base/alloc.h"
+#include "formats/base/temp_file.h"
 
 /* Small enough that a block is still in the CPU's cache when it is searched and spooled. */
 #define BLOCK_SIZE (128 * CV_KIB)
@@ -62,38 +62,18 @@ static void fail(struct cv_tape *tape, const struct cv_error *err)
 	tape->in = NULL;
 }
 
-static int open_spool(struct cv_tape *tape, struct cv_error *err)
-{
-	tape->seen.fd = open(tape->temp_directory, O_TMPFILE | O_RDWR | O_CLOEXEC | O_EXCL, 0600);
-	if (tape->seen.fd < 0) {
-		/* Not every file system has files without a name. */
-		char *path = cv_arena_printf(&tape->arena, "%s/cuvet-XXXXXX", tape->temp_directory);
-
-		tape->seen.fd = mkostemp(path, O_CLOEXEC);
-		if (tape->seen.fd < 0)
-			return cv_error_errno(err, CV_EOUTPUT, "%s: cannot make a temporary file",
-					      tape->temp_directory);
-		unlink(path);
-	}
-	tape->owns_fd = true;
-	return 0;
-}
-
 /* Copies the window's bytes between two offsets to the same offsets of the spool. */
 static int spool(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
 {
-	if (from < to && !tape->owns_fd)
-		CV_TRY(open_spool(tape, err));
-	while (from < to) {
-		ssize_t written = pwrite(tape->seen.fd, tape->window + (from - tape->window_offset),
-					 (size_t)(to - from), (off_t)from);
+	if (from >= to)
+		return 0;
+	if (!tape->owns_fd)
+		CV_TRY(cv_temp_file_open(&tape->seen.fd, tape->temp_directory, err));
+	tape->owns_fd = true;
 
-		if (written < 0 && errno != EINTR)
-			return cv_error_errno(err, CV_EOUTPUT, "%s: cannot write a temporary file",
-					      tape->temp_directory);
-		from += (uint64_t)CV_MAX(written, 0);
-	}
-	return 0;
+	struct cv_slice bytes = { tape->window + (from - tape->window_offset), (size_t)(to - from) };
+
+	return cv_temp_file_write(tape->seen.fd, from, bytes, tape->temp_directory, err);
 }
 
 static int spool_around_holes(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)

@@ -1,43 +1,11 @@
 #include "scanner/walk/spool.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
-#include "formats/base/alloc.h"
+#include "formats/base/temp_file.h"
 
 #define BLOCK_SIZE (256 * CV_KIB)
 #define MOST_IN_MEMORY (4 * CV_MIB)
-
-static int open_nameless(const char *directory)
-{
-	CV_AUTO(buffer) struct cv_buffer name = { 0 };
-	int fd = open(directory, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
-
-	if (fd >= 0)
-		return fd;
-	/* Not every file system has O_TMPFILE. */
-	cv_buffer_printf(&name, "%s/cuvet-XXXXXX", directory);
-	fd = mkostemp(name.data, O_CLOEXEC);
-	if (fd >= 0)
-		unlink(name.data);
-	return fd;
-}
-
-static bool write_all(int fd, const char *bytes, size_t size)
-{
-	while (size) {
-		ssize_t written = write(fd, bytes, size);
-
-		if (written < 0 && errno != EINTR)
-			return false;
-		bytes += CV_MAX(written, 0);
-		size -= (size_t)CV_MAX(written, 0);
-	}
-	return true;
-}
 
 int cv_spool_init(struct cv_spool *spool, struct cv_stream *in, const char *temp_directory, struct cv_error *err)
 {
@@ -48,13 +16,11 @@ int cv_spool_init(struct cv_spool *spool, struct cv_stream *in, const char *temp
 
 	spool->fd = in->ended || in->failed ? memfd_create("cuvet", MFD_CLOEXEC) : -1;
 	if (spool->fd < 0)
-		spool->fd = open_nameless(temp_directory);
-	if (spool->fd < 0)
-		return cv_error_errno(err, CV_EOUTPUT, "cannot make a temporary file in %s (TMPDIR)", temp_directory);
+		CV_TRY(cv_temp_file_open(&spool->fd, temp_directory, err));
 	for (size_t size = block.size; size;) {
-		if (!write_all(spool->fd, block.data, size))
-			return cv_error_errno(err, CV_EOUTPUT, "cannot write a temporary file in %s (TMPDIR)",
-					      temp_directory);
+		struct cv_slice bytes = { (const uint8_t *)block.data, size };
+
+		CV_TRY(cv_temp_file_write(spool->fd, total, bytes, temp_directory, err));
 		total += size;
 		size = 0;
 		if (status == 0)

@@ -164,7 +164,7 @@ def test_temporary_directory_that_cannot_be_written_is_an_error_and_only_when_ne
     small = library(units=["80"])
     scan("-", input=small, env={"TMPDIR": "missing"})
     result = cuvet("scan", "-", input=small + bytes(20 * MIB), env={"TMPDIR": "missing"}, code=2)
-    assert "missing: cannot make a temporary file" in result.err and not result.out
+    assert "cannot make a temporary file in " in result.err and "missing (TMPDIR)" in result.err and not result.out
 
 
 def test_frame_that_needs_a_long_history_names_the_limit():
