@@ -8,6 +8,7 @@
 
 #include "formats/base/alloc.h"
 #include "formats/base/temp_file.h"
+#include "formats/base/truncation.h"
 
 /* Small enough that a block is still in the CPU's cache when it is searched and spooled. */
 #define BLOCK_SIZE (128 * CV_KIB)
@@ -150,18 +151,12 @@ static uint64_t end_of(uint64_t offset, uint64_t size)
 	return offset + CV_MIN(size, UINT64_MAX - offset);
 }
 
-static int too_short(uint64_t offset, uint64_t size, uint64_t left, const char *what, struct cv_error *err)
-{
-	return cv_error_set(err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": %s needs %" PRIu64 " bytes, %" PRIu64 " remain",
-			    offset, what, size, left);
-}
-
 int cv_tape_need(struct cv_tape *tape, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
 {
 	reach(tape, end_of(offset, size));
 	if (end_of(offset, size) <= tape->seen.size)
 		return 0;
-	return too_short(offset, size, tape->seen.size - CV_MIN(offset, tape->seen.size), what, err);
+	return cv_truncation_error(offset, what, size, tape->seen.size - CV_MIN(offset, tape->seen.size), err);
 }
 
 /* Copies bytes that have arrived, from the file, the window or both. */
@@ -286,7 +281,8 @@ const struct cv_view *cv_tape_finish(struct cv_tape *tape)
 int cv_span_need(struct cv_span span, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
 {
 	if (offset > span.size || size > span.size - offset)
-		return too_short(end_of(span.offset, offset), size, span.size - CV_MIN(offset, span.size), what, err);
+		return cv_truncation_error(end_of(span.offset, offset), what, size,
+					   span.size - CV_MIN(offset, span.size), err);
 	return cv_tape_need(span.tape, end_of(span.offset, offset), size, what, err);
 }
 

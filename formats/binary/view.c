@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/base/stream.h"
+#include "formats/base/truncation.h"
 
 /* The index of the first hole that ends after @offset. */
 static size_t hole_after(const struct cv_view *view, uint64_t offset)
@@ -40,8 +41,7 @@ int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size
 	struct cv_fd_stream file;
 
 	if (offset > view->size || size > view->size - offset)
-		return cv_error_set(err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": %s needs %zu bytes, %" PRIu64 " remain",
-				    offset, what, size, view->size - CV_MIN(offset, view->size));
+		return cv_truncation_error(offset, what, size, view->size - CV_MIN(offset, view->size), err);
 	if (!size)
 		return 0;
 

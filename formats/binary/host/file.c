@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "formats/base/truncation.h"
+
 #define FIRST_STRING_READ 128
 
 void cv_host_file_note(struct cv_host_file *file, int status, const struct cv_error *err)
@@ -19,8 +21,7 @@ int cv_host_file_holds(const struct cv_host_file *file, struct cv_range range, c
 
 	if (range.size <= left)
 		return 0;
-	return cv_error_set(err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": %s needs %" PRIu64 " bytes, %" PRIu64 " remain",
-			    range.offset, what, range.size, left);
+	return cv_truncation_error(range.offset, what, range.size, left, err);
 }
 
 int cv_host_file_load(const struct cv_host_file *file, struct cv_arena *arena, struct cv_range range, const char *what,

@@ -1,8 +1,9 @@
 #include "formats/container/archive/records.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <string.h>
+
+#include "formats/base/truncation.h"
 
 /* The next bytes of a stream, as a stream of their own. */
 struct window {
@@ -12,12 +13,6 @@ struct window {
 	uint64_t start;
 	struct cv_error error; /* which ends the archive too */
 };
-
-static int too_short(uint64_t offset, const char *what, uint64_t size, uint64_t left, struct cv_error *err)
-{
-	return cv_error_set(err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": %s needs %" PRIu64 " bytes, %" PRIu64 " remain",
-			    offset, what, size, left);
-}
 
 static int take(struct cv_records *records, void *buffer, size_t capacity, size_t *size, struct cv_error *err)
 {
@@ -49,7 +44,7 @@ int cv_records_read(struct cv_records *records, size_t size, const char *what, s
 		    struct cv_error *err)
 {
 	CV_TRY(cv_records_try(records, size, out, err));
-	return out->size == size ? 0 : too_short(records->offset - out->size, what, size, out->size, err);
+	return out->size == size ? 0 : cv_truncation_error(records->offset - out->size, what, size, out->size, err);
 }
 
 static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size_t *size, struct cv_error *err)
@@ -59,7 +54,7 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 	int status = take(window->records, buffer, (size_t)CV_MIN(capacity, stream->size - done), size, err);
 
 	if (status == 0 && !*size && done < stream->size)
-		status = too_short(window->start, window->what, stream->size, done, err);
+		status = cv_truncation_error(window->start, window->what, stream->size, done, err);
 	if (status < 0)
 		window->error = *err;
 	return status;
@@ -84,7 +79,9 @@ static int pass(struct cv_records *records, const char *name, uint64_t size, con
 	if (name)
 		CV_TRY(visitor->entry(visitor, &entry, err));
 	if (entry.extent)
-		return extent.stored_size == size ? 0 : too_short(extent.offset, what, size, extent.stored_size, err);
+		return extent.stored_size == size ?
+			       0 :
+			       cv_truncation_error(extent.offset, what, size, extent.stored_size, err);
 	if (!window.error.code)
 		return cv_stream_drain(&window.stream, err);
 	*err = window.error;

@@ -1,6 +1,7 @@
 /* An RPM package: a lead, a signature, the header with its metadata, and a compressed cpio archive. */
 #include <inttypes.h>
 
+#include "formats/base/truncation.h"
 #include "formats/container/archive/cpio.h"
 
 /* Linux Standard Base Core 5.0, 25.2, "Package File Format". */
@@ -29,8 +30,7 @@ static int append(struct cv_stream *in, size_t size, const char *what, struct cv
 
 	CV_TRY(cv_stream_read(in, cv_buffer_reserve(out, size), size, &got, err));
 	if (got < size)
-		return cv_error_set(err, CV_ETRUNCATED, "offset 0x%" PRIx64 ": %s needs %zu bytes, %zu remain", start,
-				    what, size, got);
+		return cv_truncation_error(start, what, size, got, err);
 	cv_buffer_resize(out, out->size + size);
 	return 0;
 }
