@@ -12,12 +12,7 @@
 
 static bool is_record(const char *name)
 {
-	size_t length = (size_t)(cv_path_base(name) - name);
-	size_t wanted = strlen("conda-meta/");
-
-	return length >= wanted && cv_text_starts(name + length - wanted, "conda-meta/") &&
-	       (length == wanted || name[length - wanted - 1] == '/') && cv_text_ends(name, ".json") &&
-	       strchr(name + length, '-');
+	return cv_text_ends(name, ".json") && cv_package_lies_in(name, "conda-meta") && strchr(cv_path_base(name), '-');
 }
 
 static bool wants(const char *name)

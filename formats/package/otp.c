@@ -13,11 +13,7 @@
 
 static bool is_record(const char *name)
 {
-	size_t length = (size_t)(cv_path_base(name) - name);
-	size_t wanted = strlen("ebin/");
-
-	return cv_text_ends(name, ".app") && length >= wanted && cv_text_starts(name + length - wanted, "ebin/") &&
-	       (length == wanted || name[length - wanted - 1] == '/');
+	return cv_text_ends(name, ".app") && cv_package_lies_in(name, "ebin");
 }
 
 /* {application, Name, [{vsn, Version}, ...]}. */

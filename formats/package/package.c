@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/base/buffer.h"
+#include "formats/base/path.h"
 #include "formats/base/text.h"
 
 const struct cv_package_format *const cv_package_formats[] = {
@@ -22,6 +23,19 @@ const struct cv_member *cv_package_member(const struct cv_content *content, cons
 			found = member;
 	}
 	return found;
+}
+
+bool cv_package_lies_in(const char *name, const char *directory)
+{
+	size_t before_base = (size_t)(cv_path_base(name) - name);
+	size_t length = strlen(directory);
+
+	if (before_base <= length)
+		return false;
+
+	const char *part = name + before_base - length - 1;
+
+	return strncmp(part, directory, length) == 0 && (part == name || part[-1] == '/');
 }
 
 int cv_package_read_text(const struct cv_tree *tree, const struct cv_tree_entry *directory, const char *name,

@@ -63,6 +63,9 @@ extern const struct cv_package_format cv_rpm_format;
  */
 const struct cv_member *cv_package_member(const struct cv_content *content, const char *prefix);
 
+/** Whether the file called @name lies directly in a directory called @directory. */
+bool cv_package_lies_in(const char *name, const char *directory);
+
 /** Reads the text of @name in @directory. The message names it. */
 CV_MUST_CHECK int cv_package_read_text(const struct cv_tree *tree, const struct cv_tree_entry *directory,
 				       const char *name, const char **out, struct cv_error *err);
