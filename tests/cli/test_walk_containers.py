@@ -100,6 +100,12 @@ def test_zip_names_keep_their_bytes():
     assert sorted(found) == [r"in!/a\x1b\x0a", "in!/caf\u00e9", r"in!/latin\xe9"]
 
 
+@pytest.mark.parametrize("others", [0, 3000])
+def test_a_zip_name_that_is_flagged_as_utf8_may_hold_a_control_character(others):
+    files = {"caf\u00e9\x01": fatbin("80"), **{f"{number}.txt": "" for number in range(others)}}
+    assert list(both_ways(zip_bytes(files))) == ["in!/caf\u00e9\\x01"]
+
+
 def test_links_in_a_zip_and_a_tar_stay_inside_it():
     outside = write("outside.so", library(units=["80"])).resolve()
     link = zipfile.ZipInfo("lib.so")

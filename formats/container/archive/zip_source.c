@@ -13,6 +13,11 @@
 #define ZIP64_END "PK\6\6"
 #define ZIP64_END_DIRECTORY_SIZE 40
 
+/* APPNOTE.TXT 4.3.12 and 4.4.4: bit 11 of the flags says that the name is UTF-8. */
+#define CENTRAL_HEADER "PK\1\2"
+#define UTF8_FLAG_OFFSET 9
+#define UTF8_FLAG 0x08
+
 static uint64_t source_size(const struct cv_zip_source *source)
 {
 	return source->file->size - source->start;
@@ -29,6 +34,16 @@ static size_t read_at(const struct cv_zip_source *source, uint64_t offset, void 
 	cv_fd_stream_init(&file, source->file->fd, source->file->fd_offset + source->start + offset,
 			  source_size(source) - offset);
 	return cv_stream_read(&file.stream, buffer, size, &size, &err) < 0 ? 0 : size;
+}
+
+static void clear_utf8_flags(uint8_t *bytes, size_t size)
+{
+	const uint8_t *end = bytes + size;
+
+	for (uint8_t *at = bytes; (at = memmem(at, (size_t)(end - at), CENTRAL_HEADER, 4)); at++) {
+		if (end - at > UTF8_FLAG_OFFSET)
+			at[UTF8_FLAG_OFFSET] &= (uint8_t)~UTF8_FLAG;
+	}
 }
 
 static zip_int64_t supply(struct cv_zip_source *source, void *buffer, size_t size)
@@ -49,6 +64,8 @@ static zip_int64_t supply(struct cv_zip_source *source, void *buffer, size_t siz
 		}
 		memcpy(buffer, source->cache + (source->position - source->cache_start), size);
 	}
+	if (source->hides_utf8_flags)
+		clear_utf8_flags(buffer, size);
 	source->allowance -= size;
 	source->position += size;
 	return (zip_int64_t)size;
@@ -134,28 +151,39 @@ static int explain_open(const struct cv_zip_source *source, zip_error_t *error, 
 			    source->file->size, zip_error_strerror(error));
 }
 
+static void read_directory(struct cv_zip_source *source, const struct cv_limits *limits, zip_error_t *error)
+{
+	zip_source_t *callbacks = zip_source_function_create(serve, source, error);
+
+	if (!callbacks)
+		cv_alloc_fail();
+	source->allowance = CV_MIN(limits->value[CV_LIMIT_METADATA], UINT64_MAX - TAIL_SIZE) + TAIL_SIZE;
+	errno = 0;
+	source->zip = zip_open_from_source(callbacks, ZIP_RDONLY, error);
+	if (!source->zip)
+		zip_source_free(callbacks);
+}
+
 int cv_zip_source_open(struct cv_zip_source *source, const struct cv_stream *file, uint64_t start,
 		       const struct cv_limits *limits, struct cv_error *err)
 {
 	zip_error_t error;
 
 	*source = (struct cv_zip_source){ .file = file, .start = start };
-	source->allowance = CV_MIN(limits->value[CV_LIMIT_METADATA], UINT64_MAX - TAIL_SIZE) + TAIL_SIZE;
 	CV_TRY(cv_limits_check(limits, CV_LIMIT_METADATA, largest_zip64_directory(source),
 			       "the size of the zip's central directory", err));
 	zip_error_init(&error);
+	read_directory(source, limits, &error);
 
-	zip_source_t *callbacks = zip_source_function_create(serve, source, &error);
-
-	if (!callbacks)
-		cv_alloc_fail();
-	errno = 0;
-	source->zip = zip_open_from_source(callbacks, ZIP_RDONLY, &error);
+	/* libzip refuses the whole zip for a control character in a name that is flagged as UTF-8. pip does not. */
+	if (!source->zip && zip_error_code_zip(&error) == ZIP_ER_INCONS) {
+		source->hides_utf8_flags = true;
+		read_directory(source, limits, &error);
+		source->hides_utf8_flags = false;
+	}
 
 	int status = source->zip ? 0 : explain_open(source, &error, err);
 
-	if (!source->zip)
-		zip_source_free(callbacks);
 	zip_error_fini(&error);
 	source->allowance = UINT64_MAX;
 	return status;

@@ -18,6 +18,7 @@ struct cv_zip_source {
 	uint64_t start; /* of the zip in @file */
 	uint64_t position;
 	uint64_t allowance; /* bytes that libzip may still read */
+	bool hides_utf8_flags;
 	zip_error_t error;
 
 	/* libzip reads a header in several small pieces, and small members have theirs close together. */
