@@ -4,8 +4,8 @@
 #include <inttypes.h>
 
 #include "formats/binary/cubin.h"
+#include "formats/binary/magic.h"
 #include "formats/binary/ptx.h"
-#include "formats/binary/search.h"
 #include "formats/binary/sink.h"
 
 /* RFC 8878, section 3.1.1, with the magic. */

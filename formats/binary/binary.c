@@ -8,8 +8,8 @@
 #include "formats/binary/fatbin.h"
 #include "formats/binary/fatbin_layout.h"
 #include "formats/binary/host_reader.h"
+#include "formats/binary/magic.h"
 #include "formats/binary/record.h"
-#include "formats/binary/search.h"
 
 #define MOST_SEGMENTS 64
 
@@ -60,7 +60,7 @@ static void search(struct cv_finder *finder, uint64_t at)
 		if (block.size < CV_MAGIC_LONGEST)
 			return;
 
-		size_t found = cv_search_magic(block, &magic);
+		size_t found = cv_magic_find(block, &magic);
 
 		if (found == block.size) {
 			at += block.size - (CV_MAGIC_LONGEST - 1);

@@ -4,7 +4,7 @@
  */
 #include "formats/binary/cubin_layout.h"
 
-#include "formats/binary/search.h"
+#include "formats/binary/magic.h"
 
 #define ABI_WITH_NOTES 8
 #define ABI7_SPECIFIC 0x800 /* in e_flags: an "a" target; it meant something else before sm_90 */

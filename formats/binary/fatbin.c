@@ -4,8 +4,8 @@
 
 #include "formats/binary/cubin.h"
 #include "formats/binary/fatbin_layout.h"
+#include "formats/binary/magic.h"
 #include "formats/binary/ptx.h"
-#include "formats/binary/search.h"
 #include "formats/binary/sink.h"
 
 /* Smaller PTX costs too little to be worth inferring anything about, and nvcc writes no more entries. */

@@ -3,8 +3,8 @@
 
 #include <inttypes.h>
 
+#include "formats/binary/magic.h"
 #include "formats/binary/record.h"
-#include "formats/binary/search.h"
 
 /* These two only name offsets: input is never cast to them. */
 struct header {

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "formats/binary/lz4_block.h"
-#include "formats/binary/search.h"
+#include "formats/binary/magic.h"
 
 #define SIZE (400 * CV_KIB)
 
@@ -142,9 +142,9 @@ CV_TEST(each_magic_is_found_at_any_position_and_only_when_whole)
 			memset(copy, 'x', 300);
 			memcpy(copy + at / 2, magics[magic].data, magics[magic].size - 1);
 			memcpy(copy + at, magics[magic].data, magics[magic].size);
-			assert_int_equal(cv_search_magic((struct cv_slice){ copy, end - 1 }, &found), end - 1);
+			assert_int_equal(cv_magic_find((struct cv_slice){ copy, end - 1 }, &found), end - 1);
 			for (size_t size = end; size < 300; size++) {
-				assert_int_equal(cv_search_magic((struct cv_slice){ copy, size }, &found), at);
+				assert_int_equal(cv_magic_find((struct cv_slice){ copy, size }, &found), at);
 				assert_int_equal(found, magic);
 			}
 		}

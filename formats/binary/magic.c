@@ -1,4 +1,4 @@
-#include "formats/binary/search.h"
+#include "formats/binary/magic.h"
 
 #include <string.h>
 
@@ -55,7 +55,7 @@ static size_t search_singly(struct cv_slice bytes, size_t from, size_t to, enum 
 	return to;
 }
 
-size_t cv_search_magic(struct cv_slice bytes, enum cv_magic *magic)
+size_t cv_magic_find(struct cv_slice bytes, enum cv_magic *magic)
 {
 	size_t at = 0;
 

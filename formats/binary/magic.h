@@ -1,6 +1,6 @@
 /* Finds the places where device code might start, many bytes at a time. */
-#ifndef CV_BINARY_SEARCH_H
-#define CV_BINARY_SEARCH_H
+#ifndef CV_BINARY_MAGIC_H
+#define CV_BINARY_MAGIC_H
 
 #include "formats/base/cursor.h"
 
@@ -10,7 +10,7 @@ enum cv_magic { CV_MAGIC_FATBIN, CV_MAGIC_CUBIN, CV_MAGIC_ZSTD, CV_MAGIC_PTX, CV
 #define CV_MAGIC_LONGEST 8
 
 /** The position of the first whole magic in @bytes, and which it is; their size when there is none. */
-size_t cv_search_magic(struct cv_slice bytes, enum cv_magic *magic);
+size_t cv_magic_find(struct cv_slice bytes, enum cv_magic *magic);
 
 bool cv_magic_starts(enum cv_magic magic, struct cv_slice bytes);
 
