@@ -59,7 +59,7 @@ struct cv_system {
 	const char *os_name;
 	bool has_ld_cache;
 	CV_VEC(struct cv_cached_library) ld_cache; /* in the cache's order, which is the loader's */
-	cv_strings ld_conf;			   /* directories in ld.so.conf and its includes, only hints; then musl's path */
+	cv_strings ld_conf; /* directories in ld.so.conf and its includes, only hints; then musl's path */
 };
 
 struct cv_volume {
