@@ -47,8 +47,7 @@ static enum cv_promise of_file(const char *path, const struct cv_content *conten
 	if (cv_pattern_test(&package_name, base) ||
 	    (!content->compression && cv_pattern_test(&compressed_tar_name, base)))
 		return CV_PROMISE_ARCHIVE;
-	if ((content->binary && content->binary->host.type != CV_HOST_NONE) ||
-	    cv_pattern_test(&for_another_system, path))
+	if (content->binary || cv_pattern_test(&for_another_system, path))
 		return CV_PROMISE_NONE;
 	return cv_pattern_test(&extension_name, base) || cv_pattern_test(&nif_path, path) ? CV_PROMISE_MODULE :
 											    CV_PROMISE_NONE;
