@@ -28,15 +28,24 @@ int cv_publish_settings(struct cv_report *report, const struct cv_options *optio
 	return options->merge ? cv_load_file(options, options->merge, &report->merge, err) : 0;
 }
 
-static bool is_an_input(const struct cv_options *options, const struct stat *output)
+static bool is_among(const cv_strings *paths, const struct stat *output)
 {
 	struct stat input;
 
-	cv_vec_each(path, &options->arguments) {
+	cv_vec_each(path, paths) {
 		if (stat(*path, &input) == 0 && input.st_dev == output->st_dev && input.st_ino == output->st_ino)
 			return true;
 	}
 	return false;
+}
+
+/* A baseline, or an SBOM to merge into, may be renewed in place. */
+static bool is_an_input(const struct cv_options *options, const struct stat *output)
+{
+	const char *policy = options->policy;
+
+	return is_among(&options->arguments, output) || is_among(&options->with, output) ||
+	       is_among(&options->targets, output) || is_among(&(cv_strings){ &policy, policy != NULL, 0 }, output);
 }
 
 static int check_path(const struct cv_publisher *publisher, const struct cv_options *options, const char *path,

@@ -48,10 +48,12 @@ def test_a_place_that_cannot_be_written_is_refused_before_the_scan():
     assert "absent/report: cannot write" in cuvet("scan", "absent.whl", "-o", "absent/report", code=2).err
 
 
-def test_a_report_never_replaces_an_input():
+@pytest.mark.parametrize("option", ["--", "--with", "--target", "--policy"])
+def test_a_report_never_replaces_an_input(option):
     wheel = demo_wheel()
+    Path("mine").write_text("kept")
     before = listing()
-    assert "is an input" in cuvet("scan", wheel, "-o", f"./{wheel}", code=2).err
+    assert "is an input" in cuvet("check", wheel, "-o", "./mine", option, "mine", code=2).err
     assert listing() == before
 
 
