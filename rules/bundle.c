@@ -1,5 +1,6 @@
 #include "rules/bundle.h"
 
+#include "formats/base/pattern.h"
 #include "formats/base/text.h"
 
 const struct cv_volume *cv_bundle_root_of(const struct cv_file *file)
@@ -54,4 +55,11 @@ bool cv_bundle_suits(const struct cv_file *file, const struct cv_target *target)
 	if (cv_text_equal(file->binary->format, "pe") && (machine || cv_version_known(target->glibc)))
 		return false;
 	return !machine || cv_text_equal(file->binary->host.machine, machine);
+}
+
+bool cv_bundle_is_test_data(const struct cv_file *file)
+{
+	CV_PATTERN(test_directory, "(?i)(^|/)(_?tests?|testing|test[-_]?data|fixtures|examples?|samples?)/");
+
+	return file->package && cv_pattern_test(&test_directory, file->name);
 }

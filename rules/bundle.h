@@ -26,4 +26,7 @@ const char *cv_bundle_machine(const struct cv_file *file, const struct cv_target
 /** Whether the host code of @file, if it has any, is for that CPU, and not for Windows where the target is Linux. */
 bool cv_bundle_suits(const struct cv_file *file, const struct cv_target *target);
 
+/** Whether @file lies among tests or samples, which say nothing of what its bundle needs. */
+bool cv_bundle_is_test_data(const struct cv_file *file);
+
 #endif

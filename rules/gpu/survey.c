@@ -1,7 +1,6 @@
 #include "rules/gpu/survey.h"
 
 #include "formats/base/path.h"
-#include "formats/base/pattern.h"
 
 struct cv_gpu cv_survey_gpu(const struct cv_target *target, const struct cv_loading *loading,
 			    const struct cv_file *file)
@@ -97,14 +96,6 @@ static bool stands_better(const struct cv_judgement *a, const struct cv_judgemen
 	return (order ?: CV_COMPARE(b->outcome, a->outcome) ?: CV_COMPARE(a->units.count, b->units.count)) > 0;
 }
 
-/* What a package tests itself with says nothing of what it needs. */
-static bool is_test_data(const struct cv_file *file)
-{
-	CV_PATTERN(test_directory, "(?i)(^|/)(_?tests?|testing|test[-_]?data|fixtures|examples?|samples?)/");
-
-	return file->package && cv_pattern_test(&test_directory, file->name);
-}
-
 static void find_last_hope(struct cv_survey *survey, const struct cv_bundle *bundle, const struct cv_loading *loading)
 {
 	struct cv_judgement *best = NULL;
@@ -112,7 +103,7 @@ static void find_last_hope(struct cv_survey *survey, const struct cv_bundle *bun
 	cv_vec_each(file, &bundle->files) {
 		struct cv_judgement *judgement = survey->by_file[(*file)->index];
 
-		if (!judgement || is_test_data(*file))
+		if (!judgement || cv_bundle_is_test_data(*file))
 			continue;
 		if (judgement->outcome <= CV_UNDECIDED && !judgement->lacks_ptx)
 			return;

@@ -312,7 +312,7 @@ static struct cv_library *bind_unversioned(struct binding *binding, const struct
 		return find_definer(binding, import) ?: report(binding, import, name, NULL);
 
 	/* Nothing is known to load this root, so whatever does may well supply the symbol, as to a plug-in. */
-	if (is_hosted && (!process->kind || cv_host_program_supplies(import->name)))
+	if (is_hosted && (process->kind <= CV_ROOT_PLAIN || cv_host_program_supplies(import->name)))
 		return &settled;
 	return find_cover(binding, import) ?: find_definer(binding, import) ?: report(binding, import, NULL, NULL);
 }

@@ -125,7 +125,8 @@ static void find_default_driver(struct model *model, struct cv_world *world)
 
 static struct model *run(const struct cv_loading *loading)
 {
-	static const enum cv_root_kind order[] = { CV_ROOT_NAMED, CV_ROOT_MODULE, CV_ROOT_KERNELS, CV_ROOT_NONE };
+	static const enum cv_root_kind order[] = { CV_ROOT_NAMED, CV_ROOT_MODULE, CV_ROOT_KERNELS, CV_ROOT_PLAIN,
+						   CV_ROOT_NONE };
 	struct model *model = loading->model;
 	struct cv_arena *arena = model->outcome.arena;
 

@@ -167,7 +167,7 @@ static void note_missing(struct cv_process *process, size_t index, struct cv_nee
 		fault->by_dlopen = true;
 	else if (process->kind == CV_ROOT_MODULE && process->root->binary->host.python_module && !process->in_host)
 		cv_vec_push(world->arena, &fault->stops_extensions, process->root);
-	else if (process->kind == CV_ROOT_KERNELS)
+	else if (process->kind == CV_ROOT_KERNELS || process->kind == CV_ROOT_PLAIN)
 		fault->stops_kernels = true;
 	else if (process->kind)
 		fault->stops_entry = true;

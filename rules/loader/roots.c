@@ -4,6 +4,7 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/bundle.h"
 
 /* What Docker and containerd give an image that sets none. */
 #define DEFAULT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -171,11 +172,39 @@ static void mark_by_content(struct finder *finder, const struct cv_volume *volum
 	}
 }
 
+/*
+ * A wheel without extensions or kernels is there for its libraries, which ctypes or another package loads. With
+ * libraries for several CPUs it is a kit of helpers instead, of which any may go unused.
+ */
+static void mark_plain_libraries(struct finder *finder, const struct cv_volume *wheel)
+{
+	file_list libraries = { 0 };
+
+	cv_vec_each(node, &wheel->nodes) {
+		const struct cv_file *file = (*node)->file;
+
+		if (file && finder->kinds[file->index])
+			return;
+		if (!file || file->binary->host.type != CV_HOST_LIBRARY ||
+		    !cv_text_equal(file->binary->format, "elf") || cv_path_has_part(file->name, "stubs") ||
+		    cv_bundle_is_test_data(file))
+			continue;
+		if (libraries.count &&
+		    !cv_text_equal(file->binary->host.machine, libraries.items[0]->binary->host.machine))
+			return;
+		cv_vec_push(finder->scratch, &libraries, file);
+	}
+	cv_vec_each(library, &libraries)
+		mark(finder, *library, CV_ROOT_PLAIN);
+}
+
 static void mark_volume(struct finder *finder, const struct cv_volume *volume)
 {
 	bool is_named = cv_text_equal(volume->kind, "file") || cv_text_equal(volume->kind, "static-library");
 
 	mark_by_content(finder, volume);
+	if (cv_text_equal(volume->kind, "wheel"))
+		mark_plain_libraries(finder, volume);
 	if (volume->image)
 		mark_entry_point(finder, volume);
 	cv_vec_each(node, &volume->nodes) {

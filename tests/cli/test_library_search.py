@@ -316,3 +316,15 @@ def test_roots_share_their_work_and_the_limit_gives_an_unknown_verdict():
     build.tree(top, {"other/lib299.so": library("lib299.so")})
     assert check(top)["verdict"] == "pass"
     assert only(check(top, "--max-members", "700", code=3), "missing-library", "warning")["undecided"]
+
+
+def test_a_wheel_without_extensions_or_kernels_is_there_for_its_libraries():
+    def run(files, code=0):
+        return check(build.wheel(files, tag=ARM_TAG), "--target", "jetson-agx-orin:6.0", code=code)
+
+    old = library(machine="aarch64", needs=["libcudart.so.11.0"])
+    only(run({"demo/libdemo.so": old}, code=1), "missing-library")
+    only(run({"demo/libdemo.so": old, "demo/_C.so": extension(machine="aarch64")}), "missing-library", "warning")
+    only(run({"demo/libdemo.so": old, "demo/libother.so": library()}), "missing-library", "warning")
+    only(run({"demo/tests/libdemo.so": old}), "missing-library", "warning")
+    assert summary(run({"demo/plugin.so": library(machine="aarch64", imports=["_Z7of_hostv"])})) == []

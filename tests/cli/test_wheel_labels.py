@@ -36,7 +36,8 @@ def test_a_tag_is_a_warning_where_it_cannot_hurt_or_the_build_did_not_give_it():
     renamed = tagged(needing("GLIBC_2.34"), "linux_x86_64").rename("demo-1.0-cp312-abi3-manylinux1_x86_64.whl")
     only(check(renamed), "false-label", "warning")
     tool = library(needs=["libc.so.6"], imports=[Import("newer", "GLIBC_2.34", "libc.so.6")])
-    only(check(tagged({"demo/plugin.so": tool}, "manylinux2014_x86_64")), "false-label", "warning")
+    only(check(tagged({"demo/_C.so": extension(), "demo/plugin.so": tool}, "manylinux2014_x86_64")), "false-label",
+         "warning")
 
 
 def test_a_wheel_may_carry_a_helper_for_another_cpu():
@@ -84,3 +85,15 @@ def test_a_requirement_must_be_for_the_cuda_that_is_needed():
     files = {"demo/_C.so": extension("libcudart.so.12")}
     only(check(build.wheel(files, requires=["nvidia-cuda-runtime-cu11"]), code=1), "false-label")
     assert summary(check(build.wheel(files, requires=["nvidia-cuda-runtime-cu12"]))) == []
+
+
+@pytest.mark.parametrize("options, false, true", [
+    ({"needs": ["libcudart.so.13"]}, {"version": "1.0+cu121"}, {"version": "1.0+cu130"}),
+    ({"needs": [JITLINK], "imports": from_nvidia(JITLINK, LOG_SIZE)},
+     {"requires": ["nvidia-nvjitlink-cu12>=12.0"]}, {"requires": ["nvidia-nvjitlink-cu12>=12.9"]}),
+    ({}, {"tag": "py3-none-linux_aarch64"}, {"tag": "py3-none-linux_x86_64"}),
+])
+def test_a_wheel_of_plain_libraries_is_held_to_its_labels(options, false, true):
+    files = {"demo/libdemo.so": library(**options)}
+    only(check(build.wheel(files, **false), code=1), "false-label")
+    assert summary(check(build.wheel(files, **true))) == []
