@@ -61,5 +61,5 @@ bool cv_bundle_is_test_data(const struct cv_file *file)
 {
 	CV_PATTERN(test_directory, "(?i)(^|/)(_?tests?|testing|test[-_]?data|fixtures|examples?|samples?)/");
 
-	return file->package && cv_pattern_test(&test_directory, file->name);
+	return (file->package || cv_bundle_root_of(file)) && cv_pattern_test(&test_directory, file->name);
 }

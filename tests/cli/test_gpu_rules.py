@@ -1,7 +1,7 @@
 """Which code serves which GPU, and how grave it is when none does."""
 import pytest
 
-from tests.support.build import calling, container, extension, fake, fatbin, library, tar, tree, wheel, write
+from tests.support.build import calling, container, extension, fake, fatbin, image, library, tar, tree, wheel, write
 from tests.support.gpu import NO_KERNEL_IMAGE, altered, compiled, faults, joined, only, ptx, recorded
 from tests.support.run import check, findings, scan
 from tests.support.samples import gpu_wheel
@@ -280,3 +280,9 @@ def test_the_oldest_driver_of_a_scan_is_the_first_that_passes():
         assert rows[arch]["oldest_driver"]["cuda"] == level
         check(path, "--sm", arch, "--driver", level, "--strict")
         check(path, "--sm", arch, "--driver", before, "--strict", code=1)
+
+
+def test_samples_alone_do_not_fail_an_image():
+    assert faults(check(image([{"opt/cuda/samples/k.fatbin": fatbin("80")}]), "--sm", "90")) == [
+        ("no-kernel-image", "warning", "k.fatbin")]
+    check(image([{"opt/app/k.fatbin": fatbin("80")}]), "--sm", "90", code=1)
