@@ -8,6 +8,7 @@
 #include "rules/loader/dependency.h"
 #include "rules/loader/floor.h"
 #include "rules/loader/wheel_tag.h"
+#include "rules/optional.h"
 
 /* No system that CUDA 10 or later runs on has an older glibc, so a tag that is false only below this harms nobody. */
 #define OLDEST_GLIBC_WITH_CUDA cv_version_of(2, 17)
@@ -31,21 +32,28 @@ struct audit {
 	struct cv_version cuda; /* of a "+cu121" label */
 	struct cv_map bundled;	/* SONAMEs and families that the wheel holds itself */
 	cv_dependencies requirements;
-	CV_VEC(struct breach) breaches; /* the worst of each promise */
+	CV_VEC(struct breach *) breaches;
+	struct cv_map worst; /* of those, by promise */
 };
 
+/* Keeps the worst of each promise. One of several alternatives keeps its own, or it would seem to work. */
 static void add_breach(struct audit *audit, struct breach breach)
 {
+	struct cv_arena *arena = audit->arena;
+	const char *key = cv_arena_printf(arena, "%s %s", breach.promise,
+					  cv_optional_key(arena, breach.file) ? breach.file->name : "");
+	struct breach *worst = cv_map_get(&audit->worst, key);
+
 	if (!cv_loading_reaches(audit->check->loading, breach.file))
 		breach.severity = CV_WARNING;
-	cv_vec_each(old, &audit->breaches) {
-		if (strcmp(old->promise, breach.promise) != 0)
-			continue;
-		if ((CV_COMPARE(breach.severity, old->severity) ?: cv_version_compare(breach.needed, old->needed)) > 0)
-			*old = breach;
-		return;
+	if (!worst) {
+		worst = cv_arena_new(arena, struct breach);
+		*worst = breach;
+		cv_map_put(&audit->worst, arena, key, worst);
+		cv_vec_push(arena, &audit->breaches, worst);
 	}
-	cv_vec_push(audit->arena, &audit->breaches, breach);
+	if ((CV_COMPARE(breach.severity, worst->severity) ?: cv_version_compare(breach.needed, worst->needed)) > 0)
+		*worst = breach;
 }
 
 /* "glibc 2.34, for pthread_create" */
@@ -278,7 +286,8 @@ static void audit_wheel(struct cv_check *check, const struct cv_volume *wheel)
 		if ((*node)->file && (*node)->file->binary->host.machine)
 			audit_file(&audit, (*node)->file);
 	}
-	cv_vec_each(breach, &audit.breaches) {
+	cv_vec_each(each, &audit.breaches) {
+		const struct breach *breach = *each;
 		struct cv_finding *finding =
 			cv_check_report(check, breach->severity, breach->file, "%s", breach->message);
 		const char *needed = cv_version_text(check->arena, breach->needed);

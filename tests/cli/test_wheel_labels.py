@@ -97,3 +97,11 @@ def test_a_wheel_of_plain_libraries_is_held_to_its_labels(options, false, true):
     files = {"demo/libdemo.so": library(**options)}
     only(check(build.wheel(files, **false), code=1), "false-label")
     assert summary(check(build.wheel(files, **true))) == []
+
+
+def test_alternatives_that_all_break_a_tag_do_not_excuse_each_other():
+    new = needing("GLIBC_2.34")["demo/_C.so"]
+    files = {"demo/k_cuda118.so": new, "demo/k_cuda124.so": new}
+    report = check(tagged(files, "manylinux_2_28_x86_64"), code=1)
+    assert summary(report) == [("error", "false-label", "glibc 2.34")] * 2
+    assert summary(check(tagged({**files, "demo/k_cuda118.so": extension()}, "manylinux_2_28_x86_64"))) == []
