@@ -4,6 +4,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
+#include "rules/gpu/driver_need.h"
 #include "rules/loader/catalog.h"
 #include "rules/loader/dependency.h"
 #include "rules/loader/floor.h"
@@ -130,7 +131,7 @@ static void audit_c_library(struct audit *audit, const struct cv_file *file, con
 		add_breach(audit, breach);
 }
 
-static void add_label_breach(struct audit *audit, const struct cv_file *file, const char *need, const char *predicts)
+static void add_label_breach(struct audit *audit, const struct cv_file *file, const char *reason, const char *predicts)
 {
 	struct cv_arena *arena = audit->arena;
 
@@ -140,7 +141,7 @@ static void add_label_breach(struct audit *audit, const struct cv_file *file, co
 			.promise = "CUDA",
 			.file = file,
 			.severity = CV_ERROR,
-			.message = cv_arena_printf(arena, "needs %s, but the version %s promises CUDA %s", need,
+			.message = cv_arena_printf(arena, "%s, but the version %s promises CUDA %s", reason,
 						   audit->wheel->package->version, cv_version_text(arena, audit->cuda)),
 			.predicts = predicts,
 			.fix = cv_arena_printf(
@@ -161,9 +162,10 @@ static void audit_label(struct audit *audit, const struct cv_file *file, const c
 		uint32_t majors = cv_catalog_cuda_majors(need->soname);
 
 		if (majors && !(majors & (1U << audit->cuda.part[0])) && !cv_map_get(&audit->bundled, need->soname))
-			add_label_breach(audit, file,
-					 cv_arena_printf(arena, "%s, of CUDA %d", need->soname, __builtin_ctz(majors)),
-					 not_found(arena, need->soname));
+			add_label_breach(
+				audit, file,
+				cv_arena_printf(arena, "needs %s, of CUDA %d", need->soname, __builtin_ctz(majors)),
+				not_found(arena, need->soname));
 	}
 	cv_vec_each(floor, floors) {
 		bool is_toolkits = cv_text_equal(floor->library, "cudart") || cv_text_equal(floor->library, "cublas") ||
@@ -171,9 +173,15 @@ static void audit_label(struct audit *audit, const struct cv_file *file, const c
 
 		if (is_toolkits && floor->symbol && !cv_map_get(&audit->bundled, floor->library) &&
 		    cv_version_compare(cv_version_cut(floor->version, audit->cuda.count), audit->cuda) > 0)
-			add_label_breach(audit, file, floor_text(arena, floor),
+			add_label_breach(audit, file, cv_arena_printf(arena, "needs %s", floor_text(arena, floor)),
 					 cv_arena_printf(arena, "undefined symbol: %s", floor->symbol));
 	}
+
+	/* A later runtime needs a later driver, even where the wheel brings it along. */
+	struct cv_driver_need runtime = cv_driver_need_of_runtime(arena, audit->check->inventory, file);
+
+	if (runtime.cuda.part[0] > audit->cuda.part[0])
+		add_label_breach(audit, file, runtime.reason, runtime.predicts);
 }
 
 static void audit_bound(struct audit *audit, const struct cv_file *file, const struct cv_dependency *requirement,
@@ -204,6 +212,17 @@ static void audit_bound(struct audit *audit, const struct cv_file *file, const s
 							   requirement->name, version) });
 }
 
+/* The metapackage has the number of its CUDA release, and an extra for each of NVIDIA's wheels. */
+static void audit_toolkit(struct audit *audit, const struct cv_file *file, const struct cv_catalog_row *row,
+			  const struct cv_floor *floor)
+{
+	cv_vec_each(requirement, &audit->requirements) {
+		if (cv_text_equal(requirement->name, "cuda-toolkit") && cv_catalog_in_kit(row, "cuda") &&
+		    (strstr(requirement->text, row->family) || strstr(requirement->text, "[all]")))
+			audit_bound(audit, file, requirement, floor);
+	}
+}
+
 static void audit_need(struct audit *audit, const struct cv_file *file, const char *soname, const cv_floors *floors)
 {
 	const struct cv_catalog_row *row = cv_catalog_find(soname);
@@ -224,6 +243,8 @@ static void audit_need(struct audit *audit, const struct cv_file *file, const ch
 		if (floor)
 			audit_bound(audit, file, requirement, floor);
 	}
+	if (!is_brought && floor && floor->symbol)
+		audit_toolkit(audit, file, row, floor);
 	if (wrong && !is_brought)
 		add_breach(audit,
 			   (struct breach){ .promise = wrong->name,

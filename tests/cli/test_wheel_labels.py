@@ -2,6 +2,7 @@
 import pytest
 
 from tests.support import build
+from tests.support.gpu import INSUFFICIENT_DRIVER
 from tests.support.loading import extension, from_nvidia, library, only, summary, versioned
 from tests.support.run import check
 from tests.support.shared_object import Import
@@ -52,7 +53,10 @@ def test_a_cuda_label_must_name_the_runtime_s_major():
     for version in ["1.0+cu130", "1.0+cu13torch2.9", "1.0+cpu", "1.0"]:
         assert summary(check(build.wheel(files, version=version))) == []
     bundled = {**files, "demo/libcudart.so.13": versioned("libcudart.so.13")}
-    assert summary(check(build.wheel(bundled, version="1.0+cu121"))) == []
+    finding = only(check(build.wheel(bundled, version="1.0+cu121"), code=1), "false-label")
+    assert finding["predicts"] == INSUFFICIENT_DRIVER
+    older = {"demo/_C.so": extension("libcudart.so.11.0"), "demo/libcudart.so.11.0": versioned("libcudart.so.11.0")}
+    assert summary(check(build.wheel(older, version="1.0+cu121"))) == []
 
 
 USER = {"demo/_C.so": extension(JITLINK, imports=from_nvidia(JITLINK, LOG_SIZE))}
@@ -75,6 +79,8 @@ def test_a_lower_bound_must_reach_the_floor():
     ("nvidia-nvjitlink-cu12==12.9.*", None), ('nvidia-nvjitlink-cu12>=12.0; sys_platform == "win32"', None),
     ("nvidia_nvjitlink_cu12~=12.8.0", "error"), ("nvidia-nvjitlink-cu12<13,>=12", "error"),
     ("nvidia-nvjitlink-cu12", "warning"), ("nvidia-nvjitlink-cu12>=12.0; extra == 'cuda'", "warning"),
+    ("cuda-toolkit[cublas,nvjitlink]==12.*", "error"), ("cuda-toolkit[nvjitlink]>=12.9,<13", None),
+    ("cuda-toolkit[cublas]==12.*", None),
 ])
 def test_requirements_are_read_as_people_write_them(requirement, severity):
     report = check(build.wheel(USER, requires=[requirement]), code=int(severity == "error"))
@@ -105,3 +111,8 @@ def test_alternatives_that_all_break_a_tag_do_not_excuse_each_other():
     report = check(tagged(files, "manylinux_2_28_x86_64"), code=1)
     assert summary(report) == [("error", "false-label", "glibc 2.34")] * 2
     assert summary(check(tagged({**files, "demo/k_cuda118.so": extension()}, "manylinux_2_28_x86_64"))) == []
+
+
+def test_a_library_s_own_bound_makes_up_for_a_loose_toolkit():
+    requires = ["cuda-toolkit[nvjitlink]==12.*", "nvidia-nvjitlink-cu12>=12.9"]
+    assert summary(check(build.wheel(USER, requires=requires))) == []
