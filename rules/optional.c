@@ -11,6 +11,9 @@
 CV_PATTERN(labelled_number, "(?i)(cuda|(?<![a-z])cu)[-_.]?v?\\d+([._]\\d+)?|"
 			    "((?<![a-z])|(?<=lib))(sm|compute|arch|cc)[-_.]?\\d+[af]?");
 
+/* How many levels of libraries below an optional file are optional too. Real ones have two or three. */
+#define MOST_LEVELS 8
+
 static bool is_built_for(const struct cv_binary *binary, uint64_t sm)
 {
 	if (!binary->units.count)
@@ -41,17 +44,25 @@ static const char *without_own_sm(struct cv_arena *arena, const struct cv_file *
 	return NULL;
 }
 
+/* In a root, outside any package, a numbered directory with more below it is an installation: /usr/local/cuda-12.2. */
+static bool is_in_numbered_build(struct cv_arena *arena, const struct cv_file *file)
+{
+	const char *directory = cv_path_directory(arena, file->name);
+
+	return cv_pattern_test(&labelled_number,
+			       file->package || !cv_bundle_root_of(file) ? directory : cv_path_base(directory));
+}
+
 const char *cv_optional_key(struct cv_arena *arena, const struct cv_file *file)
 {
 	const char *name = file->name;
 	const char *base = cv_path_base(name);
 	const char *shape;
 
-	/* Outside a package, numbered directories are separate installations, such as /usr/local/cuda-12.2. */
 	if (cv_pattern_test(&labelled_number, base))
 		shape = cv_path_join(arena, cv_path_directory(arena, name),
 				     cv_pattern_replace(&labelled_number, arena, base, "\n"));
-	else if (cv_pattern_test(&labelled_number, name) && (file->package || !cv_bundle_root_of(file)))
+	else if (is_in_numbered_build(arena, file))
 		shape = cv_pattern_replace(&labelled_number, arena, name, "\n");
 	else
 		shape = without_own_sm(arena, file);
@@ -70,13 +81,19 @@ struct excuser {
 	struct cv_check *check;
 	struct cv_arena *arena;
 	enum cv_severity *worst; /* by a file's index */
+	const char **excuses;	 /* by a file's index: why it is optional; or NULL */
 	struct cv_map needed;	 /* the names that loaded files need */
 	struct cv_map best;	 /* by key */
 };
 
+static const char *name_of(const struct cv_file *file)
+{
+	return file->binary->host.soname ?: cv_path_base(file->name);
+}
+
 static bool is_needed(const struct excuser *excuser, const struct cv_file *file)
 {
-	return cv_map_get(&excuser->needed, file->binary->host.soname ?: cv_path_base(file->name)) != NULL;
+	return cv_map_get(&excuser->needed, name_of(file)) != NULL;
 }
 
 static void find_worst(struct excuser *excuser)
@@ -142,6 +159,61 @@ static const struct cv_file *working_alternative(const struct excuser *excuser, 
 	return other && excuser->worst[other->index] < excuser->worst[file->index] ? other : NULL;
 }
 
+static void add_user(struct cv_map *users, struct cv_arena *arena, const struct cv_file *file)
+{
+	cv_vec_each(need, &file->binary->host.needs)
+		cv_map_put(users, arena, need->soname, file);
+	cv_vec_each(name, &file->binary->host.may_load) {
+		if (strcmp(*name, name_of(file)) != 0)
+			cv_map_put(users, arena, *name, file);
+	}
+}
+
+/* Excuses the libraries that only optional files ask for, and says whether there were any. */
+static bool excuse_next_level(struct excuser *excuser)
+{
+	const struct cv_check *check = excuser->check;
+	struct cv_map optional_users = { 0 };
+	struct cv_map other_users = { 0 };
+	bool found = false;
+
+	cv_vec_each(file, &check->inventory->files) {
+		if (cv_loading_reaches(check->loading, *file))
+			add_user(excuser->excuses[(*file)->index] ? &optional_users : &other_users, excuser->arena,
+				 *file);
+	}
+	cv_vec_each(item, &check->inventory->files) {
+		const struct cv_file *file = *item;
+		const struct cv_file *user = cv_map_get(&optional_users, name_of(file));
+
+		if (!user || excuser->excuses[file->index] || cv_map_get(&other_users, name_of(file)) ||
+		    file->binary->host.python_module || file->binary->host.nif ||
+		    cv_loading_is_entry(check->loading, file))
+			continue;
+		excuser->excuses[file->index] =
+			cv_arena_printf(excuser->arena, "it is needed only by optional files, such as %s", user->name);
+		found = true;
+	}
+	return found;
+}
+
+static void find_excuses(struct excuser *excuser)
+{
+	bool found = false;
+
+	cv_vec_each(file, &excuser->check->inventory->files) {
+		const struct cv_file *other =
+			excuser->worst[(*file)->index] ? working_alternative(excuser, *file) : NULL;
+
+		if (other)
+			excuser->excuses[(*file)->index] =
+				cv_arena_printf(excuser->arena, "its alternative %s works", other->name);
+		found |= other != NULL;
+	}
+	for (int level = 0; found && level < MOST_LEVELS; level++)
+		found = excuse_next_level(excuser);
+}
+
 void cv_optional_excuse(struct cv_check *check, size_t first)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
@@ -150,17 +222,18 @@ void cv_optional_excuse(struct cv_check *check, size_t first)
 	if (first == check->result->findings.count)
 		return;
 	excuser.worst = cv_arena_alloc(&scratch, check->inventory->files.count, sizeof(*excuser.worst));
+	excuser.excuses = cv_arena_alloc(&scratch, check->inventory->files.count, sizeof(*excuser.excuses));
 	find_worst(&excuser);
 	find_best(&excuser);
+	find_excuses(&excuser);
 	for (size_t i = first; i < check->result->findings.count; i++) {
 		struct cv_finding *finding = &check->result->findings.items[i];
-		const struct cv_file *other = finding->file ? working_alternative(&excuser, finding->file) : NULL;
+		const char *excuse = finding->file ? excuser.excuses[finding->file->index] : NULL;
 
-		if (!other || (finding->severity == CV_NOTE && !finding->undecided))
+		if (!excuse || (finding->severity == CV_NOTE && !finding->undecided))
 			continue;
 		finding->severity = CV_NOTE;
 		finding->undecided = false;
-		cv_vec_push(check->arena, &finding->details,
-			    cv_arena_printf(check->arena, "optional: its alternative %s works", other->name));
+		cv_vec_push(check->arena, &finding->details, cv_arena_printf(check->arena, "optional: %s", excuse));
 	}
 }

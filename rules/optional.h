@@ -10,7 +10,8 @@
 /** What @file shares with its alternatives and with no other file; NULL when its path has no such number. */
 const char *cv_optional_key(struct cv_arena *arena, const struct cv_file *file);
 
-/** Turns into notes the findings, from the @first on, about files that have an alternative that works. */
+/** Turns into notes the findings, from the @first on, about files with a working alternative and what only they need.
+ */
 void cv_optional_excuse(struct cv_check *check, size_t first);
 
 #endif

@@ -286,3 +286,24 @@ def test_samples_alone_do_not_fail_an_image():
     assert faults(check(image([{"opt/cuda/samples/k.fatbin": fatbin("80")}]), "--sm", "90")) == [
         ("no-kernel-image", "warning", "k.fatbin")]
     check(image([{"opt/app/k.fatbin": fatbin("80")}]), "--sm", "90", code=1)
+
+
+@pytest.mark.parametrize("pack", [wheel, lambda files: image([files])], ids=["wheel", "image"])
+def test_what_only_an_unused_alternative_needs_is_optional_too(pack):
+    def backend(major):
+        blas = fake(f"libcublas.so.{major}", units=["90"])
+        return {f"app/cuda_v{major}/libcublas.so.{major}": blas,
+                f"app/cuda_v{major}/libbackend.so": library(units=["90"], links=[blas], flags=["-Wl,-rpath,$ORIGIN"])}
+
+    both = {**backend(12), **backend(13)}
+    assert faults(check(pack(both), "--target", "h100:535")) == []
+    user = extension(links=[both["app/cuda_v13/libcublas.so.13"]], flags=["-Wl,-rpath,$ORIGIN/cuda_v13"])
+    for files in backend(13), {**both, "app/_C.so": user}:
+        report = check(pack(files), "--target", "h100:535", code=1)
+        assert ("driver-too-old", "error", "libcublas.so.13") in faults(report)
+
+
+def test_two_toolkits_in_an_image_are_no_alternatives():
+    files = {f"usr/local/cuda-{release}/lib64/libk.so": library(units=[sm])
+             for release, sm in [("11", "80"), ("12", "90")]}
+    check(image([files]), "--sm", "90", code=1)
