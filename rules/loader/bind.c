@@ -106,6 +106,15 @@ static struct cv_version target_version(const struct cv_target *target, const st
 	return strcmp(floor->library, "GLIBCXX") == 0 ? target->glibcxx : target->cxxabi;
 }
 
+/* A container never gets its host's C library. For an image without one, --glibc says what its files will meet. */
+static bool has_c_library_of_target(const struct cv_world *world)
+{
+	const struct cv_target *target = world->target;
+
+	return !world->is_container ||
+	       (!world->has_glibc && !world->has_musl && !target->jetpack && !target->all_libraries);
+}
+
 static bool lacks_node(struct cv_world *world, const struct cv_library *provider, const char *node)
 {
 	if (provider->host) {
@@ -124,7 +133,7 @@ static bool lacks_node(struct cv_world *world, const struct cv_library *provider
 	/* GLIBC_2.2.5 and its like are the only nodes with a third part. */
 	if (cv_text_equal(floor.library, "glibc"))
 		floor.version = cv_version_cut(floor.version, 2);
-	return !world->is_container && cv_version_known(has) && cv_version_compare(floor.version, has) > 0;
+	return has_c_library_of_target(world) && cv_version_known(has) && cv_version_compare(floor.version, has) > 0;
 }
 
 /* glibc stops on an assertion when a versioned symbol is first found in its named file, and that has no versions. */

@@ -124,6 +124,14 @@ def test_an_image_brings_its_own_glibc():
     assert summary(check(image(user, newer), "--glibc", "2.17")) == []
 
 
+def test_an_image_without_a_c_library_is_judged_by_the_glibc_that_is_given():
+    user = extension("libc.so.6", machine="aarch64", imports=[Import("new", "GLIBC_2.34", "libc.so.6")])
+    path = build.image([{"out/_C.so": user}], architecture="arm64")
+    only(check(path, "--glibc", "2.31", code=1), "missing-version")
+    assert summary(check(path, "--glibc", "2.34")) == []
+    assert summary(check(path, "--target", "jetson-agx-orin:5.1.2")) == []
+
+
 def test_a_version_may_be_served_by_another_library_than_the_named_one():
     files = {"app/_C.so": extension("liba.so", "libb.so", imports=[Import("f", "V1", "liba.so")]),
              "usr/lib/liba.so": library("liba.so", versions=["V1"]),
