@@ -30,13 +30,33 @@ struct cv_finding *cv_check_report(struct cv_check *check, enum cv_severity seve
 	return finding;
 }
 
+/* The CPU of the C library in the --sysroot. NULL when there is none, or one for each of several CPUs. */
+static const char *machine_of_sysroot(const struct cv_inventory *inventory)
+{
+	const char *machine = NULL;
+
+	cv_vec_each(file, &inventory->files) {
+		const struct cv_host *host = &(*file)->binary->host;
+
+		if ((*file)->volume->input->role != CV_ROLE_SYSROOT || !cv_text_equal(host->soname, "libc.so.6"))
+			continue;
+		if (machine && !cv_text_equal(machine, host->machine))
+			return NULL;
+		machine = host->machine;
+	}
+	return machine;
+}
+
 enum { RUN_FOR_ANY_TARGET = 1, RUN_FOR_THIS_TARGET = 2 };
 
-static int run_rules(struct cv_check check, const struct cv_target *target, unsigned which, struct cv_error *err)
+static int run_rules(struct cv_check check, const struct cv_target *given, unsigned which, struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_target *target = cv_arena_new(check.arena, struct cv_target);
 	size_t first = check.result->findings.count;
 
+	*target = *given;
+	target->machine = given->machine ?: machine_of_sysroot(check.inventory);
 	check.target = target;
 	CV_TRY(cv_loading_build(check.arena, check.inventory, target, &check.settings->load, &check.loading, err));
 

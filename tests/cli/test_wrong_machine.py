@@ -1,7 +1,8 @@
 """Artifacts for another CPU, C library or platform."""
-from tests.support.build import extension, fatbin, image, library, tar, wheel, wheel_files, write
+from tests.support.build import extension, fatbin, image, library, tar, tree, wheel, wheel_files, write
 from tests.support.gpu import faults, only
 from tests.support.host_files import plain_pe
+from tests.support.loading import system
 from tests.support.run import check, findings
 
 ORIN = ("--target", "jetson-orin-nano:6.2")
@@ -67,3 +68,10 @@ def test_windows_code_fails_where_the_target_is_linux_and_is_judged_for_the_gpu_
     assert only(check(path, *ORIN, code=1))["message"] == "is built for Windows; the target is Linux"
     assert not findings(check(path, "--target", "h100:580"))
     assert only(check(path, "--target", "a100:580", code=1))["rule"] == "no-kernel-image"
+
+
+def test_a_sysroot_decides_the_cpu():
+    path = write("_C.so", extension(flags=BARE))
+    assert faults(check(path, "--sysroot", tree("arm", system("aarch64")), code=1)) == [
+        ("wrong-machine", "error", "_C.so")]
+    assert faults(check(path, "--sysroot", tree("both", {**system("aarch64"), **system("x86_64")}))) == []
