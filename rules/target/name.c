@@ -11,9 +11,11 @@ CV_PATTERN(brands, "nvidia|geforce|tesla|jetson");
 CV_PATTERN(punctuation, "[^a-z0-9]");
 
 /* Memory, packaging and editions, which leave the chip as it is. "M" is not one: a GTX 960M is not a GTX 960. */
-CV_PATTERN(editions, "(?<![a-z0-9])(\\d+ ?gb?|sxm\\d?|pcie?|hbm\\de?|nvl|laptop|gpu|generation|edition|workstation|"
-		     "max-?q|with|design|developer|dev ?kit|kit|module|industrial|\\(nvgpu\\))(?![a-z0-9])");
-CV_PATTERN(boost, "(ti|super)$");
+CV_PATTERN(editions,
+	   "(?<![a-z0-9])(\\d+ ?gb?|sxm\\d?|pcie?|hbm\\de?|nvl|sff|mig \\d+g|laptop|gpu|generation|edition|workstation|"
+	   "max-?q|with|design|developer|dev ?kit|kit|module|industrial|\\(nvgpu\\))(?![a-z0-9])");
+/* Faster and slower bins of one chip, such as the 4070 Ti, the 4090 D and the V100S. */
+CV_PATTERN(boost, "(ti|super|(?<=090)d|(?<=v100)s)$");
 
 /* What people leave out at the front, as in "4090" and "a6000", and at the end, as in "RTX PRO 6000". */
 CV_PATTERN(series, "^(quadro(?!rtx)|rtx|gtx(?!titan))");

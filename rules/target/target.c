@@ -1,5 +1,6 @@
 #include "rules/target/target.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "formats/base/pattern.h"
@@ -14,6 +15,8 @@
 /* JetPack 6 has a branch of its own, in which the minor number gives the level. Later ones share the desktop's. */
 #define TEGRA_BRANCH 540
 
+/* A level further ahead of the tables is a slip, such as 53 for the driver 535, and would pass everything. */
+#define FUTURE_MAJORS 10
 #define SUGGESTIONS 3
 
 bool cv_target_is_tegra(const struct cv_target *target)
@@ -51,8 +54,11 @@ void cv_target_set_jetpack(struct cv_target *target, struct cv_arena *arena, con
 
 static int set_level(struct cv_target *target, struct cv_version level, const char *text, struct cv_error *err)
 {
+	struct cv_version newest = cv_facts_newest_release()->cuda;
+
 	level = cv_version_of(level.part[0], level.part[1]);
-	if (!cv_facts_release(level) && cv_version_compare(level, cv_facts_newest_release()->cuda) < 0)
+	if ((!cv_facts_release(level) && cv_version_compare(level, newest) < 0) ||
+	    level.part[0] > newest.part[0] + FUTURE_MAJORS)
 		return cv_error_set(err, CV_EUSAGE, "'%s' is no CUDA level or driver; give one such as 12.2 or 535.104",
 				    text);
 	target->cuda = level;
@@ -172,32 +178,76 @@ static int pair_with_jetpack(struct cv_target *target, struct cv_arena *arena, c
 
 static int refuse_gpu(struct cv_arena *arena, const char *text, struct cv_error *err)
 {
+	CV_PATTERN(capability, "^[0-9]+\\.[0-9][af]?$");
 	cv_strings nearest = cv_name_nearest_gpus(arena, text, SUGGESTIONS);
 	const struct cv_jetpack *jetpack = cv_name_find_jetpack(text);
 
 	if (jetpack)
 		return cv_error_set(err, CV_EUSAGE, "'%s' is a JetPack; name the module too, as in jetson-%s:%s", text,
 				    jetpack->modules.items[0], jetpack->name);
-	if (nearest.count)
+	if (nearest.count && !cv_pattern_test(&capability, text))
 		return cv_error_set(err, CV_EUSAGE, "unknown GPU '%s'; did you mean %s? 'cuvet targets' lists all",
 				    text, cv_strings_join(arena, &nearest, ", "));
 	return cv_error_set(err, CV_EUSAGE, "unknown GPU '%s'; see 'cuvet targets', or give its number with --sm",
 			    text);
 }
 
-/* Splits "GPU:RELEASE", or "Orin Nano jp6.2", in which the release must announce itself. */
+/* Splits "GPU:RELEASE", "Orin Nano (JetPack 6.2)" or "h100 535". A bare number must look like a release. */
 static void split_name(struct cv_arena *arena, const char *text, const char **gpu, const char **release)
 {
-	CV_PATTERN(spoken, "(?i)^(.+?)[-_ ,]+((?:jp|jetpack|l4t|driver|cuda|r)[-_ ]*r?[0-9].*)$");
+	CV_PATTERN(announced, "(?i)^(.+?)[-_ ,(]+((?:jp|jetpack|l4t|driver|cuda|r)[-_ ]*r?[0-9][^)]*)\\)?$");
+	CV_PATTERN(bare, "^(.+?)[-_ ,]+([0-9]{3}|[0-9]+\\.[0-9.]+)$");
 	const char *mark = strpbrk(text, ":@");
 	cv_strings groups = { 0 };
 
 	*gpu = cv_text_trim(arena, text, mark ? (size_t)(mark - text) : strlen(text));
 	*release = mark ? cv_text_trim(arena, mark + 1, strlen(mark + 1)) : NULL;
-	if (!mark && cv_pattern_match(&spoken, arena, *gpu, &groups)) {
+	if (mark || cv_name_find_gpu(*gpu) || cv_name_find_jetpack(*gpu))
+		return;
+	if (cv_pattern_match(&announced, arena, *gpu, &groups) ||
+	    (cv_pattern_match(&bare, arena, *gpu, &groups) && cv_name_find_gpu(groups.items[1]))) {
 		*gpu = groups.items[1];
 		*release = groups.items[2];
 	}
+}
+
+/* The module that stands for all that run @jetpack; NULL when their GPUs differ. */
+static const struct cv_gpu_model *any_module_of(const struct cv_jetpack *jetpack)
+{
+	const struct cv_gpu_model *any = NULL;
+
+	cv_vec_each(gpu, &cv_facts()->gpus) {
+		if (!gpu->module || !cv_strings_contain(&jetpack->modules, gpu->module))
+			continue;
+		if (any && any->sm != gpu->sm)
+			return NULL;
+		any = gpu;
+	}
+	return any;
+}
+
+/* "jp6.2" is a whole target, since all its modules have one GPU. A bare "6.2" might as well be an SM. */
+static bool set_lone_jetpack(struct cv_target *target, struct cv_arena *arena, const char *text)
+{
+	const struct cv_jetpack *jetpack = isdigit((unsigned char)*text) ? NULL : cv_name_find_jetpack(text);
+	const struct cv_gpu_model *gpu = jetpack ? any_module_of(jetpack) : NULL;
+
+	if (!gpu)
+		return false;
+	target->name = cv_arena_printf(arena, "jetpack-%s", jetpack->name);
+	target->title = cv_arena_printf(arena, "Any Jetson with JetPack %s", jetpack->name);
+	target->sm = gpu->sm;
+	target->gpu_class = gpu->gpu_class;
+	cv_target_set_jetpack(target, arena, jetpack);
+	return true;
+}
+
+/* "sm_90" or "SM90". */
+static bool parse_sm(struct cv_arena *arena, const char *text, struct cv_arch *arch)
+{
+	const char *number = cv_text_after(cv_text_lower(arena, text), "sm");
+
+	return number && cv_arch_parse(number + (*number == '_'), arch, NULL);
 }
 
 int cv_target_from_name(struct cv_target *target, struct cv_arena *arena, const char *text, struct cv_error *err)
@@ -216,9 +266,9 @@ int cv_target_from_name(struct cv_target *target, struct cv_arena *arena, const 
 		target->sm = gpu->sm;
 		target->gpu_class = gpu->gpu_class;
 		target->machine = gpu->machine;
-	} else if (cv_text_starts(name, "sm_") && cv_arch_parse(name, &arch, NULL)) {
+	} else if (parse_sm(arena, name, &arch)) {
 		CV_TRY(cv_target_set_sm(target, arena, arch.sm, err));
-	} else {
+	} else if (release || !set_lone_jetpack(target, arena, name)) {
 		return refuse_gpu(arena, name, err);
 	}
 	if (!release)

@@ -43,6 +43,19 @@ def names_of(*words):
     ("NVIDIA RTX 6000 Ada Generation", "rtx-6000-ada", "8.9", None),
     ("RTX PRO 6000", "rtx-pro-6000-blackwell", "12.0", None),
     ("sm_90:535", "sm_90:535", "9.0", "12.2"),
+    ("SM90", "sm_90", "9.0", None),
+    ("h100 535", "h100:535", "9.0", "12.2"),
+    ("rtx-4090-550.54", "rtx-4090:550.54", "8.9", "12.4"),
+    ("GTX 980", "gtx-980", "5.2", None),
+    ("orin nano 6.2", "jetson-orin-nano:6.2", "8.7", "12.6"),
+    ("Xavier AGX (JetPack 5.1.2)", "jetson-agx-xavier:5.1.2", "7.2", "11.4"),
+    ("jp6.2", "jetpack-6.2", "8.7", "12.6"),
+    ("L4T r36.4.3", "jetpack-6.2", "8.7", "12.6"),
+    ("jetpack-7.0", "jetpack-7.0", "11.0", "13.0"),
+    ("Tesla V100S-PCIE-32GB", "v100", "7.0", None),
+    ("NVIDIA GeForce RTX 4090 D", "rtx-4090", "8.9", None),
+    ("NVIDIA RTX 4000 SFF Ada Generation", "rtx-4000-ada", "8.9", None),
+    ("NVIDIA A100 80GB PCIe MIG 1g.10gb", "a100", "8.0", None),
 ])
 def test_names_as_people_type_them(typed, name, sm, cuda):
     found = target(typed)
@@ -51,7 +64,8 @@ def test_names_as_people_type_them(typed, name, sm, cuda):
 
 @pytest.mark.parametrize("typed, words", [
     ("orin-nanno:6.2", "did you mean jetson-orin-nano"), ("rtx4900", "rtx-4090"), ("h10:535", "h100"),
-    ("xavier-nano", "jetson-xavier-nx"), ("a toaster, of sorts", "--sm"), ("jp6.2", "jetson-agx-orin:6.2"),
+    ("xavier-nano", "jetson-xavier-nx"), ("a toaster, of sorts", "--sm"), ("jp7.2", "name the module too"),
+    ("6.2", "jetson-agx-orin:6.2"), ("8.7", "--sm"), ("a100-40", "unknown GPU"), ("h100:53", "no CUDA level"),
     ("jetson-nano:6.2", "cannot run JetPack 6.2; it runs JetPack 4.4"), ("orin-nano:7.0", "cannot run"),
     ("orin-nano:5.1", "5.1.1"), ("thor:6.2", "cannot run"), ("orin-nano:6.9", "unknown JetPack"),
     ("orin-nano:535", "unknown JetPack"), ("h100:6.2", "is no Jetson"), ("h100:470", "needs driver 520"),
