@@ -77,8 +77,7 @@ static int set_tegra_driver(struct cv_target *target, struct cv_version driver, 
 		return 0;
 	}
 	return cv_error_set(err, CV_EUSAGE,
-			    "no JetPack for sm_%u has driver %s; give its CUDA level, or a module and its JetPack",
-			    target->sm, text);
+			    "no JetPack has driver %s; give its CUDA level, or a module and its JetPack", text);
 }
 
 static int read_driver(struct cv_target *target, struct cv_arena *arena, const char *text, struct cv_error *err)
@@ -90,7 +89,7 @@ static int read_driver(struct cv_target *target, struct cv_arena *arena, const c
 
 	if (version.part[0] < LOWEST_BRANCH || version.part[0] > HIGHEST_BRANCH)
 		return set_level(target, version.part[0] < LOWEST_BRANCH ? version : cv_version_of(0, 0), text, err);
-	if (cv_target_is_tegra(target) && version.part[0] == TEGRA_BRANCH)
+	if ((cv_target_is_tegra(target) || !target->sm) && version.part[0] == TEGRA_BRANCH)
 		return set_tegra_driver(target, version, text, err);
 
 	const struct cv_cuda_release *release = cv_facts_release_of_driver(version);

@@ -108,7 +108,7 @@ def test_the_virtual_architecture_of_a_gencode_demands_no_ptx():
 @pytest.mark.parametrize("words, message", [
     (["--sm", "9"], "did you mean 9.0?"), (["--sm", "8.5"], "no sm_85"), (["--sm", "8.0;x"], "'x' is no architecture"),
     (["--sm", ";"], "names no GPU"), (["--sm", "native"], "list the GPUs"), (["--sm", "8.10"], "no architecture"),
-    (["--driver", "new"], "no CUDA level"), (["--sm", "87", "--driver", "540.9"], "no JetPack for sm_87 has"),
+    (["--driver", "new"], "no CUDA level"), (["--sm", "87", "--driver", "540.9"], "no JetPack has driver 540.9"),
     (["--sm", "61", "--driver", "590"], "last driver"), (["--glibc", "31"], "no version of glibc"),
     (["--target", "h100:535", "--driver", "580"], "already has a driver"),
     (["--target", "orin:6.2", "--glibc", "2.31"], "already has a glibc"),
@@ -148,3 +148,7 @@ def test_the_tables_agree_with_each_other():
     assert {row["cuda"] for row in table("jetpacks")} <= {row["cuda"] for row in releases}
     assert {module for row in table("jetpacks") for module in row["modules"].split(",")} == \
         {row["module"] for row in table("gpus")} - {"-"}
+
+
+def test_a_jetson_s_driver_has_its_level_without_a_gpu_too():
+    assert "CUDA 12.6" in cuvet("check", gpu_wheel("p50"), "--driver", "540.4", code=None).out.splitlines()[0]
