@@ -7,6 +7,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/bundle.h"
+#include "rules/loader/catalog.h"
 
 CV_PATTERN(labelled_number, "(?i)(cuda|(?<![a-z])cu)[-_.]?v?\\d+([._]\\d+)?|"
 			    "((?<![a-z])|(?<=lib))(sm|compute|arch|cc)[-_.]?\\d+[af]?");
@@ -86,14 +87,9 @@ struct excuser {
 	struct cv_map best;	 /* by key */
 };
 
-static const char *name_of(const struct cv_file *file)
-{
-	return file->binary->host.soname ?: cv_path_base(file->name);
-}
-
 static bool is_needed(const struct excuser *excuser, const struct cv_file *file)
 {
-	return cv_map_get(&excuser->needed, name_of(file)) != NULL;
+	return cv_map_get(&excuser->needed, cv_soname_of(file)) != NULL;
 }
 
 static void find_worst(struct excuser *excuser)
@@ -164,7 +160,7 @@ static void add_user(struct cv_map *users, struct cv_arena *arena, const struct 
 	cv_vec_each(need, &file->binary->host.needs)
 		cv_map_put(users, arena, need->soname, file);
 	cv_vec_each(name, &file->binary->host.may_load) {
-		if (strcmp(*name, name_of(file)) != 0)
+		if (strcmp(*name, cv_soname_of(file)) != 0)
 			cv_map_put(users, arena, *name, file);
 	}
 }
@@ -184,9 +180,9 @@ static bool excuse_next_level(struct excuser *excuser)
 	}
 	cv_vec_each(item, &check->inventory->files) {
 		const struct cv_file *file = *item;
-		const struct cv_file *user = cv_map_get(&optional_users, name_of(file));
+		const struct cv_file *user = cv_map_get(&optional_users, cv_soname_of(file));
 
-		if (!user || excuser->excuses[file->index] || cv_map_get(&other_users, name_of(file)) ||
+		if (!user || excuser->excuses[file->index] || cv_map_get(&other_users, cv_soname_of(file)) ||
 		    file->binary->host.python_module || file->binary->host.nif ||
 		    cv_loading_is_entry(check->loading, file))
 			continue;

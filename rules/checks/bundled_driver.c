@@ -1,5 +1,6 @@
 #include "formats/base/path.h"
 #include "rules/checks/checks.h"
+#include "rules/gpu/errors.h"
 #include "rules/loader/driver.h"
 
 static void report(struct cv_check *check, const struct cv_file *file)
@@ -16,16 +17,14 @@ static void report(struct cv_check *check, const struct cv_file *file)
 			  "a copy of the driver's library libcuda");
 
 	finding->subject = "libcuda";
-	finding->predicts = is_stub ? "CUDA driver is a stub library" :
-				      "system has unsupported display driver / cuda driver combination";
+	finding->predicts = is_stub ? CV_CUDA_ERROR_34 : CV_CUDA_ERROR_803;
 	finding->fix = "leave it out of the package; for a wheel, auditwheel repair --exclude libcuda.so.1";
 }
 
 static void check_bundles(struct cv_check *check)
 {
 	cv_vec_each(file, &check->inventory->files) {
-		if (cv_driver_is_libcuda(*file) && cv_driver_is_bundled(*file) &&
-		    (cv_file_is_subject(*file) || cv_loading_reaches(check->loading, *file)))
+		if (cv_driver_is_libcuda(*file) && cv_driver_is_bundled(*file) && cv_check_concerns(check, *file))
 			report(check, *file);
 	}
 }
@@ -38,7 +37,7 @@ const struct cv_rule cv_rule_bundled_driver = {
 		"a package's libraries copy it, or the toolkit's stub of it, unless told not to, often under a name such as "
 		"libcuda-1a2b3c4d.so.1. It is an error when the copy gets loaded, and otherwise a warning. Exclude it from "
 		"the package.",
-	.symptom = "CUDA driver is a stub library",
+	.symptom = CV_CUDA_ERROR_34,
 	.any_target = true,
 	.run = check_bundles,
 };

@@ -1,11 +1,9 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
+#include "rules/gpu/errors.h"
 #include "rules/loader/driver.h"
 #include "rules/loader/explain.h"
-
-#define WRONG_DRIVER "system has unsupported display driver / cuda driver combination"
-#define WRONG_GPU "forward compatibility was attempted on non supported HW"
 
 static const char *release_text(struct cv_arena *arena, struct cv_version driver, struct cv_version level)
 {
@@ -45,7 +43,7 @@ static void report(struct cv_check *check, const struct cv_fault *fault, const s
 
 	finding->severity = CV_WARNING;
 	finding->subject = CV_DRIVER_SONAME;
-	finding->predicts = compat.fit == CV_COMPAT_WRONG_GPU ? WRONG_GPU : WRONG_DRIVER;
+	finding->predicts = compat.fit == CV_COMPAT_WRONG_GPU ? CV_CUDA_ERROR_804 : CV_CUDA_ERROR_803;
 	finding->fix = cv_arena_printf(
 		arena, "take %s off the search path; the container runtime turns a compat package on where it suits",
 		fault->pick.directory ? fault->pick.directory->shown : cv_path_directory(arena, file->path));
@@ -80,6 +78,6 @@ const struct cv_rule cv_rule_compat_driver = {
 		"an image that puts it on the search path itself uses it everywhere. Where it suits, its CUDA level takes "
 		"the place of the target's in the other rules; where it does not, this warns. Take its directory off "
 		"LD_LIBRARY_PATH and out of ld.so.conf.",
-	.symptom = WRONG_DRIVER,
+	.symptom = CV_CUDA_ERROR_803,
 	.run = check_compat,
 };

@@ -7,6 +7,7 @@
 #include "rules/gpu/driver_need.h"
 #include "rules/loader/catalog.h"
 #include "rules/loader/dependency.h"
+#include "rules/loader/explain.h"
 #include "rules/loader/floor.h"
 #include "rules/loader/wheel_tag.h"
 #include "rules/optional.h"
@@ -81,7 +82,7 @@ static void audit_cpu(struct audit *audit, const struct cv_file *file)
 			   .severity = promise->is_pure && !file->binary->host.python_module ? CV_WARNING : CV_ERROR,
 			   .message = cv_arena_printf(audit->arena, "is for %s, but the wheel is tagged %s", machine,
 						      promise->platforms),
-			   .predicts = "cannot open shared object file: No such file or directory",
+			   .predicts = CV_LOADER_NOT_FOUND,
 			   .fix = cv_arena_printf(audit->arena,
 						  "tag the wheel for %s, or build the file for the CPU of the tag",
 						  machine) });
@@ -151,7 +152,7 @@ static void add_label_breach(struct audit *audit, const struct cv_file *file, co
 
 static const char *not_found(struct cv_arena *arena, const char *soname)
 {
-	return cv_arena_printf(arena, "%s: cannot open shared object file: No such file or directory", soname);
+	return cv_arena_printf(arena, "%s: " CV_LOADER_NOT_FOUND, soname);
 }
 
 static void audit_label(struct audit *audit, const struct cv_file *file, const cv_floors *floors)
@@ -198,18 +199,17 @@ static void audit_bound(struct audit *audit, const struct cv_file *file, const s
 		return;
 
 	/* With no bound, or under an extra, installers take the newest release: only an old environment goes wrong. */
-	add_breach(audit,
-		   (struct breach){ .promise = requirement->name,
-				    .file = file,
-				    .severity = is_bounded && !requirement->for_extra ? CV_ERROR : CV_WARNING,
-				    .needed = floor->version,
-				    .message = cv_arena_printf(arena, "needs %s, but the wheel requires only %s",
-							       floor_text(arena, floor), requirement->text),
-				    .predicts = floor->symbol ?
-							cv_arena_printf(arena, "undefined symbol: %s", floor->symbol) :
-							"cannot open shared object file: No such file or directory",
-				    .fix = cv_arena_printf(arena, "raise the bound to %s: %s>=%s", version,
-							   requirement->name, version) });
+	add_breach(audit, (struct breach){ .promise = requirement->name,
+					   .file = file,
+					   .severity = is_bounded && !requirement->for_extra ? CV_ERROR : CV_WARNING,
+					   .needed = floor->version,
+					   .message = cv_arena_printf(arena, "needs %s, but the wheel requires only %s",
+								      floor_text(arena, floor), requirement->text),
+					   .predicts = floor->symbol ? cv_arena_printf(arena, "undefined symbol: %s",
+										       floor->symbol) :
+								       CV_LOADER_NOT_FOUND,
+					   .fix = cv_arena_printf(arena, "raise the bound to %s: %s>=%s", version,
+								  requirement->name, version) });
 }
 
 /* The metapackage has the number of its CUDA release, and an extra for each of NVIDIA's wheels. */

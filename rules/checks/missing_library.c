@@ -3,8 +3,6 @@
 #include "rules/checks/checks.h"
 #include "rules/loader/explain.h"
 
-#define NOT_FOUND "cannot open shared object file: No such file or directory"
-
 static const char *message_of(struct cv_arena *arena, const struct cv_fault *fault)
 {
 	const char *name = fault->name->text;
@@ -29,8 +27,9 @@ static const char *prediction_of(struct cv_arena *arena, const struct cv_fault *
 	if (cv_search_is_musl(fault->world, &fault->root->binary->host))
 		return cv_arena_printf(arena, "Error loading shared library %s: %s", name,
 				       fault->pick.refusal ? "Exec format error" : "No such file or directory");
-	return cv_explain_loader_text(arena, fault, "error while loading shared libraries: ",
-				      cv_arena_printf(arena, "%s: %s", name, fault->pick.refusal ?: NOT_FOUND));
+	return cv_explain_loader_text(
+		arena, fault, "error while loading shared libraries: ",
+		cv_arena_printf(arena, "%s: %s", name, fault->pick.refusal ?: CV_LOADER_NOT_FOUND));
 }
 
 static const char *plain_fix(struct cv_arena *arena, const struct cv_fault *fault)
@@ -95,6 +94,6 @@ const struct cv_rule cv_rule_missing_library = {
 		"bring are never missing. It is an error in what gets loaded. For a Python extension it is only a warning "
 		"while other extensions of the package load, unless the library belongs to a declared dependency or the "
 		"file is --entry. Install the library, or put its directory on the search path.",
-	.symptom = NOT_FOUND,
+	.symptom = CV_LOADER_NOT_FOUND,
 	.run = check_libraries,
 };

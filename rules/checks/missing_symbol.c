@@ -89,8 +89,7 @@ static const char *prediction_of(struct cv_arena *arena, const struct cv_fault *
 
 	if (cv_search_is_musl(fault->world, &fault->root->binary->host))
 		return cv_arena_printf(arena, "%s: symbol not found", import->name);
-	return cv_arena_printf(arena, "undefined symbol: %s%s%s", import->name, import->version ? ", version " : "",
-			       import->version ?: "");
+	return cv_explain_undefined(arena, import);
 }
 
 static void report(struct cv_check *check, const struct cv_fault *fault)

@@ -5,9 +5,6 @@
 #include "rules/gpu/errors.h"
 #include "rules/gpu/wording.h"
 
-/* The first level with a code of its own for PTX that is too new. */
-#define UNSUPPORTED_PTX_SINCE cv_version_of(11, 1)
-
 static bool could_run(const struct cv_check *check, const struct cv_file *file)
 {
 	const char *machine = check->target->machine;
@@ -16,13 +13,6 @@ static bool could_run(const struct cv_check *check, const struct cv_file *file)
 		return false;
 	/* A root file system holds whole toolkits that the input has nothing to do with. */
 	return file->volume->input->role != CV_ROLE_SYSROOT || cv_loading_reaches(check->loading, file);
-}
-
-static const char *predicted(bool is_ptxas, struct cv_version level)
-{
-	if (is_ptxas)
-		return CV_CUDA_ERROR_209;
-	return cv_version_compare(level, UNSUPPORTED_PTX_SINCE) < 0 ? CV_CUDA_ERROR_218 : CV_CUDA_ERROR_222;
 }
 
 static void judge(struct cv_check *check, const struct cv_component *compiler, bool is_ptxas)
@@ -41,7 +31,7 @@ static void judge(struct cv_check *check, const struct cv_component *compiler, b
 		is_ptxas ? "link the cubins that it makes" : "compile the PTX that it makes");
 
 	finding->subject = compiler->name;
-	finding->predicts = predicted(is_ptxas, level);
+	finding->predicts = is_ptxas ? CV_CUDA_ERROR_209 : cv_choice_isa_error(level);
 	finding->fix = cv_wording_update(
 		arena, check->target, release,
 		cv_arena_printf(arena, "use the %s of CUDA %s or older", title, cv_version_text(arena, level)));

@@ -29,8 +29,7 @@ static void report_copies(struct cv_check *check, const struct cv_fault *fault)
 	finding->subject = fault->name->text;
 	finding->predicts = "a failure that depends on the order of imports";
 	if (lost)
-		finding->predicts = cv_arena_printf(arena, "undefined symbol: %s%s%s", lost->name,
-						    lost->version ? ", version " : "", lost->version ?: "");
+		finding->predicts = cv_explain_undefined(arena, lost);
 	finding->fix = cv_arena_printf(arena, "keep one %s, new enough for both", fault->name->text);
 }
 

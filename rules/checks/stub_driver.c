@@ -1,6 +1,7 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
+#include "rules/gpu/errors.h"
 #include "rules/loader/driver.h"
 #include "rules/loader/explain.h"
 
@@ -17,7 +18,7 @@ static void report(struct cv_check *check, const struct cv_fault *fault, const s
 	if (fault->by_dlopen && !*cv_soname_ending(fault->name->text))
 		finding->severity = CV_WARNING;
 	finding->subject = fault->name->text;
-	finding->predicts = "CUDA driver is a stub library";
+	finding->predicts = CV_CUDA_ERROR_34;
 	if (fault->pick.way == CV_WAY_LIBRARY_PATH)
 		finding->fix = cv_arena_printf(
 			arena, "take %s off LD_LIBRARY_PATH; for linking, use LIBRARY_PATH or -L", directory);
@@ -48,6 +49,6 @@ const struct cv_rule cv_rule_stub_driver = {
 		"Builds often link it as libcuda.so.1 and put its directory on LD_LIBRARY_PATH, where it then hides the "
 		"driver that the host supplies. It is an error when a file that gets loaded would reach the stub, and "
 		"silent when nothing does. Set the path only for the build step.",
-	.symptom = "CUDA driver is a stub library",
+	.symptom = CV_CUDA_ERROR_34,
 	.run = check_stubs,
 };

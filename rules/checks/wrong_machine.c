@@ -4,6 +4,7 @@
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
 #include "rules/gpu/survey.h"
+#include "rules/loader/explain.h"
 
 /* What a file does for its bundle. The bundle fails when it has files for a purpose and none of them suits. */
 enum purpose { NO_PURPOSE, HOST_CODE, MODULE, GPU_CODE };
@@ -45,11 +46,10 @@ static void report_cpu(struct cv_check *check, const struct cv_file *file, size_
 	finding->severity = CV_ERROR;
 	finding->subject = "CPU";
 	finding->fix = cv_arena_printf(arena, "use a build for Linux%s%s", machine ? " on " : "", machine ?: "");
-	finding->predicts =
-		cv_arena_printf(arena, "%s: %s", cv_path_base(file->path),
-				file->binary->host.type == CV_HOST_PROGRAM ? "Exec format error" :
-				is_windows(file)			   ? "invalid ELF header" :
-						   "cannot open shared object file: No such file or directory");
+	finding->predicts = cv_arena_printf(arena, "%s: %s", cv_path_base(file->path),
+					    file->binary->host.type == CV_HOST_PROGRAM ? "Exec format error" :
+					    is_windows(file)			       ? "invalid ELF header" :
+											 CV_LOADER_NOT_FOUND);
 	if (is_windows(file))
 		finding->message = cv_arena_printf(arena, "is built for Windows; the %s is Linux", whose);
 	if (others)
@@ -172,10 +172,8 @@ static void check_c_library(struct cv_check *check, const struct cv_bundle *bund
 			finding->predicts =
 				"Error loading shared library ld-linux, or Error relocating: symbol not found";
 		else
-			finding->predicts = cv_arena_printf(
-				check->arena,
-				"libc.musl-%s.so.1: cannot open shared object file: No such file or directory",
-				host->machine ?: "");
+			finding->predicts = cv_arena_printf(check->arena, "libc.musl-%s.so.1: " CV_LOADER_NOT_FOUND,
+							    host->machine ?: "");
 	}
 }
 

@@ -196,13 +196,18 @@ struct cv_choice cv_chooser_choose(struct cv_chooser *chooser, const struct cv_u
 	return chooser->relink.outcome <= choice.outcome && chooser->relink.member ? chooser->relink : choice;
 }
 
+const char *cv_choice_isa_error(struct cv_version level)
+{
+	/* Error 222 came with CUDA 11.1. */
+	return cv_version_compare(level, cv_version_of(11, 1)) < 0 ? CV_CUDA_ERROR_218 : CV_CUDA_ERROR_222;
+}
+
 const char *cv_choice_error(const struct cv_choice *choice, const struct cv_unit *unit, struct cv_gpu gpu)
 {
 	if (choice->outcome == CV_FAILS_ON_ZSTD)
 		return CV_CUDA_ERROR_200;
-	/* Error 222 came with CUDA 11.1. */
 	if (choice->outcome == CV_FAILS_ON_ISA)
-		return cv_version_compare(gpu.cuda, cv_version_of(11, 1)) < 0 ? CV_CUDA_ERROR_218 : CV_CUDA_ERROR_222;
+		return cv_choice_isa_error(gpu.cuda);
 	if (choice->member && !choice->entry)
 		return CV_CUDA_ERROR_500;
 	return unit->form == CV_FORM_PTX ? CV_CUDA_ERROR_218 : CV_CUDA_ERROR_209;

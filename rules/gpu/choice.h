@@ -60,6 +60,9 @@ struct cv_choice cv_chooser_choose(struct cv_chooser *chooser, const struct cv_u
 /** The text of the error that a launch from @unit meets after @choice, which is a failure. */
 const char *cv_choice_error(const struct cv_choice *choice, const struct cv_unit *unit, struct cv_gpu gpu);
 
+/** What a driver of @level says of PTX that is newer than it. */
+const char *cv_choice_isa_error(struct cv_version level);
+
 /** Whether @unit is one that the driver would relink from. */
 bool cv_unit_is_member(const struct cv_unit *unit);
 

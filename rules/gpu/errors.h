@@ -2,6 +2,7 @@
 #ifndef CV_GPU_ERRORS_H
 #define CV_GPU_ERRORS_H
 
+#define CV_CUDA_ERROR_34 "CUDA driver is a stub library"
 #define CV_CUDA_ERROR_35 "CUDA driver version is insufficient for CUDA runtime version"
 #define CV_CUDA_ERROR_100 "no CUDA-capable device is detected"
 #define CV_CUDA_ERROR_200 "device kernel image is invalid"
@@ -11,5 +12,7 @@
 #define CV_CUDA_ERROR_222 "the provided PTX was compiled with an unsupported toolchain."
 #define CV_CUDA_ERROR_223 "PTX JIT compilation was disabled"
 #define CV_CUDA_ERROR_500 "named symbol not found"
+#define CV_CUDA_ERROR_803 "system has unsupported display driver / cuda driver combination"
+#define CV_CUDA_ERROR_804 "forward compatibility was attempted on non supported HW"
 
 #endif

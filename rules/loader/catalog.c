@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 
@@ -19,6 +20,11 @@ size_t cv_soname_stem(const char *name)
 			return (size_t)(at - name);
 	}
 	return strlen(name);
+}
+
+const char *cv_soname_of(const struct cv_file *file)
+{
+	return file->binary->host.soname ?: cv_path_base(file->name);
 }
 
 const char *cv_soname_ending(const char *name)

@@ -4,6 +4,7 @@
 
 #include "formats/base/vec.h"
 #include "formats/base/version.h"
+#include "formats/model/inventory.h"
 
 struct cv_catalog_row {
 	const char *stem;
@@ -44,5 +45,8 @@ const char *cv_soname_ending(const char *name);
 
 /** @name without the hash that auditwheel adds: "libcuda-1a2b3c4d.so.1" gives "libcuda.so.1". */
 const char *cv_soname_original(struct cv_arena *arena, const char *name);
+
+/** The name that other files need @file by: its SONAME, or else that of the file. */
+const char *cv_soname_of(const struct cv_file *file);
 
 #endif

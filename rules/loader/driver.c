@@ -11,7 +11,7 @@ bool cv_driver_is_libcuda(const struct cv_file *file)
 {
 	CV_PATTERN(libcuda, "^libcuda(-[0-9a-f]{8})*\\.so(\\.|$)");
 	const struct cv_host *host = &file->binary->host;
-	const char *name = host->soname ?: cv_path_base(file->name);
+	const char *name = cv_soname_of(file);
 
 	if (host->type != CV_HOST_LIBRARY)
 		return false;

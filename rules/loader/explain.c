@@ -97,6 +97,12 @@ const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_fault
 	return cv_arena_printf(arena, "%s: %s%s", cv_path_base(fault->root->name), program_prefix, text);
 }
 
+const char *cv_explain_undefined(struct cv_arena *arena, const struct cv_import *import)
+{
+	return cv_arena_printf(arena, "undefined symbol: %s%s%s", import->name, import->version ? ", version " : "",
+			       import->version ?: "");
+}
+
 static bool is_visible(const struct cv_fault *fault, const struct cv_copy *copy)
 {
 	if (fault->world->is_container)

@@ -5,6 +5,9 @@
 #include "rules/check.h"
 #include "rules/loader/fault.h"
 
+/** What glibc says of a library that it does not find. */
+#define CV_LOADER_NOT_FOUND "cannot open shared object file: No such file or directory"
+
 /** Adds a finding about @file with the severity, chain and doubt of @fault, and a line on how its provider was picked.
  */
 struct cv_finding *cv_explain_report(struct cv_check *check, const struct cv_fault *fault, const struct cv_file *file,
@@ -29,5 +32,8 @@ void cv_explain_better_copy(struct cv_check *check, struct cv_finding *finding, 
 /** @text as the loader prints it for the root of @fault: a program's name and @program_prefix come first. */
 const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_fault *fault, const char *program_prefix,
 				   const char *text);
+
+/** What glibc says when nothing defines @import. */
+const char *cv_explain_undefined(struct cv_arena *arena, const struct cv_import *import);
 
 #endif

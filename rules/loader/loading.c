@@ -62,7 +62,7 @@ static bool is_loadable(const struct cv_file *file)
 
 static bool is_needed(const struct model *model, const struct cv_file *file)
 {
-	return cv_map_get(&model->needed, file->binary->host.soname ?: cv_path_base(file->name)) != NULL;
+	return cv_map_get(&model->needed, cv_soname_of(file)) != NULL;
 }
 
 /*

@@ -209,7 +209,7 @@ static void find_definers(struct scale *scale)
 /* Whether @file is another copy of a library that @fault's file asks for by name. */
 static bool is_rival_copy(const struct cv_fault *fault, const struct cv_file *file)
 {
-	const char *name = file->binary->host.soname ?: cv_path_base(file->name);
+	const char *name = cv_soname_of(file);
 
 	cv_vec_each(need, &fault->file->binary->host.needs) {
 		if (strcmp(need->soname, name) == 0)

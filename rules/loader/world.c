@@ -43,7 +43,7 @@ static struct cv_version release_of(const struct cv_world *world, const struct c
 static struct cv_library *library_of(struct cv_world *world, const struct cv_file *file)
 {
 	struct cv_library **slot = &world->libraries[file->index];
-	const char *name = file->binary->host.soname ?: cv_path_base(file->name);
+	const char *name = cv_soname_of(file);
 
 	if (!*slot) {
 		*slot = cv_arena_new(world->arena, struct cv_library);
