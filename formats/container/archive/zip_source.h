@@ -10,7 +10,7 @@
 #include "formats/base/limits.h"
 #include "formats/base/stream.h"
 
-#define CV_ZIP_SOURCE_CACHE (16 * CV_KIB)
+#define CV_ZIP_SOURCE_CACHE (2 * CV_KIB)
 
 struct cv_zip_source {
 	zip_t *zip;

@@ -52,7 +52,10 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	}
 	if (!inflater->in_header)
 		status = isal_inflate(state);
-	cv_codec_advance(buffers, buffers->in_left - state->avail_in, buffers->out_left - state->avail_out);
+
+	/* After an error ISA-L may leave a count that has wrapped around. */
+	cv_codec_advance(buffers, buffers->in_left - CV_MIN(state->avail_in, buffers->in_left),
+			 buffers->out_left - CV_MIN(state->avail_out, buffers->out_left));
 	if (status < 0 && inflater->in_header)
 		return cv_error_set(err, CV_ECORRUPT, BAD_HEADER);
 	if (status < 0)
