@@ -62,6 +62,13 @@ bool cv_catalog_in_kit(const struct cv_catalog_row *row, const char *kit)
 	return row && cv_text_equal(row->kit, kit);
 }
 
+bool cv_catalog_is_nvidias(const char *name)
+{
+	const struct cv_catalog_row *row = name ? cv_catalog_find(name) : NULL;
+
+	return row && !cv_catalog_in_kit(row, "system");
+}
+
 cv_strings cv_catalog_endings(struct cv_arena *arena, const struct cv_catalog_row *row, unsigned major)
 {
 	const char *by_major[] = { row->cuda10, row->cuda11, row->cuda12, row->cuda13 };

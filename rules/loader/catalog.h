@@ -25,6 +25,9 @@ const struct cv_catalog_row *cv_catalog_find(const char *name);
 /** Whether @row, which may be NULL, is installed by @kit. */
 bool cv_catalog_in_kit(const struct cv_catalog_row *row, const char *kit);
 
+/** Whether the library called @name, which may be NULL, is one that NVIDIA ships. */
+bool cv_catalog_is_nvidias(const char *name);
+
 /** The SONAME endings of @row in CUDA @major, such as "11.0"; none when the table does not say. */
 cv_strings cv_catalog_endings(struct cv_arena *arena, const struct cv_catalog_row *row, unsigned major);
 

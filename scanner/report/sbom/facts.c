@@ -77,17 +77,10 @@ void cv_sbom_facts_of_files(cv_sbom_facts *facts, struct cv_arena *arena, const 
 	add_floors(facts, arena, files);
 }
 
-static bool is_nvidia(const char *library)
-{
-	const struct cv_catalog_row *row = library ? cv_catalog_find(library) : NULL;
-
-	return row && !cv_catalog_in_kit(row, "system");
-}
-
 bool cv_sbom_file_uses_gpu(const struct cv_file *file)
 {
 	cv_vec_each(need, &file->binary->host.needs) {
-		if (is_nvidia(need->soname))
+		if (cv_catalog_is_nvidias(need->soname))
 			return true;
 	}
 	return file->binary->units.count || file->binary->host.may_load.count;
@@ -106,7 +99,7 @@ static void add_needs(cv_sbom_facts *facts, struct cv_arena *arena, const struct
 		add_list(facts, arena, "needs", &words);
 	}
 	cv_vec_each(import, &host->imports) {
-		if (import->version && is_nvidia(import->library))
+		if (import->version && cv_catalog_is_nvidias(import->library))
 			cv_vec_push(arena, &symbols, cv_arena_printf(arena, "%s@%s", import->name, import->version));
 	}
 	add_list(facts, arena, "cuda:imports", &symbols);

@@ -28,13 +28,6 @@ static bool is_driver(const char *name)
 	return cv_catalog_in_kit(row, "driver") || cv_catalog_in_kit(row, "tegra");
 }
 
-static bool is_nvidia(const char *name)
-{
-	const struct cv_catalog_row *row = cv_catalog_find(name);
-
-	return row && !cv_catalog_in_kit(row, "system");
-}
-
 /* The names that a library inside the artifact goes by. Whether the loader would find it is for check to say. */
 static struct cv_map names_inside(const struct cv_page *page)
 {
@@ -142,7 +135,9 @@ static void print_libraries(const struct cv_page *page, const libraries *all, co
 
 	cv_vec_each(item, all) {
 		const char *soname = (*item)->soname;
-		const char *group = !is_outside(inside, soname) ? "inside" : is_nvidia(soname) ? "NVIDIA" : "other";
+		const char *group = !is_outside(inside, soname)	  ? "inside" :
+				    cv_catalog_is_nvidias(soname) ? "NVIDIA" :
+								    "other";
 
 		if (strcmp(group, label) != 0)
 			continue;
