@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.archives import COMPRESSORS, ar, cpio, deflated, flipped, raw_zip, rpm, tar_header
 from tests.support.build import fatbin, tar, write, zip_bytes
-from tests.support.run import cuvet, scan
+from tests.support.run import ROOT, cuvet, scan
 
 GOOD = fatbin("80")
 NOISE = random.Random(0).randbytes(300_000)
@@ -128,3 +128,9 @@ def test_container_that_cannot_be_opened_is_no_pass(magic, name):
     expect(magic + NOISE[:2000], "", f"cannot look inside .*{name}", whole=())
     write("in.tar", tar({"closed": magic + NOISE[:2000]}))
     assert name in cuvet("scan", "in.tar", code=None).out
+
+
+def test_bad_deflate_data_at_the_very_end_is_placed_inside_the_file():
+    path = ROOT / "tests/fuzz/corpus/walk/isal-input-count-after-error"
+    offset = re.search(r"payload at 0x\w+: offset (0x\w+)", cuvet("scan", path, code=3).err)
+    assert 0 < int(offset[1], 16) <= path.stat().st_size

@@ -53,8 +53,10 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	if (!inflater->in_header)
 		status = isal_inflate(state);
 
-	/* After an error ISA-L may leave a count that has wrapped around. */
-	cv_codec_advance(buffers, buffers->in_left - CV_MIN(state->avail_in, buffers->in_left),
+	/* After an error ISA-L may have counted past the end of the input, and so wrapped around. */
+	size_t in_left = state->avail_in <= buffers->in_left ? state->avail_in : 0;
+
+	cv_codec_advance(buffers, buffers->in_left - in_left,
 			 buffers->out_left - CV_MIN(state->avail_out, buffers->out_left));
 	if (status < 0 && inflater->in_header)
 		return cv_error_set(err, CV_ECORRUPT, BAD_HEADER);
