@@ -42,9 +42,8 @@ typedef CV_VEC(const char *) cv_strings;
 #define cv_vec_sort(vec, compare) cv_vec_sort_items((vec)->items, (vec)->count, CV_VEC_ITEM_SIZE(vec), (compare))
 
 /** Loops with @item pointing at each item in turn. */
-#define cv_vec_each(item, vec)                                                                                  \
-	for (__typeof__((vec)->items + 0)(item) = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; \
-	     (item)++)
+#define cv_vec_each(item, vec) \
+	for (__typeof__(*(vec)->items) *(item) = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 void *cv_vec_grow(struct cv_arena *arena, void *items, size_t count, size_t *capacity, size_t size) CV_NEVER_NULL;
 void cv_vec_sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
