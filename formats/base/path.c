@@ -17,6 +17,14 @@ const char *cv_path_directory(struct cv_arena *arena, const char *path)
 	return slash ? cv_arena_copy(arena, path, (size_t)(slash - path)) : "";
 }
 
+void cv_path_drop_last(struct cv_buffer *path)
+{
+	const char *text = cv_buffer_text(path);
+	const char *slash = strrchr(text, '/');
+
+	cv_buffer_resize(path, slash ? (size_t)(slash - text) : 0);
+}
+
 const char *cv_path_join(struct cv_arena *arena, const char *directory, const char *name)
 {
 	return cv_arena_printf(arena, "%s%s%s", directory, *directory ? "/" : "", name);

@@ -2,13 +2,16 @@
 #ifndef CV_BASE_PATH_H
 #define CV_BASE_PATH_H
 
-#include "formats/base/arena.h"
+#include "formats/base/buffer.h"
 
 /** What follows the last "/", borrowed from @path. */
 const char *cv_path_base(const char *path);
 
 /** What precedes the last "/"; "" without one. */
 const char *cv_path_directory(struct cv_arena *arena, const char *path);
+
+/** Cuts @path down to its directory. */
+void cv_path_drop_last(struct cv_buffer *path);
 
 /** "@directory/@name", or @name when @directory is "". */
 const char *cv_path_join(struct cv_arena *arena, const char *directory, const char *name);

@@ -16,13 +16,6 @@ const char *cv_disk_link_text(struct cv_arena *arena, const char *path)
 	return size < 0 ? NULL : cv_arena_copy(arena, text, (size_t)size);
 }
 
-static void drop_last_part(struct cv_buffer *path)
-{
-	const char *slash = strrchr(cv_buffer_text(path), '/');
-
-	cv_buffer_resize(path, slash ? (size_t)(slash - path->data) : 0);
-}
-
 int cv_disk_link_resolve(struct cv_arena *arena, const char *path, const struct cv_limits *limits, const char **target,
 			 struct cv_error *err)
 {
@@ -33,14 +26,14 @@ int cv_disk_link_resolve(struct cv_arena *arena, const char *path, const struct 
 
 	*target = NULL;
 	cv_buffer_puts(&reached, path);
-	drop_last_part(&reached);
+	cv_path_drop_last(&reached);
 	while (*rest) {
 		const char *part = rest;
 		size_t length = strcspn(part, "/");
 
 		rest += length + (rest[length] == '/');
 		if (length == 2 && strncmp(part, "..", 2) == 0)
-			drop_last_part(&reached);
+			cv_path_drop_last(&reached);
 		if (length <= 2 && strspn(part, ".") == length)
 			continue;
 		cv_buffer_puts(&reached, "/");
@@ -55,7 +48,7 @@ int cv_disk_link_resolve(struct cv_arena *arena, const char *path, const struct 
 				       0 :
 				       cv_error_errno(err, CV_EIO, "cannot follow the link");
 		CV_TRY(cv_limits_check(limits, CV_LIMIT_LINK_HOPS, ++hops, "the number of links followed", err));
-		drop_last_part(&reached);
+		cv_path_drop_last(&reached);
 		if (text[0] == '/')
 			cv_buffer_resize(&reached, 0);
 		rest = cv_arena_printf(&scratch, "%s/%s", text, rest);

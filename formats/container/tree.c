@@ -47,14 +47,6 @@ static struct cv_tree_entry *named(const struct cv_tree *tree, const char *name)
 	return cv_map_get(&tree->by_name, name);
 }
 
-static void drop_last_part(struct cv_buffer *name)
-{
-	const char *text = cv_buffer_text(name);
-	const char *slash = strrchr(text, '/');
-
-	cv_buffer_resize(name, slash ? (size_t)(slash - text) : 0);
-}
-
 /* Spells @path in @name without symbolic links. Parts that do not exist are taken as they stand. */
 static bool spell_out(const struct cv_tree *tree, const char *path, bool follow_last, struct cv_buffer *name)
 {
@@ -69,7 +61,7 @@ static bool spell_out(const struct cv_tree *tree, const char *path, bool follow_
 		if (!cv_tree_spend(tree, STEP_COST(name->size + (size_t)(path - part))))
 			return false;
 		if (length == 2 && strncmp(part, "..", 2) == 0) {
-			drop_last_part(name);
+			cv_path_drop_last(name);
 			continue;
 		}
 		if (length == 0 || (length == 1 && *part == '.'))
@@ -85,7 +77,7 @@ static bool spell_out(const struct cv_tree *tree, const char *path, bool follow_
 			continue;
 		if (hops++ == tree->work->limits->value[CV_LIMIT_LINK_HOPS])
 			return false;
-		drop_last_part(name);
+		cv_path_drop_last(name);
 		if (entry->link[0] == '/')
 			cv_buffer_resize(name, 0);
 		path = cv_arena_printf(&scratch, "%s/%s", entry->link, path);
@@ -247,7 +239,7 @@ struct cv_tree_entry *cv_tree_put(struct cv_tree *tree, const char *name, enum c
 	CV_AUTO(buffer) struct cv_buffer real = { 0 };
 
 	cv_buffer_puts(&written, name);
-	drop_last_part(&written);
+	cv_path_drop_last(&written);
 
 	const char *directory = cv_buffer_text(&written);
 	struct cv_tree_entry *parent = named(tree, directory);
