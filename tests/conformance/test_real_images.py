@@ -4,6 +4,7 @@ import re
 import subprocess
 from pathlib import Path
 
+from tests.bench import measure
 from tests.support.build import DIRECTORY, library, tree
 from tests.support.cache import NVIDIA_CU12, TORCH
 from tests.support.layer_stacks import compare_with_umoci
@@ -66,10 +67,9 @@ def test_a_debian_root_agrees_with_dpkg_and_ldconfig():
 
 
 def test_an_image_with_torch_is_read_whole_in_little_memory():
-    command = [*PROGRAM, "scan", str(real_image()), "--format", "json", "-o", "report.json"]
-    _, status, usage = os.wait4(os.posix_spawnp(command[0], command, os.environ), 0)
-    assert status == 0
-    assert usage.ru_maxrss < 400 * 1024
+    run = measure.run(*PROGRAM, "scan", real_image(), "--format", "json", "-o", "report.json")
+    assert run.code == 0
+    assert run.mebibytes < 300
 
     report = scan("report.json")
     assert report["unread"] == [] and sum(each["size"] for each in report["files"]) > 4 * GIB
