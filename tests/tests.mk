@@ -14,6 +14,7 @@ FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzzer.c)
 UNITS        := $(UNIT_SOURCES:tests/%.c=$(BUILD)/%)
 REPLAYS      := $(FUZZ_SOURCES:tests/fuzz/%.c=$(BUILD)/replay/%)
 FUZZERS      := $(FUZZ_SOURCES:tests/fuzz/%.c=$(BUILD)/fuzzers/%)
+FUZZ         ?= $(FUZZ_SOURCES:tests/fuzz/%_fuzzer.c=%)
 FUZZ_SECONDS ?= 300
 
 PYTEST = CUVET_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -c tests/pytest.ini -o cache_dir=$(abspath $(BUILD))/pytest
@@ -53,11 +54,11 @@ tsan:
 
 fuzzers: $(FUZZERS)
 
-# make fuzz [FUZZ=name] [FUZZ_SECONDS=n]
+# make fuzz [FUZZ='name...'] [FUZZ_SECONDS=n] [FUZZ_FLAGS='flags for libFuzzer']
 fuzz:
 	@$(DEPS) install build fuzz
 	@$(SUBMAKE) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' SANITIZE='$(ASAN) -fsanitize=fuzzer-no-link'
-	sh tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) $(FUZZ)
+	@printf '%s\n' $(FUZZ) | xargs -P $(JOBS) -I NAME sh tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) NAME $(FUZZ_FLAGS)
 
 # make conformance [ONLY=expression for pytest -k]
 conformance:

@@ -1,14 +1,23 @@
 #!/bin/sh
-# run.sh BUILD SECONDS [NAME...]: runs each fuzzer. An input that shows a fault lands in tests/fuzz/corpus/NAME.
+# run.sh BUILD SECONDS NAME [FLAG...]: runs one fuzzer for SECONDS of CPU time, however busy the machine is. An input
+# that shows a fault lands in tests/fuzz/corpus/NAME.
 set -eu
 build=$1
 seconds=$2
-shift 2
-# shellcheck disable=SC2046 # the names are words
-[ $# -gt 0 ] || set -- $(basename -s _fuzzer.c tests/fuzz/*_fuzzer.c)
-for name; do
-	"${PYTHON:-python3}" -m tests.fuzz.corpus "$name" "$build/corpus/$name"
-	mkdir -p "tests/fuzz/corpus/$name"
-	"$build/fuzzers/${name}_fuzzer" -max_total_time="$seconds" -timeout=20 -max_len=65536 -print_final_stats=1 \
-		-verbosity=0 -artifact_prefix="tests/fuzz/corpus/$name/" "$build/corpus/$name"
-done
+name=$3
+shift 3
+log=$build/$name.log
+
+"${PYTHON:-python3}" -m tests.fuzz.corpus "$name" "$build/corpus/$name"
+mkdir -p "tests/fuzz/corpus/$name"
+status=0
+{ prlimit --core=0 --cpu="$seconds:" "$build/fuzzers/${name}_fuzzer" -timeout=20 -max_len=65536 \
+	-artifact_prefix="tests/fuzz/corpus/$name/" "$@" "$build/corpus/$name" || status=$?; } >"$log" 2>&1
+
+# A fuzzer that finds nothing ends by the signal for used-up CPU time.
+if [ "$status" -le 128 ] || [ "$(kill -l "$status")" != XCPU ] || grep -q '^==.*ERROR' "$log"; then
+	tail -n 60 "$log" >&2
+	echo "$name: exit $status; see $log" >&2
+	exit 1
+fi
+echo "$name: no finding in $seconds s; last progress: $(grep '^#[0-9]' "$log" | tail -n 1 | cut -d' ' -f1-12)"
