@@ -65,9 +65,8 @@ def measure_artifact(name, with_peers):
     with tempfile.TemporaryDirectory() as scratch:
         artifact = Artifact(name, Path(scratch))
         streams = list(artifact.streams)
-        # The floor goes first, and so also warms the page cache.
-        least = floor.measure(streams, artifact.unpacked, Path(scratch))
-        scan, check = measure.scan(artifact.path), measure.check(artifact.path)
+        least, scan, check = measure.best(floor.decompression(streams, artifact.unpacked, Path(scratch)),
+                                          measure.scan(artifact.path), measure.check(artifact.path))
         others = [artifact.cuobjdump(), artifact.syft(), peers.cudabom(artifact.path)] if with_peers else []
     return ([artifact.title, f"{sum(job.size for job in streams) / 1e6:,.0f} MB", time_and_memory(scan), seconds(least),
              f"{scan.seconds / least.seconds:.2f}", f"{scan.cpu_seconds / least.cpu_seconds:.2f}",
@@ -104,10 +103,8 @@ def bench_small():
 def bench_growth():
     rows = []
     for what, (make, amount) in growth.WAYS.items():
-        runs = []
-        for each in amount, 10 * amount:
-            with tempfile.TemporaryDirectory() as scratch:
-                runs.append(measure.check(make(each, Path(scratch))))
+        with tempfile.TemporaryDirectory() as less, tempfile.TemporaryDirectory() as more:
+            runs = measure.best(measure.check(make(amount, Path(less))), measure.check(make(10 * amount, Path(more))))
         rows.append([f"{amount:,} {what}", *map(time_and_memory, runs), f"{runs[1].seconds / runs[0].seconds:.1f}",
                      f"{runs[1].cpu_seconds / max(runs[0].cpu_seconds, 0.01):.1f}"])
     print_table(["Input", "check", "At ten times that", "Growth in time", "In CPU time"], rows)

@@ -10,7 +10,7 @@ import zipfile
 from collections import namedtuple
 from pathlib import Path
 
-from tests.bench.measure import CORES, best
+from tests.bench.measure import CORES, command
 from tests.support.run import BUILD, scan
 
 Job = namedtuple("Job", "kind offset size plain_size path")
@@ -73,9 +73,9 @@ def entries(directory):
             yield from filter(None, jobs)
 
 
-def measure(streams, unpacked, scratch):
+def decompression(streams, unpacked, scratch):
     """Streams go largest first, and the entries fill the cores that they leave idle."""
     jobs = sorted(streams, key=lambda job: -job.plain_size) + list(entries(unpacked))
     listing = scratch / "jobs"
     listing.write_text("".join(" ".join(map(str, job)) + "\n" for job in jobs))
-    return best(program(), CORES, stdin=listing)
+    return command(program(), CORES, stdin=listing)

@@ -9,6 +9,7 @@ from tests.support.run import PROGRAM
 
 CORES = len(os.sched_getaffinity(0))
 TIMED_OUT = 124
+FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS_SECONDS = 3, 20, 30
 
 Run = namedtuple("Run", "seconds cpu_seconds mebibytes code")
 
@@ -25,21 +26,32 @@ def run(*command, stdin=os.devnull, env=None, most_seconds=300):
     return Run(seconds, float(user) + float(system), int(kibibytes) / 1024, code)
 
 
-def best(*command, codes=(0,), **options):
-    """The fastest of up to five runs, as many as start within three seconds, with the highest peak memory of any."""
-    runs = []
-    while len(runs) < 5 and sum(each.seconds for each in runs) < 3:
-        runs.append(run(*command, **options))
-        assert runs[-1].code in codes, f"exit {runs[-1].code} from {command}"
-    return min(runs)._replace(mebibytes=max(each.mebibytes for each in runs))
+def best(*commands):
+    """
+    For each command, a function that runs it once: its fastest run, with the highest peak memory of any. They take
+    turns, so that a slow spell of the machine falls on all of them.
+    """
+    rounds, start = [], time.perf_counter()
+    while len(rounds) < FEWEST_ROUNDS or (len(rounds) < MOST_ROUNDS and time.perf_counter() - start < ROUNDS_SECONDS):
+        rounds.append([command() for command in commands])
+    return [min(runs)._replace(mebibytes=max(each.mebibytes for each in runs)) for runs in zip(*rounds)]
+
+
+def command(*words, codes=(0,), **options):
+    def run_once():
+        result = run(*words, **options)
+        assert result.code in codes, f"exit {result.code} from {words}"
+        return result
+
+    return run_once
 
 
 def scan(path):
-    return best(*PROGRAM, "scan", path)
+    return command(*PROGRAM, "scan", path)
 
 
 def check(path):
-    return best(*PROGRAM, "check", path, "--target", "h100:580", codes=(0, 1))
+    return command(*PROGRAM, "check", path, "--target", "h100:580", codes=(0, 1))
 
 
 def seconds(result):
