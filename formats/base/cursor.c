@@ -3,11 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool cv_slice_has(struct cv_slice slice, size_t offset, const void *magic, size_t size)
-{
-	return offset < slice.size && size <= slice.size - offset && memcmp(slice.data + offset, magic, size) == 0;
-}
-
 int cv_cursor_at(const struct cv_cursor *in, uint64_t offset, uint64_t size, const char *what, struct cv_cursor *out,
 		 struct cv_error *err)
 {

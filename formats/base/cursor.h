@@ -5,6 +5,8 @@
 #ifndef CV_BASE_CURSOR_H
 #define CV_BASE_CURSOR_H
 
+#include <string.h>
+
 #include "formats/base/error.h"
 
 /** Borrowed bytes. */
@@ -21,7 +23,12 @@ struct cv_cursor {
 };
 
 /** Whether the @size bytes of @magic stand at @offset. */
-bool cv_slice_has(struct cv_slice slice, size_t offset, const void *magic, size_t size);
+static inline bool cv_slice_has(struct cv_slice slice, size_t offset, const void *magic, size_t size)
+{
+	return offset < slice.size && size <= slice.size - offset &&
+	       (!size || slice.data[offset] == *(const uint8_t *)magic) &&
+	       memcmp(slice.data + offset, magic, size) == 0;
+}
 
 /** A little-endian cursor at the start of @bytes. */
 static inline struct cv_cursor cv_cursor_over(struct cv_slice bytes, uint64_t file_offset)

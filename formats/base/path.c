@@ -3,6 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "formats/base/text.h"
+
 const char *cv_path_base(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -30,8 +32,24 @@ const char *cv_path_join(struct cv_arena *arena, const char *directory, const ch
 	return cv_arena_printf(arena, "%s%s%s", directory, *directory ? "/" : "", name);
 }
 
+bool cv_path_is_beside(const char *path, const char *other)
+{
+	size_t length = (size_t)(cv_path_base(path) - path);
+
+	return (size_t)(cv_path_base(other) - other) == length && memcmp(path, other, length) == 0;
+}
+
+/* Whether each part of @path is a name that does not start with a dot, as it is in nearly all. */
+static bool has_plain_parts(const char *path)
+{
+	return *path != '/' && *path != '.' && !cv_text_ends(path, "/") && !strstr(path, "/.") && !strstr(path, "//");
+}
+
 const char *cv_path_normalize(struct cv_arena *arena, const char *path)
 {
+	if (has_plain_parts(path))
+		return cv_arena_string(arena, path);
+
 	char *out = cv_arena_alloc(arena, strlen(path) + 1, 1);
 	size_t size = 0;
 

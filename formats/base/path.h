@@ -28,4 +28,7 @@ bool cv_path_has_part(const char *path, const char *part);
  */
 bool cv_path_matches(const char *path, const char *glob);
 
+/** Whether two paths differ in nothing but their last parts. */
+bool cv_path_is_beside(const char *path, const char *other);
+
 #endif

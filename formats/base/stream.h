@@ -23,6 +23,7 @@ struct cv_stream {
 	uint64_t position; /* bytes handed out so far */
 	int fd;		   /* not -1 when the same bytes can be had with pread(), from @fd_offset on */
 	uint64_t fd_offset;
+	const uint8_t *memory; /* not NULL when they are all here too, aligned as malloc() does */
 
 	uint8_t head[CV_STREAM_HEAD]; /* what cv_stream_peek read ahead */
 	size_t head_size;
@@ -31,6 +32,12 @@ struct cv_stream {
 };
 
 void cv_stream_init(struct cv_stream *stream, cv_stream_pull *pull, uint64_t size);
+
+/** Whether a reader can get at all its bytes without consuming it. */
+static inline bool cv_stream_is_in_place(const struct cv_stream *stream)
+{
+	return stream->fd >= 0 || stream->memory;
+}
 
 /** The first CV_STREAM_HEAD bytes, or all if there are fewer, without consuming them. Call before any read. */
 CV_MUST_CHECK int cv_stream_peek(struct cv_stream *stream, struct cv_slice *head, struct cv_error *err);

@@ -11,20 +11,6 @@ int cv_text_compare(const char *a, const char *b)
 	return a && b ? strcmp(a, b) : CV_COMPARE(a != NULL, b != NULL);
 }
 
-const char *cv_text_after(const char *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return text && strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
-
-bool cv_text_ends(const char *text, const char *suffix)
-{
-	size_t length = strlen(suffix);
-
-	return text && strlen(text) >= length && strcmp(text + strlen(text) - length, suffix) == 0;
-}
-
 bool cv_text_number(const char **text, uint64_t *out)
 {
 	const char *at = *text;

@@ -2,6 +2,8 @@
 #ifndef CV_BASE_TEXT_H
 #define CV_BASE_TEXT_H
 
+#include <string.h>
+
 #include "formats/base/vec.h"
 
 /** strcmp() in which NULL equals NULL and sorts first. */
@@ -13,14 +15,24 @@ static inline bool cv_text_equal(const char *a, const char *b)
 }
 
 /** What follows @prefix in @text; NULL when @text is NULL or starts otherwise. */
-const char *cv_text_after(const char *text, const char *prefix);
+static inline const char *cv_text_after(const char *text, const char *prefix)
+{
+	size_t length = strlen(prefix);
+
+	return text && (!length || *text == *prefix) && strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
 
 static inline bool cv_text_starts(const char *text, const char *prefix)
 {
 	return cv_text_after(text, prefix) != NULL;
 }
 
-bool cv_text_ends(const char *text, const char *suffix);
+static inline bool cv_text_ends(const char *text, const char *suffix)
+{
+	size_t length = strlen(suffix);
+
+	return text && strlen(text) >= length && memcmp(text + strlen(text) - length, suffix, length) == 0;
+}
 
 /** Reads decimal digits at *@text and moves past them. False, and unmoved, with none or on overflow. */
 bool cv_text_number(const char **text, uint64_t *out);

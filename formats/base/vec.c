@@ -5,13 +5,11 @@
 
 #include "formats/base/buffer.h"
 
-void *cv_vec_grow(struct cv_arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+/* At least doubles, so that many small reservations stay linear. */
+static void *reallocate(struct cv_arena *arena, const void *items, size_t count, size_t *capacity, size_t more,
+			size_t size)
 {
-	if (count < *capacity) {
-		memset((char *)items + count * size, 0, size);
-		return items;
-	}
-	*capacity = count ? 2 * count : 2;
+	*capacity = count + CV_MAX(count, more);
 
 	void *larger = cv_arena_alloc(arena, *capacity, size);
 
@@ -20,10 +18,28 @@ void *cv_vec_grow(struct cv_arena *arena, void *items, size_t count, size_t *cap
 	return larger;
 }
 
+void *cv_vec_grow(struct cv_arena *arena, void *items, size_t count, size_t *capacity, size_t size)
+{
+	if (count >= *capacity)
+		return reallocate(arena, items, count, capacity, count ? 1 : 2, size);
+	memset((char *)items + count * size, 0, size);
+	return items;
+}
+
+void *cv_vec_enlarge(struct cv_arena *arena, void *items, size_t count, size_t *capacity, size_t more, size_t size)
+{
+	return more && count + more > *capacity ? reallocate(arena, items, count, capacity, more, size) : items;
+}
+
 void cv_vec_sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-	if (count > 1)
-		qsort(items, count, size, compare);
+	/* Much arrives in order, which is quicker to see than to sort again. */
+	for (size_t i = 1; i < count; i++) {
+		if (compare((char *)items + (i - 1) * size, (char *)items + i * size) > 0) {
+			qsort(items, count, size, compare);
+			return;
+		}
+	}
 }
 
 static int compare_strings(const void *a, const void *b)

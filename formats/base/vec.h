@@ -31,6 +31,11 @@ typedef CV_VEC(const char *) cv_strings;
 		*cv_vec_add(arena, vec) = cv_vec_value;           \
 	} while (0)
 
+/** Makes room for @more items at once, which leaves no outgrown arrays in @arena. */
+#define cv_vec_reserve(arena, vec, more) \
+	((vec)->items =                  \
+		 cv_vec_enlarge((arena), (vec)->items, (vec)->count, &(vec)->capacity, (more), CV_VEC_ITEM_SIZE(vec)))
+
 /** Copies the items into @arena with no room to spare: for an array that was grown in a scratch arena. */
 #define cv_vec_move(arena, vec)                                                                                      \
 	((vec)->capacity = (vec)->count,                                                                             \
@@ -46,6 +51,7 @@ typedef CV_VEC(const char *) cv_strings;
 	for (__typeof__(*(vec)->items) *(item) = (vec)->items; (item) && (item) < (vec)->items + (vec)->count; (item)++)
 
 void *cv_vec_grow(struct cv_arena *arena, void *items, size_t count, size_t *capacity, size_t size) CV_NEVER_NULL;
+void *cv_vec_enlarge(struct cv_arena *arena, void *items, size_t count, size_t *capacity, size_t more, size_t size);
 void cv_vec_sort_items(void *items, size_t count, size_t size, int (*compare)(const void *, const void *));
 
 /** Sorts by strcmp() and drops repeats. */

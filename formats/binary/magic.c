@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 static const struct {
 	uint8_t bytes[CV_MAGIC_LONGEST];
 	size_t size;
@@ -55,7 +59,7 @@ static size_t search_singly(struct cv_slice bytes, size_t from, size_t to, enum 
 	return to;
 }
 
-size_t cv_magic_find(struct cv_slice bytes, enum cv_magic *magic)
+size_t cv_magic_find_portably(struct cv_slice bytes, enum cv_magic *magic)
 {
 	size_t at = 0;
 
@@ -73,4 +77,64 @@ size_t cv_magic_find(struct cv_slice bytes, enum cv_magic *magic)
 		}
 	}
 	return search_singly(bytes, at, bytes.size, magic);
+}
+
+#ifdef __x86_64__
+#define AVX2 __attribute__((target("avx2")))
+#define LOW_BITS(magic) (magics[magic].bytes[0] & 15)
+
+/* The magics differ in the low four bits of their first bytes, so those bits can look up what must stand at @index. */
+AVX2 static inline __m256i table_for(size_t index)
+{
+	uint8_t table[16];
+
+	/* Where no magic belongs, a byte that does not have these low bits. */
+	memset(table, magics[0].bytes[0], sizeof(table));
+	for (enum cv_magic magic = 0; magic < CV_MAGICS; magic++)
+		table[LOW_BITS(magic)] = magics[magic].bytes[index];
+	return _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
+}
+
+/* A bit for each of 32 places at which the first three bytes of some magic stand. */
+AVX2 static inline uint64_t triples_at(const uint8_t *at, const __m256i tables[3])
+{
+	__m256i first = _mm256_loadu_si256((const __m256i *)at);
+
+#define IS_EXPECTED(index)                                                     \
+	_mm256_cmpeq_epi8(_mm256_loadu_si256((const __m256i *)(at + (index))), \
+			  _mm256_shuffle_epi8(tables[index], first))
+	return (uint32_t)_mm256_movemask_epi8(IS_EXPECTED(0) & IS_EXPECTED(1) & IS_EXPECTED(2));
+#undef IS_EXPECTED
+}
+
+AVX2 static size_t find_with_avx2(struct cv_slice bytes, enum cv_magic *magic)
+{
+	const __m256i tables[] = { table_for(0), table_for(1), table_for(2) };
+	const size_t reach = STRIDE + CV_COUNT(tables) - 1;
+
+	if (bytes.size < reach)
+		return cv_magic_find_portably(bytes, magic);
+	for (size_t next = 0; next < bytes.size - (reach - STRIDE); next += STRIDE) {
+		/* The last stride goes over some bytes again, and so ends with the end. */
+		size_t at = CV_MIN(next, bytes.size - reach);
+		uint64_t places = triples_at(bytes.data + at, tables) | triples_at(bytes.data + at + 32, tables) << 32;
+
+		for (; places; places &= places - 1) {
+			size_t place = at + (size_t)__builtin_ctzll(places);
+
+			if (search_singly(bytes, place, place + 1, magic) == place)
+				return place;
+		}
+	}
+	return bytes.size;
+}
+#endif
+
+size_t cv_magic_find(struct cv_slice bytes, enum cv_magic *magic)
+{
+#ifdef __x86_64__
+	if (__builtin_cpu_supports("avx2"))
+		return find_with_avx2(bytes, magic);
+#endif
+	return cv_magic_find_portably(bytes, magic);
 }

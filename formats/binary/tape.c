@@ -35,7 +35,11 @@ void cv_tape_init(struct cv_tape *tape, struct cv_stream *in, struct cv_tape_mem
 		.in = in, .memory = memory, .temp_directory = temp_directory, .seen.fd = -1, .window = memory->window
 	};
 	cv_buffer_resize(&memory->recalled, 0);
-	if (in->fd >= 0) {
+	if (in->memory) {
+		tape->in = NULL;
+		tape->seen.size = in->size;
+		tape->window = in->memory;
+	} else if (in->fd >= 0) {
 		tape->in = NULL;
 		tape->seen = (struct cv_view){ .size = in->size, .fd = in->fd, .fd_offset = in->fd_offset };
 		tape->window_offset = in->size;

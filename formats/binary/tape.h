@@ -40,7 +40,7 @@ struct cv_tape {
 void cv_tape_memory_init(struct cv_tape_memory *memory, size_t window_capacity);
 void cv_tape_memory_deinit(struct cv_tape_memory *memory);
 
-/** A tape over @in, which is not consumed at all when it has an fd. */
+/** A tape over @in, which is not consumed at all when it is in place. */
 void cv_tape_init(struct cv_tape *tape, struct cv_stream *in, struct cv_tape_memory *memory,
 		  const char *temp_directory);
 

@@ -304,6 +304,8 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 	if (is_the_input(&filler) || strcmp(volume->kind, "directory") == 0)
 		find_application_around(&filler);
 	add_contents(&filler);
+	if (!volume->parent)
+		cv_volume_reserve(volume, filler.arena, tree->entries.count);
 
 	cv_vec_each(each, &tree->entries) {
 		const struct cv_tree_entry *entry = *each;

@@ -84,6 +84,7 @@ void cv_layer_apply(struct cv_tree *tree, const struct cv_content *content, bool
 	CV_VEC(const struct cv_member *) late_links = { 0 };
 	struct cv_map uses = { 0 };
 
+	cv_tree_reserve(tree, content->members.count);
 	cv_vec_each(member, &content->members) {
 		const struct cv_tree_entry *target;
 

@@ -22,6 +22,12 @@ void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena 
 	cv_map_put(&tree->by_name, scratch, "", tree->top);
 }
 
+void cv_tree_reserve(struct cv_tree *tree, size_t count)
+{
+	cv_map_reserve(&tree->by_name, tree->scratch, count);
+	cv_vec_reserve(tree->scratch, &tree->entries, count);
+}
+
 /* However low the limit is set, the metadata that it lets through can be read. */
 static uint64_t work_in_members(const struct cv_tree_work *work)
 {
@@ -191,18 +197,21 @@ static void remove_all(struct cv_tree *tree, struct cv_tree_entry *first)
 static struct cv_tree_entry *put_in(struct cv_tree *tree, struct cv_tree_entry *parent, const char *name,
 				    enum cv_node_type type)
 {
-	struct cv_tree_entry *entry = named(tree, name);
+	const void **place = cv_map_place(&tree->by_name, tree->scratch, name);
+	struct cv_tree_entry *entry = (struct cv_tree_entry *)*place;
 
 	cv_tree_spend(tree, ENTRY_COST(strlen(name)));
 	if (!entry || entry->type != CV_NODE_DIRECTORY || type != CV_NODE_DIRECTORY) {
-		if (entry)
+		if (entry) {
 			remove_all(tree, entry);
+			place = cv_map_place(&tree->by_name, tree->scratch, name);
+		}
 		entry = cv_arena_new(tree->scratch, struct cv_tree_entry);
 		*entry = (struct cv_tree_entry){
 			.name = name, .type = type, .parent = parent, .next_sibling = parent->first_child
 		};
 		parent->first_child = entry;
-		cv_map_put(&tree->by_name, tree->scratch, name, entry);
+		*place = entry;
 		cv_vec_push(tree->scratch, &tree->entries, entry);
 	}
 	entry->added_by = tree->layer;
@@ -235,6 +244,12 @@ static struct cv_tree_entry *make_directories(struct cv_tree *tree, const char *
 
 struct cv_tree_entry *cv_tree_put(struct cv_tree *tree, const char *name, enum cv_node_type type)
 {
+	const struct cv_tree_entry *last = tree->entries.count ? tree->entries.items[tree->entries.count - 1] : NULL;
+
+	/* Archives list one directory at a time. */
+	if (last && !last->removed_by && cv_path_is_beside(name, last->name))
+		return put_in(tree, last->parent, name, type);
+
 	CV_AUTO(buffer) struct cv_buffer written = { 0 };
 	CV_AUTO(buffer) struct cv_buffer real = { 0 };
 

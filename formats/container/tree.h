@@ -47,6 +47,9 @@ struct cv_tree {
 /** Makes an empty tree, in its first layer. Releasing @scratch releases it. */
 void cv_tree_init(struct cv_tree *tree, struct cv_arena *arena, struct cv_arena *scratch, struct cv_tree_work *work);
 
+/** Makes room for @count more entries. */
+void cv_tree_reserve(struct cv_tree *tree, size_t count);
+
 /**
  * CV_ELIMIT once the input has asked for more work than the limit on members allows, as it can by repeating
  * layers or chaining long links. From then on no path through a link is found and no file can be read.

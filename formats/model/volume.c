@@ -7,33 +7,51 @@
 
 static const struct cv_node top = { .name = "", .type = CV_NODE_DIRECTORY };
 
-static struct cv_node *insert(struct cv_volume *volume, struct cv_arena *arena, const char *name,
+static struct cv_node *append(struct cv_volume *volume, struct cv_arena *arena, const char *name,
 			      enum cv_node_type type)
 {
 	struct cv_node *node = cv_arena_new(arena, struct cv_node);
 
 	*node = (struct cv_node){ .name = name, .type = type };
-	cv_map_put(&volume->by_name, arena, name, node);
 	cv_vec_push(arena, &volume->nodes, node);
 	return node;
 }
 
-struct cv_node *cv_volume_add(struct cv_volume *volume, struct cv_arena *arena, const char *name,
-			      enum cv_node_type type)
+static void add_parents(struct cv_volume *volume, struct cv_arena *arena, const char *name)
 {
-	struct cv_node *node = cv_map_get(&volume->by_name, name);
 	CV_AUTO(buffer) struct cv_buffer parent = { 0 };
 
-	if (node)
-		return node;
 	cv_buffer_puts(&parent, name);
 	for (char *slash; parent.data && (slash = strrchr(parent.data, '/'));) {
 		*slash = '\0';
 		if (cv_map_get(&volume->by_name, parent.data))
 			break;
-		insert(volume, arena, cv_arena_string(arena, parent.data), CV_NODE_DIRECTORY);
+
+		const char *kept = cv_arena_string(arena, parent.data);
+
+		cv_map_put(&volume->by_name, arena, kept, append(volume, arena, kept, CV_NODE_DIRECTORY));
 	}
-	return insert(volume, arena, name, type);
+}
+
+void cv_volume_reserve(struct cv_volume *volume, struct cv_arena *arena, size_t count)
+{
+	cv_map_reserve(&volume->by_name, arena, count);
+	cv_vec_reserve(arena, &volume->nodes, count);
+}
+
+struct cv_node *cv_volume_add(struct cv_volume *volume, struct cv_arena *arena, const char *name,
+			      enum cv_node_type type)
+{
+	size_t count = volume->nodes.count;
+
+	if (!count || !cv_path_is_beside(name, volume->nodes.items[count - 1]->name))
+		add_parents(volume, arena, name);
+
+	const void **place = cv_map_place(&volume->by_name, arena, name);
+
+	if (!*place)
+		*place = append(volume, arena, name, type);
+	return (struct cv_node *)*place;
 }
 
 /* One step down, or up, from the directory @from. Only in a root does ".." stay at the top. */

@@ -77,6 +77,9 @@ struct cv_volume {
 	struct cv_map by_name;
 };
 
+/** Makes room for @count more nodes. */
+void cv_volume_reserve(struct cv_volume *volume, struct cv_arena *arena, size_t count);
+
 /** The node called @name, which is added with @type, and its parents as directories, unless it is there. */
 struct cv_node *cv_volume_add(struct cv_volume *volume, struct cv_arena *arena, const char *name,
 			      enum cv_node_type type);

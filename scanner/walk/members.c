@@ -2,16 +2,9 @@
 #include <string.h>
 
 #include "formats/base/path.h"
-#include "formats/container/assemble.h"
-#include "scanner/walk/visit.h"
+#include "scanner/walk/extents.h"
 
 #define SHOWN_OF_LONG_NAME 60
-
-struct job {
-	const char *name;
-	struct cv_content *content;
-	struct cv_extent extent;
-};
 
 struct members {
 	struct cv_archive_visitor visitor;
@@ -19,35 +12,13 @@ struct members {
 	struct cv_stream *in;
 	struct cv_arena scratch;
 	CV_VEC(struct cv_member) list;
-	CV_VEC(struct job) jobs;
-	uint64_t declared; /* what the jobs will expand to */
-	struct cv_stream *whole;
-	struct cv_error whole_error;
+	struct cv_extents extents;
 };
 
 static void cv_members_cleanup(struct members *members)
 {
+	cv_extents_deinit(&members->extents);
 	cv_arena_deinit(&members->scratch);
-}
-
-static const char *member_path(const struct members *members, const char *name, struct cv_buffer *path)
-{
-	cv_buffer_puts(path, members->visit->path);
-	cv_buffer_puts(path, "!/");
-	cv_buffer_puts(path, name);
-	return path->data;
-}
-
-static struct cv_visit member_visit(const struct members *members, const char *name, struct cv_content *content,
-				    struct cv_buffer *path)
-{
-	struct cv_visit visit = *members->visit;
-
-	visit.path = member_path(members, name, path);
-	visit.content = content;
-	visit.wants = cv_assemble_wants(name);
-	visit.has_checksum = false;
-	return visit;
 }
 
 static int on_damage(struct cv_archive_visitor *visitor, struct cv_error *damage)
@@ -75,7 +46,7 @@ static int add_file(struct members *members, struct cv_member *member, const str
 	CV_AUTO(buffer) struct cv_buffer path = { 0 };
 
 	if (archive->journey->options->excludes.count &&
-	    cv_visit_excludes(archive, member_path(members, member->name, &path)))
+	    cv_visit_excludes(archive, cv_visit_member(archive, member->name, NULL, &path).path))
 		return 0;
 	member->content = cv_arena_new(&archive->worker->arena, struct cv_content);
 	if (entry->problem) {
@@ -84,20 +55,16 @@ static int add_file(struct members *members, struct cv_member *member, const str
 		return 0;
 	}
 	if (entry->extent) {
-		cv_vec_push(&members->scratch, &members->jobs,
-			    ((struct job){ member->name, member->content, *entry->extent }));
-		if (entry->extent->codec &&
-		    __builtin_add_overflow(members->declared, entry->extent->size, &members->declared))
-			members->declared = UINT64_MAX;
+		cv_extents_add(&members->extents,
+			       &(struct cv_extent_job){ member->name, member->content, *entry->extent });
 		return 0;
 	}
 	/* How large a pipe is, and so what it may hold, is not known until its end. */
 	if (entry->data->size != CV_SIZE_UNKNOWN && archive->budget->parent &&
 	    (entry->expands || members->in->size == CV_SIZE_UNKNOWN))
 		CV_TRY(cv_budget_admit(archive->budget, entry->data->size, err));
-	cv_buffer_deinit(&path);
 
-	struct cv_visit visit = member_visit(members, member->name, member->content, &path);
+	struct cv_visit visit = cv_visit_member(archive, member->name, member->content, &path);
 
 	visit.weight = 0;
 	cv_visit_stream(&visit, entry->data);
@@ -133,43 +100,6 @@ static int on_entry(struct cv_archive_visitor *visitor, const struct cv_archive_
 	return entry->type == CV_NODE_FILE ? add_file(members, member, entry, err) : 0;
 }
 
-static void visit_extent(const struct members *members, const struct job *job, struct cv_worker *worker)
-{
-	CV_AUTO(buffer) struct cv_buffer path = { 0 };
-	CV_AUTO(extent_stream) struct cv_extent_stream member;
-	struct cv_visit visit = member_visit(members, job->name, job->content, &path);
-	struct cv_error err;
-
-	visit.worker = worker;
-	visit.has_checksum = job->extent.has_crc || job->extent.stored_size != job->extent.size;
-	visit.weight *= (double)job->extent.stored_size / (double)CV_MAX(job->extent.size, 1);
-	cv_extent_stream_init(&member, members->in, &job->extent, &members->visitor.expansion);
-	if (cv_budget_check(visit.budget, &err) == 0)
-		cv_visit_stream(&visit, &member.stream);
-}
-
-/* Reading the whole archive, for its digest, is the longest job and so the first. */
-static void run_job(void *context, size_t index, struct cv_worker *worker)
-{
-	struct members *members = context;
-
-	if (members->whole && index == 0)
-		members->whole_error.code = cv_stream_drain(members->whole, &members->whole_error);
-	else
-		visit_extent(members, &members->jobs.items[index - (members->whole != NULL)], worker);
-}
-
-static int compare_largest_first(const void *left, const void *right)
-{
-	const struct cv_extent *a = &((const struct job *)left)->extent;
-	const struct cv_extent *b = &((const struct job *)right)->extent;
-	/* Small members stay in stored order, which a disk reads fastest. */
-	uint64_t a_size = a->size / CV_MIB;
-	uint64_t b_size = b->size / CV_MIB;
-
-	return a_size != b_size ? CV_COMPARE(b_size, a_size) : CV_COMPARE(a->offset, b->offset);
-}
-
 void cv_visit_archive(const struct cv_visit *visit, const struct cv_archive_format *format, struct cv_stream *in,
 		      struct cv_stream *whole)
 {
@@ -181,24 +111,14 @@ void cv_visit_archive(const struct cv_visit *visit, const struct cv_archive_form
 			     on_header },
 		.visit = visit,
 		.in = in,
-		.whole = whole,
+		.extents = { .visit = visit, .in = in, .expansion = &members.visitor.expansion, .whole = whole },
 	};
 	struct cv_error err;
 
 	if (format->read(in, &members.visitor, &err) < 0)
 		cv_visit_report(visit, &err);
-	if (cv_budget_admit(visit->budget, members.declared, &err) < 0)
+	if (!cv_extents_visit(&members.extents))
 		return;
-
-	struct cv_batch batch = { .run = run_job,
-				  .context = &members,
-				  .count = members.jobs.count + (whole != NULL),
-				  .depth = visit->depth + 1 };
-
-	cv_vec_sort(&members.jobs, compare_largest_first);
-	cv_pool_run(visit->worker, &batch);
-	if (members.whole_error.code)
-		cv_visit_report(visit, &members.whole_error);
 	cv_vec_move(&visit->worker->arena, &members.list);
 	visit->content->members.items = members.list.items;
 	visit->content->members.count = visit->content->members.capacity = members.list.count;

@@ -34,13 +34,14 @@ void cv_tap_init(struct cv_tap *tap, struct cv_stream *source, struct cv_budget 
 	cv_stream_init(&tap->stream, pull, source->size);
 	tap->stream.fd = source->fd;
 	tap->stream.fd_offset = source->fd_offset;
+	tap->stream.memory = source->memory;
 	cv_hasher_init(&tap->hasher, digests);
 }
 
 void cv_tap_deinit(struct cv_tap *tap)
 {
-	/* A reader that goes to the descriptor itself leaves the stream where it was. */
-	if (tap->meter && tap->meter->report && tap->stream.fd >= 0)
+	/* A reader that takes the bytes in place leaves the stream where it was. */
+	if (tap->meter && tap->meter->report && cv_stream_is_in_place(&tap->stream))
 		advance(tap->meter, (uint64_t)((double)(tap->stream.size - tap->source->position) * tap->weight));
 	cv_buffer_deinit(&tap->kept);
 }

@@ -66,6 +66,22 @@ bool cv_visit_excludes(const struct cv_visit *visit, const char *path)
 	return false;
 }
 
+struct cv_visit cv_visit_member(const struct cv_visit *archive, const char *name, struct cv_content *content,
+				struct cv_buffer *path)
+{
+	struct cv_visit visit = *archive;
+
+	cv_buffer_resize(path, 0);
+	cv_buffer_puts(path, archive->path);
+	cv_buffer_puts(path, "!/");
+	cv_buffer_puts(path, name);
+	visit.path = path->data;
+	visit.content = content;
+	visit.wants = cv_assemble_wants(name);
+	visit.has_checksum = false;
+	return visit;
+}
+
 static void drain(const struct cv_visit *visit, struct cv_stream *in)
 {
 	struct cv_error err;
@@ -127,7 +143,7 @@ static bool must_be_read(const struct level *level)
 /* Whether producing the bytes takes a decompressor, a hash or a pipe, which another core could see to. */
 static bool is_worth_a_relay(const struct level *level)
 {
-	return (level->tap.stream.fd < 0 || level->format) &&
+	return (!cv_stream_is_in_place(&level->tap.stream) || level->format) &&
 	       (!level->is_stored || level->visit.has_checksum || level->tap.hasher.wanted || level->tap.is_pipe);
 }
 

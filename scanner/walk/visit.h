@@ -37,6 +37,10 @@ void cv_visit_stream(const struct cv_visit *visit, struct cv_stream *in);
 void cv_visit_archive(const struct cv_visit *visit, const struct cv_archive_format *format, struct cv_stream *in,
 		      struct cv_stream *whole);
 
+/** The visit of the member @name of @archive. Its path replaces what @path held. */
+struct cv_visit cv_visit_member(const struct cv_visit *archive, const char *name, struct cv_content *content,
+				struct cv_buffer *path);
+
 /** Visits the input, which is a file or a directory on disk. */
 void cv_visit_disk(const struct cv_visit *visit);
 

@@ -1,6 +1,7 @@
 #include "formats/container/archive/extent.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static int verify(const struct cv_extent_stream *member, struct cv_error *err)
 {
@@ -38,10 +39,30 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 	return *size ? 0 : verify(member, err);
 }
 
-void cv_extent_stream_init(struct cv_extent_stream *member, const struct cv_stream *archive,
-			   const struct cv_extent *extent, const struct cv_expansion *expansion)
+/* Moves @extent past its header, if it has one. */
+static int skip_header(struct cv_extent *extent, const struct cv_stream *archive, struct cv_error *err)
+{
+	uint8_t start[CV_EXTENT_HEADER_START];
+	struct cv_slice bytes = { start, 0 };
+	struct cv_fd_stream file;
+	uint64_t size;
+
+	if (!extent->measure_header)
+		return 0;
+	cv_fd_stream_init(&file, archive->fd, archive->fd_offset + extent->offset, archive->size - extent->offset);
+	CV_TRY(cv_stream_read(&file.stream, start, sizeof(start), &bytes.size, err));
+	CV_TRY(extent->measure_header(cv_cursor_over(bytes, extent->offset), &size, err));
+	extent->offset += CV_MIN(size, archive->size - extent->offset);
+	extent->stored_size = CV_MIN(extent->stored_size, archive->size - extent->offset);
+	return 0;
+}
+
+int cv_extent_stream_open(struct cv_extent_stream *member, const struct cv_stream *archive,
+			  const struct cv_extent *extent, const struct cv_expansion *expansion, struct cv_error *err)
 {
 	*member = (struct cv_extent_stream){ .extent = *extent };
+	CV_TRY(skip_header(&member->extent, archive, err));
+	extent = &member->extent;
 	cv_stream_init(&member->stream, pull, extent->size);
 	cv_fd_stream_init(&member->stored, archive->fd, archive->fd_offset + extent->offset, extent->stored_size);
 	if (extent->codec) {
@@ -50,9 +71,30 @@ void cv_extent_stream_init(struct cv_extent_stream *member, const struct cv_stre
 		member->stream.fd = archive->fd;
 		member->stream.fd_offset = member->stored.stream.fd_offset;
 	}
+	return 0;
 }
 
-void cv_extent_stream_deinit(struct cv_extent_stream *member)
+void cv_extent_stream_close(struct cv_extent_stream *member)
 {
 	cv_decoder_deinit(&member->decoder);
+}
+
+bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, const struct cv_limits *limits,
+		      uint8_t *out, uint64_t *start)
+{
+	struct cv_cursor in = cv_cursor_over(stored, extent->offset);
+	size_t size = (size_t)extent->size;
+	struct cv_cursor data;
+	struct cv_error ignored;
+	uint64_t header = 0;
+
+	if ((extent->measure_header && extent->measure_header(in, &header, &ignored) < 0) ||
+	    cv_cursor_at(&in, header, extent->stored_size, "a member", &data, &ignored) < 0)
+		return false;
+	*start = extent->offset + header;
+	if (extent->codec ? !cv_decode_frame(extent->codec, limits, data.bytes, out, size) : data.bytes.size != size)
+		return false;
+	if (!extent->codec && size)
+		memcpy(out, data.bytes.data, size);
+	return !extent->has_crc || cv_codec_crc32(0, out, size) == extent->crc;
 }

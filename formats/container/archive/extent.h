@@ -1,16 +1,22 @@
-/* A member that lies at a known place in a file, and the stream that unpacks it and checks it against its header. */
+/* A member that lies at a known place in a file, and the ways to unpack it and check it against its header. */
 #ifndef CV_ARCHIVE_EXTENT_H
 #define CV_ARCHIVE_EXTENT_H
 
 #include "formats/container/compression/decoder.h"
 
+/** The first bytes of a header, which are enough to tell its size. */
+#define CV_EXTENT_HEADER_START 32
+
 struct cv_extent {
-	uint64_t offset;	      /* in the archive */
-	uint64_t stored_size;	      /* no more than the archive has */
+	uint64_t offset;	      /* in the archive, and not past its end */
+	uint64_t stored_size;	      /* no more than the archive has from @offset on */
 	uint64_t size;		      /* unpacked, as declared */
 	const struct cv_codec *codec; /* NULL when it is stored plain */
 	uint32_t crc;
 	bool has_crc;
+
+	/** Unless NULL, a header stands at @offset and the stored bytes follow it. It is read along with them. */
+	int (*measure_header)(struct cv_cursor in, uint64_t *size, struct cv_error *err);
 };
 
 struct cv_extent_stream {
@@ -22,10 +28,19 @@ struct cv_extent_stream {
 	uint32_t crc;
 };
 
-/** Opens @extent of @archive, of which it uses only the descriptor. */
-void cv_extent_stream_init(struct cv_extent_stream *member, const struct cv_stream *archive,
-			   const struct cv_extent *extent, const struct cv_expansion *expansion);
-void cv_extent_stream_deinit(struct cv_extent_stream *member);
-#define cv_extent_stream_cleanup cv_extent_stream_deinit
+/** Opens @extent of @archive, of which it uses only the descriptor and size. Release @member even on failure. */
+CV_MUST_CHECK int cv_extent_stream_open(struct cv_extent_stream *member, const struct cv_stream *archive,
+					const struct cv_extent *extent, const struct cv_expansion *expansion,
+					struct cv_error *err);
+void cv_extent_stream_close(struct cv_extent_stream *member);
+#define cv_extent_stream_cleanup cv_extent_stream_close
+
+/**
+ * Unpacks @extent in one step from @stored, the archive's bytes from the extent's offset on, into @out, which has room
+ * for its size and one byte. *@start is where in the archive its stored bytes begin. False when they are not all in
+ * @stored or are not just as declared; the stream then tells what is wrong, if anything.
+ */
+bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, const struct cv_limits *limits,
+		      uint8_t *out, uint64_t *start);
 
 #endif

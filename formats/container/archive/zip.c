@@ -5,6 +5,7 @@
 
 #include "formats/base/alloc.h"
 #include "formats/base/text.h"
+#include "formats/container/archive/zip_header.h"
 #include "formats/container/archive/zip_salvage.h"
 #include "formats/container/archive/zip_source.h"
 
@@ -14,7 +15,7 @@
 
 struct member {
 	struct cv_extent extent;
-	struct cv_damage problem; /* of code 0 when it can be read */
+	const struct cv_damage *problem; /* NULL when it can be read */
 };
 
 struct reader {
@@ -37,7 +38,7 @@ static size_t zip_start(struct cv_slice head)
 	const uint8_t *line_end = cv_slice_has(head, 0, "#!", 2) ? memchr(head.data, '\n', head.size) : NULL;
 	size_t start = line_end ? (size_t)(line_end + 1 - head.data) : cv_slice_has(head, 0, "JM\1\0", 4) ? 4 : 0;
 
-	return cv_slice_has(head, start, CV_ZIP_LOCAL_HEADER, 4) || cv_slice_has(head, start, EMPTY_ZIP, 8) ? start :
+	return cv_slice_has(head, start, CV_ZIP_HEADER_MAGIC, 4) || cv_slice_has(head, start, EMPTY_ZIP, 8) ? start :
 													      NO_ZIP;
 }
 
@@ -50,21 +51,24 @@ static int find_extent(struct cv_zip_source *source, size_t index, struct cv_ext
 {
 	zip_stat_t stat;
 
-	if (zip_stat_index(source->zip, index, 0, &stat) != 0)
+	if (zip_stat_index(source->zip, index, ZIP_FL_ENC_RAW, &stat) != 0)
 		cv_alloc_fail();
 	*extent = (struct cv_extent){ .size = stat.size, .crc = stat.crc, .has_crc = true };
 	if (!stat.comp_size)
 		return 0;
 	CV_TRY(cv_zip_set_method(extent, stat.comp_method, stat.encryption_method != ZIP_EM_NONE, err));
 	CV_TRY(cv_zip_source_locate(source, index, &extent->offset, err));
+	extent->measure_header = cv_zip_header_measure;
 	extent->stored_size = CV_MIN(stat.comp_size, source->file->size - extent->offset);
 	return 0;
 }
 
 static void set_problem(struct reader *reader, struct member *member, const struct cv_error *err)
 {
-	member->problem =
-		(struct cv_damage){ .code = err->code, .reason = cv_arena_string(&reader->scratch, err->message) };
+	struct cv_damage *problem = cv_arena_new(&reader->scratch, struct cv_damage);
+
+	*problem = (struct cv_damage){ .code = err->code, .reason = cv_arena_string(&reader->scratch, err->message) };
+	member->problem = problem;
 }
 
 static int compare_places(const void *left, const void *right)
@@ -75,13 +79,15 @@ static int compare_places(const void *left, const void *right)
 	return a->extent.offset != b->extent.offset ? CV_COMPARE(a->extent.offset, b->extent.offset) : CV_COMPARE(a, b);
 }
 
-/* Members that share their bytes are how a zip bomb does without nesting. Only the first of them is read. */
+/* Members that share their bytes are how a zip bomb does without nesting. Only the first of them is read. A
+ * header's length is not known yet and is left out, but even so no more is read than the zip holds. */
 static void refuse_overlaps(struct reader *reader)
 {
 	CV_VEC(struct member *) placed = { 0 };
 	uint64_t end = 0;
 	struct cv_error err;
 
+	cv_vec_reserve(&reader->scratch, &placed, reader->count);
 	for (size_t i = 0; i < reader->count; i++) {
 		if (reader->members[i].extent.stored_size)
 			cv_vec_push(&reader->scratch, &placed, &reader->members[i]);
@@ -91,7 +97,7 @@ static void refuse_overlaps(struct reader *reader)
 		const struct cv_extent *extent = &(*member)->extent;
 
 		if (extent->offset >= end) {
-			end = extent->offset + extent->stored_size;
+			end = extent->offset + CV_ZIP_HEADER_SIZE + extent->stored_size;
 			continue;
 		}
 		cv_error_format(&err, CV_ECORRUPT,
@@ -118,8 +124,8 @@ static bool read_link(struct reader *reader, const struct cv_extent *extent, str
 	CV_AUTO(extent_stream) struct cv_extent_stream member;
 	struct cv_error err;
 
-	cv_extent_stream_init(&member, reader->source.file, extent, &reader->visitor->expansion);
-	return extent->size <= reader->visitor->expansion.limits->value[CV_LIMIT_NAME] &&
+	return cv_extent_stream_open(&member, reader->source.file, extent, &reader->visitor->expansion, &err) == 0 &&
+	       extent->size <= reader->visitor->expansion.limits->value[CV_LIMIT_NAME] &&
 	       cv_stream_read_all(&member.stream, extent->size, text, &err) == 0 &&
 	       strlen(cv_buffer_text(text)) == text->size;
 }
@@ -137,8 +143,8 @@ static int visit(struct reader *reader, size_t index, struct cv_error *err)
 		cv_alloc_fail();
 	if (cv_text_ends(entry.name, "/") && !member->extent.size) {
 		entry.type = CV_NODE_DIRECTORY;
-	} else if (member->problem.code) {
-		cv_error_format(&problem, member->problem.code, "%s", member->problem.reason);
+	} else if (member->problem) {
+		cv_error_format(&problem, member->problem->code, "%s", member->problem->reason);
 		entry.problem = &problem;
 	} else if (is_link(reader->source.zip, index) && read_link(reader, &member->extent, &link)) {
 		entry.type = CV_NODE_SYMLINK;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "formats/base/alloc.h"
+#include "formats/container/archive/zip_header.h"
 
 /* APPNOTE.TXT 4.3.14 to 4.3.16. The end records lie within a comment's length of the end. */
 #define TAIL_SIZE (65 * CV_KIB)
@@ -83,7 +84,7 @@ static zip_int64_t serve(void *context, void *data, zip_uint64_t size, zip_sourc
 		target = zip_source_seek_compute_offset(source->position, source_size(source), data, size,
 							&source->error);
 		source->position = (uint64_t)CV_MAX(target, 0);
-		return target < 0 ? -1 : 0;
+		return target < 0 || source->is_locating ? -1 : 0;
 	case ZIP_SOURCE_TELL:
 		return (zip_int64_t)source->position;
 	case ZIP_SOURCE_STAT:
@@ -198,17 +199,13 @@ void cv_zip_source_close(struct cv_zip_source *source)
 
 int cv_zip_source_locate(struct cv_zip_source *source, uint64_t index, uint64_t *offset, struct cv_error *err)
 {
-	errno = 0;
-
-	zip_file_t *member = zip_fopen_index(source->zip, index, ZIP_FL_COMPRESSED);
-	uint8_t first;
-	/* Raw bytes pass through libzip unbuffered, so the source is left just after the one that was asked for. */
-	bool found = member && zip_fread(member, &first, 1) == 1;
-
-	*offset = source->start + source->position - 1;
-	if (member)
-		zip_fclose(member);
-	if (!found && errno == ENOMEM)
-		cv_alloc_fail();
-	return found ? 0 : cv_error_set(err, CV_ECORRUPT, "offset 0x0: expected the member's data inside the zip");
+	/* To count a member's local extra fields, libzip first seeks to the lengths in its header. */
+	source->position = 0;
+	source->is_locating = true;
+	zip_file_extra_fields_count(source->zip, index, ZIP_FL_LOCAL);
+	source->is_locating = false;
+	if (source->position < CV_ZIP_HEADER_LENGTHS)
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x0: expected the member's data inside the zip");
+	*offset = source->start + source->position - CV_ZIP_HEADER_LENGTHS;
+	return 0;
 }

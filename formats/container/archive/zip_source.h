@@ -1,5 +1,5 @@
 /*
- * Part of a file as a source for libzip. It also tells what libzip does not: where a member's bytes lie, which is
+ * Part of a file as a source for libzip. It also tells what libzip does not: where a member lies, which is
  * what lets threads read members at once, stored ones be read in place, and overlaps be seen.
  */
 #ifndef CV_ARCHIVE_ZIP_SOURCE_H
@@ -10,7 +10,7 @@
 #include "formats/base/limits.h"
 #include "formats/base/stream.h"
 
-#define CV_ZIP_SOURCE_CACHE (2 * CV_KIB)
+#define CV_ZIP_SOURCE_CACHE (16 * CV_KIB)
 
 struct cv_zip_source {
 	zip_t *zip;
@@ -19,9 +19,10 @@ struct cv_zip_source {
 	uint64_t position;
 	uint64_t allowance; /* bytes that libzip may still read */
 	bool hides_utf8_flags;
+	bool is_locating; /* a seek is noted in @position, and then refused */
 	zip_error_t error;
 
-	/* libzip reads a header in several small pieces, and small members have theirs close together. */
+	/* libzip reads its directory in small pieces. */
 	uint8_t cache[CV_ZIP_SOURCE_CACHE];
 	uint64_t cache_start;
 	size_t cache_size;
@@ -35,7 +36,7 @@ CV_MUST_CHECK int cv_zip_source_open(struct cv_zip_source *source, const struct 
 void cv_zip_source_close(struct cv_zip_source *source);
 #define cv_zip_source_cleanup cv_zip_source_close
 
-/** Where in the file the stored bytes of a member begin. It must have some. */
+/** Where in the file the local header of a member begins, by the directory. Nothing is read. */
 CV_MUST_CHECK int cv_zip_source_locate(struct cv_zip_source *source, uint64_t index, uint64_t *offset,
 				       struct cv_error *err);
 

@@ -29,6 +29,9 @@ struct cv_codec {
 
 	/** Returns 0, CV_FRAME_END or an error, whose message need not name the place. */
 	int (*step)(void *state, struct cv_codec_buffers *buffers, struct cv_error *err);
+
+	/** A quicker step, for buffers that hold all of a frame's input and output. May be NULL. */
+	bool (*whole)(struct cv_codec_buffers *buffers);
 };
 
 extern const struct cv_codec cv_codec_gzip, cv_codec_deflate, cv_codec_zstd, cv_codec_xz, cv_codec_bzip2, cv_codec_lz4;

@@ -36,34 +36,56 @@ static void destroy(void *state)
 	free(state);
 }
 
+static void hand_over(struct inflate_state *state, const struct cv_codec_buffers *buffers)
+{
+	state->next_in = buffers->in;
+	state->avail_in = (uint32_t)buffers->in_left;
+	state->next_out = buffers->out;
+	state->avail_out = (uint32_t)buffers->out_left;
+}
+
+static void take_back(const struct inflate_state *state, struct cv_codec_buffers *buffers)
+{
+	/* After an error ISA-L may have counted past the end of the input, and so wrapped around. */
+	size_t in_left = state->avail_in <= buffers->in_left ? state->avail_in : 0;
+
+	cv_codec_advance(buffers, buffers->in_left - in_left,
+			 buffers->out_left - CV_MIN(state->avail_out, buffers->out_left));
+}
+
 static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error *err)
 {
 	struct inflater *inflater = opaque;
 	struct inflate_state *state = &inflater->state;
 	int status = ISAL_DECOMP_OK;
 
-	state->next_in = buffers->in;
-	state->avail_in = (uint32_t)buffers->in_left;
-	state->next_out = buffers->out;
-	state->avail_out = (uint32_t)buffers->out_left;
+	hand_over(state, buffers);
 	if (inflater->in_header) {
 		status = isal_read_gzip_header(state, &inflater->header);
 		inflater->in_header = status != ISAL_DECOMP_OK;
 	}
 	if (!inflater->in_header)
 		status = isal_inflate(state);
-
-	/* After an error ISA-L may have counted past the end of the input, and so wrapped around. */
-	size_t in_left = state->avail_in <= buffers->in_left ? state->avail_in : 0;
-
-	cv_codec_advance(buffers, buffers->in_left - in_left,
-			 buffers->out_left - CV_MIN(state->avail_out, buffers->out_left));
+	take_back(state, buffers);
 	if (status < 0 && inflater->in_header)
 		return cv_error_set(err, CV_ECORRUPT, BAD_HEADER);
 	if (status < 0)
 		return cv_error_set(err, CV_ECORRUPT, "%s",
 				    status == ISAL_INCORRECT_CHECKSUM ? BAD_CHECKSUM : BAD_DATA);
 	return state->block_state == ISAL_BLOCK_FINISH ? CV_FRAME_END : 0;
+}
+
+/* Unlike a step, this writes straight to the output, and keeps no history for a next call. */
+static bool inflate_whole(struct cv_codec_buffers *buffers)
+{
+	CV_AUTO(alloc) struct inflate_state *state = cv_alloc_resize(NULL, 1, sizeof(*state));
+
+	isal_inflate_init(state);
+	hand_over(state, buffers);
+	if (isal_inflate_stateless(state) != ISAL_DECOMP_OK)
+		return false;
+	take_back(state, buffers);
+	return true;
 }
 
 uint32_t cv_codec_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
@@ -118,6 +140,8 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	return status == Z_STREAM_END ? CV_FRAME_END : cv_error_set(err, CV_ECORRUPT, "%s", explain(state->msg));
 }
 
+#define inflate_whole NULL
+
 uint32_t cv_codec_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
 {
 	return (uint32_t)crc32_z(crc, bytes, size);
@@ -143,5 +167,5 @@ static void *create_deflate(const struct cv_limits *limits)
 	return create(false);
 }
 
-const struct cv_codec cv_codec_gzip = { "gzip", probe, create_gzip, destroy, step };
-const struct cv_codec cv_codec_deflate = { "deflate", NULL, create_deflate, destroy, step };
+const struct cv_codec cv_codec_gzip = { "gzip", probe, create_gzip, destroy, step, NULL };
+const struct cv_codec cv_codec_deflate = { "deflate", NULL, create_deflate, destroy, step, inflate_whole };

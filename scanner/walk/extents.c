@@ -1,0 +1,193 @@
+#include "scanner/walk/extents.h"
+
+#include "formats/base/alloc.h"
+
+/* A member up to this size is unpacked whole, and searched while it is in the CPU's cache. */
+#define LARGEST_SMALL (256 * CV_KIB)
+
+/* Enough to spread the cost of a read and of a job, and little enough to keep all cores busy until the end. */
+#define LONGEST_RUN (128 * CV_KIB)
+#define MOST_IN_RUN 64
+
+/* The last member of a run is read on its own if its header is longer. */
+#define HEADER_ROOM CV_KIB
+
+static uint64_t run_size_with(uint64_t offset, const struct cv_extent *last)
+{
+	return last->offset - offset + last->stored_size + (last->measure_header ? HEADER_ROOM : 0);
+}
+
+static void close_run(struct cv_extents *extents)
+{
+	struct cv_extent_run run = extents->open_run;
+
+	if (!run.jobs.count)
+		return;
+	cv_vec_move(&extents->arena, &run.jobs);
+	cv_vec_push(&extents->arena, &extents->runs, run);
+	extents->open_run.jobs.count = 0;
+}
+
+static void add_small(struct cv_extents *extents, const struct cv_extent_job *job)
+{
+	struct cv_extent_run *run = &extents->open_run;
+	const struct cv_extent *extent = &job->extent;
+
+	if (!run->jobs.count || run->jobs.count == MOST_IN_RUN || extent->offset < run->offset ||
+	    run_size_with(run->offset, extent) > LONGEST_RUN) {
+		close_run(extents);
+		run->offset = extent->offset;
+		run->size = 0;
+	}
+	run->size = CV_MAX(run->size, run_size_with(run->offset, extent));
+	cv_vec_push(&extents->arena, &run->jobs, *job);
+}
+
+void cv_extents_add(struct cv_extents *extents, const struct cv_extent_job *job)
+{
+	const struct cv_extent *extent = &job->extent;
+
+	if (extent->codec && __builtin_add_overflow(extents->declared, extent->size, &extents->declared))
+		extents->declared = UINT64_MAX;
+	if (CV_MAX(extent->size, extent->stored_size) <= LARGEST_SMALL)
+		add_small(extents, job);
+	else
+		cv_vec_push(&extents->arena, &extents->large, *job);
+}
+
+static struct cv_visit visit_of(const struct cv_extents *extents, const struct cv_extent_job *job,
+				struct cv_worker *worker, struct cv_buffer *path)
+{
+	struct cv_visit visit = cv_visit_member(extents->visit, job->name, job->content, path);
+
+	visit.worker = worker;
+	visit.weight *= (double)job->extent.stored_size / (double)CV_MAX(job->extent.size, 1);
+	return visit;
+}
+
+static void visit_streamed(const struct cv_extents *extents, const struct cv_extent_job *job, struct cv_worker *worker)
+{
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+	struct cv_visit visit = visit_of(extents, job, worker, &path);
+	struct cv_error err;
+
+	if (cv_budget_check(visit.budget, &err) < 0)
+		return;
+
+	CV_AUTO(extent_stream) struct cv_extent_stream member;
+
+	visit.has_checksum = job->extent.has_crc || job->extent.stored_size != job->extent.size;
+	if (cv_extent_stream_open(&member, extents->in, &job->extent, extents->expansion, &err) == 0) {
+		cv_visit_stream(&visit, &member.stream);
+		return;
+	}
+	cv_visit_report(&visit, &err);
+	cv_content_blame_storage(visit.content);
+}
+
+/* As much of the run as can be read. The members that it leaves out meet the fault themselves. */
+static struct cv_slice read_run(const struct cv_stream *in, const struct cv_extent_run *run, uint8_t *room)
+{
+	struct cv_fd_stream file;
+	struct cv_error ignored;
+	size_t size;
+
+	cv_fd_stream_init(&file, in->fd, in->fd_offset + run->offset, CV_MIN(run->size, in->size - run->offset));
+	return (struct cv_slice){ room, cv_stream_read(&file.stream, room, run->size, &size, &ignored) < 0 ? 0 : size };
+}
+
+/* False when the member is to be streamed after all. */
+static bool visit_unpacked(const struct cv_extents *extents, const struct cv_visit *visit,
+			   const struct cv_extent *extent, struct cv_slice stored, uint8_t *plain)
+{
+	struct cv_memory_stream member;
+	uint64_t start;
+
+	if (!cv_extent_unpack(extent, stored, visit->budget->limits, plain, &start))
+		return false;
+	cv_memory_stream_init(&member, (struct cv_slice){ plain, (size_t)extent->size });
+	member.stream.memory = plain;
+	/* An archive among them is then read in place, with no temporary file. */
+	if (!extent->codec) {
+		member.stream.fd = extents->in->fd;
+		member.stream.fd_offset = extents->in->fd_offset + start;
+	}
+	cv_visit_stream(visit, &member.stream);
+	return true;
+}
+
+static void visit_run(const struct cv_extents *extents, const struct cv_extent_run *run, struct cv_worker *worker)
+{
+	struct cv_budget *budget = extents->visit->budget;
+	struct cv_error err;
+
+	if (cv_budget_check(budget, &err) < 0)
+		return;
+
+	CV_AUTO(alloc) uint8_t *room = cv_alloc_resize(NULL, run->size, 1);
+	CV_AUTO(alloc) uint8_t *plain = cv_alloc_resize(NULL, LARGEST_SMALL + 1, 1);
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+	struct cv_slice bytes = read_run(extents->in, run, room);
+	uint64_t expanded = 0;
+
+	for (size_t i = 0; i < run->jobs.count && cv_budget_check(budget, &err) == 0; i++) {
+		const struct cv_extent_job *job = &run->jobs.items[i];
+		struct cv_visit visit = visit_of(extents, job, worker, &path);
+		size_t skipped = (size_t)CV_MIN(job->extent.offset - run->offset, bytes.size);
+		struct cv_slice stored = { bytes.data + skipped, bytes.size - skipped };
+
+		if (!visit_unpacked(extents, &visit, &job->extent, stored, plain))
+			visit_streamed(extents, job, worker);
+		else if (job->extent.codec)
+			expanded += job->extent.size;
+	}
+	/* Once for the run, since threads that share a counter wait for each other. */
+	if (cv_budget_charge(budget, expanded, &err) < 0)
+		return;
+}
+
+/* Reading the whole archive, for its digest, is the longest job and so the first. */
+static void run_job(void *context, size_t index, struct cv_worker *worker)
+{
+	struct cv_extents *extents = context;
+
+	if (extents->whole && index-- == 0)
+		extents->whole_error.code = cv_stream_drain(extents->whole, &extents->whole_error);
+	else if (index < extents->large.count)
+		visit_streamed(extents, &extents->large.items[index], worker);
+	else
+		visit_run(extents, &extents->runs.items[index - extents->large.count], worker);
+}
+
+static int compare_largest_first(const void *left, const void *right)
+{
+	const struct cv_extent *a = &((const struct cv_extent_job *)left)->extent;
+	const struct cv_extent *b = &((const struct cv_extent_job *)right)->extent;
+
+	return CV_COMPARE(b->size, a->size) ?: CV_COMPARE(a->offset, b->offset);
+}
+
+bool cv_extents_visit(struct cv_extents *extents)
+{
+	close_run(extents);
+
+	const struct cv_visit *visit = extents->visit;
+	struct cv_batch batch = { .run = run_job,
+				  .context = extents,
+				  .count = (extents->whole != NULL) + extents->large.count + extents->runs.count,
+				  .depth = visit->depth + 1 };
+	struct cv_error err;
+
+	if (cv_budget_admit(visit->budget, extents->declared, &err) < 0)
+		return false;
+	cv_vec_sort(&extents->large, compare_largest_first);
+	cv_pool_run(visit->worker, &batch);
+	if (extents->whole_error.code)
+		cv_visit_report(visit, &extents->whole_error);
+	return true;
+}
+
+void cv_extents_deinit(struct cv_extents *extents)
+{
+	cv_arena_deinit(&extents->arena);
+}
