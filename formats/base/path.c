@@ -3,8 +3,6 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#include "formats/base/text.h"
-
 const char *cv_path_base(const char *path)
 {
 	const char *slash = strrchr(path, '/');
@@ -39,10 +37,21 @@ bool cv_path_is_beside(const char *path, const char *other)
 	return (size_t)(cv_path_base(other) - other) == length && memcmp(path, other, length) == 0;
 }
 
+static const char *next_part(const char *path)
+{
+	const char *slash = strchr(path, '/');
+
+	return slash ? slash + 1 : NULL;
+}
+
 /* Whether each part of @path is a name that does not start with a dot, as it is in nearly all. */
 static bool has_plain_parts(const char *path)
 {
-	return *path != '/' && *path != '.' && !cv_text_ends(path, "/") && !strstr(path, "/.") && !strstr(path, "//");
+	for (; path; path = next_part(path)) {
+		if (*path == '/' || *path == '.' || !*path)
+			return false;
+	}
+	return true;
 }
 
 const char *cv_path_normalize(struct cv_arena *arena, const char *path)
@@ -70,13 +79,6 @@ const char *cv_path_normalize(struct cv_arena *arena, const char *path)
 	}
 	out[size] = '\0';
 	return out;
-}
-
-static const char *next_part(const char *path)
-{
-	const char *slash = strchr(path, '/');
-
-	return slash ? slash + 1 : NULL;
 }
 
 bool cv_path_has_part(const char *path, const char *part)

@@ -34,6 +34,7 @@ static int list_entries(struct fatbin *fatbin, struct cv_error *err)
 
 	CV_TRY(cv_fatbin_open(&cursor, rest, finder->context->limits, err));
 	fatbin->unit.size = cursor.span.size;
+	finder->tape.expected_end = cursor.span.offset + cursor.span.size;
 	if (cv_finder_overlaps_table(finder, (struct cv_range){ fatbin->unit.offset, fatbin->unit.size }))
 		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": a fatbin overlaps an ELF table",
 				    rest.offset);

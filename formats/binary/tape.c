@@ -11,7 +11,7 @@
 #include "formats/base/truncation.h"
 
 /* Small enough that a block is still in the CPU's cache when it is searched and spooled. */
-#define BLOCK_SIZE (128 * CV_KIB)
+#define BLOCK_SIZE (256 * CV_KIB)
 
 /* A file that may be wanted whole stays in the window while it takes no more than this share of it. */
 #define KEPT_SHARE 4
@@ -117,7 +117,19 @@ static bool may_stay_whole(const struct cv_tape *tape)
 	       (tape->in->size <= most || tape->in->size == CV_SIZE_UNKNOWN);
 }
 
-/* Each eviction drops at least as much as it moves, which keeps the moving linear. */
+/* How much of a full window can stay while the rest of what is being read arrives. */
+static uint64_t most_to_keep(const struct cv_tape *tape)
+{
+	uint64_t capacity = tape->memory->window_capacity;
+	uint64_t least = CV_MIN(capacity / 2, BLOCK_SIZE);
+	uint64_t to_come = tape->expected_end - tape->seen.size;
+
+	if (tape->expected_end <= tape->seen.size || to_come >= capacity - 2 * least)
+		return least;
+	return CV_MIN(capacity - to_come - least, capacity / 4 * 3);
+}
+
+/* Each eviction drops at least a third as much as it moves, which keeps the moving linear. */
 static void make_room(struct cv_tape *tape)
 {
 	uint64_t held = tape->seen.size - tape->window_offset;
@@ -126,7 +138,7 @@ static void make_room(struct cv_tape *tape)
 	if (released > tape->window_offset && tape->seen.size - released <= held / 2 && !may_stay_whole(tape))
 		evict(tape, released);
 	else if (held == tape->memory->window_capacity)
-		evict(tape, tape->seen.size - CV_MIN(held / 2, BLOCK_SIZE));
+		evict(tape, tape->seen.size - most_to_keep(tape));
 }
 
 static void reach(struct cv_tape *tape, uint64_t end)

@@ -1,5 +1,6 @@
 #include "formats/container/promise.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -24,7 +25,7 @@ static bool may_promise(const char *base)
 	const char *ending = strrchr(base, '.');
 
 	for (size_t i = 0; ending && i < CV_COUNT(endings); i++) {
-		if (strcasecmp(ending, endings[i]) == 0)
+		if (tolower((unsigned char)ending[1]) == endings[i][1] && strcasecmp(ending, endings[i]) == 0)
 			return strncmp(base, "._", 2) != 0;
 	}
 	return false;

@@ -36,27 +36,35 @@ static void free_blocks(struct cv_relay_block *block)
 }
 
 /* Reads the next block of the source. Called with the lock held, which it gives up meanwhile. */
+static size_t read_into(struct cv_relay *relay, uint8_t *bytes)
+{
+	size_t size;
+
+	relay->reading = true;
+	pthread_mutex_unlock(&relay->lock);
+	relay->error.code = cv_stream_read(relay->source, bytes, BLOCK_SIZE, &size, &relay->error);
+	pthread_mutex_lock(&relay->lock);
+	relay->reading = false;
+	relay->ended = relay->error.code || size < BLOCK_SIZE;
+	pthread_cond_broadcast(&relay->changed);
+	return size;
+}
+
 static void read_block(struct cv_relay *relay)
 {
 	struct cv_relay_block *block = relay->spare;
 
 	relay->spare = block ? block->next : NULL;
-	relay->reading = true;
-	pthread_mutex_unlock(&relay->lock);
 	if (!block)
 		block = cv_alloc_resize(NULL, 1, sizeof(*block));
 	block->next = NULL;
-	relay->error.code = cv_stream_read(relay->source, block->bytes, BLOCK_SIZE, &block->size, &relay->error);
-	pthread_mutex_lock(&relay->lock);
-	relay->reading = false;
-	relay->ended = relay->error.code || block->size < BLOCK_SIZE;
+	block->size = read_into(relay, block->bytes);
 	if (block->size) {
 		*(relay->filled++ ? &relay->last->next : &relay->first) = block;
 		relay->last = block;
 	} else {
 		free(block);
 	}
-	pthread_cond_broadcast(&relay->changed);
 }
 
 /* Leaves when it is far enough ahead or a real job waits, so that a thread is never tied to a slow consumer. */
@@ -77,8 +85,11 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 	pthread_mutex_unlock(&relay->lock);
 }
 
-/* The first block that is not used up; NULL at the end. */
-static const struct cv_relay_block *next_block(struct cv_relay *relay)
+/*
+ * The first block that is not used up; NULL at the end. With no help and room for a block in @buffer, it is read
+ * straight into that instead, which sets *@size.
+ */
+static const struct cv_relay_block *next_block(struct cv_relay *relay, uint8_t *buffer, size_t capacity, size_t *size)
 {
 	pthread_mutex_lock(&relay->lock);
 	if (relay->first && relay->used == relay->first->size) {
@@ -94,9 +105,11 @@ static const struct cv_relay_block *next_block(struct cv_relay *relay)
 		relay->offered = true;
 		cv_pool_offer(relay->pool, &relay->help);
 	}
-	while (!relay->filled && !relay->ended) {
+	while (!relay->filled && !relay->ended && !*size) {
 		if (relay->helped)
 			pthread_cond_wait(&relay->changed, &relay->lock);
+		else if (capacity >= BLOCK_SIZE)
+			*size = read_into(relay, buffer);
 		else
 			read_block(relay);
 	}
@@ -118,8 +131,12 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 		return status;
 	}
 
-	const struct cv_relay_block *block = next_block(relay);
+	*size = 0;
 
+	const struct cv_relay_block *block = next_block(relay, buffer, capacity, size);
+
+	if (*size)
+		return 0;
 	if (!block) {
 		if (relay->error.code)
 			*err = relay->error;
