@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static void (*failure_handler)(void) = abort;
 
@@ -35,6 +37,15 @@ void *cv_alloc_resize(void *memory, size_t count, size_t size)
 	if (!memory)
 		cv_alloc_fail();
 	return memory;
+}
+
+void cv_alloc_discard(void *memory, size_t size)
+{
+	size_t page = (size_t)sysconf(_SC_PAGESIZE);
+	size_t lead = -(uintptr_t)memory % page;
+
+	if (size >= lead + page)
+		madvise((char *)memory + lead, (size - lead) / page * page, MADV_DONTNEED);
 }
 
 void cv_alloc_cleanup(void *variable)

@@ -22,4 +22,7 @@ void *cv_alloc_resize(void *memory, size_t count, size_t size) CV_NEVER_NULL;
 /** For CV_AUTO(alloc), on any pointer that free() releases. */
 void cv_alloc_cleanup(void *variable);
 
+/** Returns the pages inside @memory to the system. It stays allocated, and what it held is lost. */
+void cv_alloc_discard(void *memory, size_t size);
+
 #endif

@@ -94,7 +94,7 @@ void cv_host_read(const struct cv_binary_context *context, const struct cv_view 
 void cv_host_read_linking(const struct cv_binary_context *context, const struct cv_view *view,
 			  struct cv_content *content)
 {
-	struct cv_host_file file = { .context = context, .view = view, .content = content };
+	struct cv_host_file file = { .context = context, .view = view, .content = content, .keeps_names = true };
 	struct cv_elf elf = { .file = &file };
 
 	read_linking(&file, &elf);

@@ -6,6 +6,8 @@
 #include <immintrin.h>
 #endif
 
+#include "formats/binary/lanes.h"
+
 static const struct {
 	uint8_t bytes[CV_MAGIC_LONGEST];
 	size_t size;
@@ -18,11 +20,7 @@ static const struct {
 	[CV_MAGIC_PTX] = { { '.', 'v', 'e', 'r', 's', 'i', 'o', 'n' }, 8 },
 };
 
-/* The compiler makes SSE2 or NEON of these. */
-typedef uint8_t lanes __attribute__((vector_size(16)));
-typedef uint64_t halves __attribute__((vector_size(16)));
-
-#define STRIDE (4 * sizeof(lanes))
+#define STRIDE (4 * sizeof(cv_lanes))
 
 bool cv_magic_starts(enum cv_magic magic, struct cv_slice bytes)
 {
@@ -31,21 +29,14 @@ bool cv_magic_starts(enum cv_magic magic, struct cv_slice bytes)
 }
 
 /* All ones in each lane at which the first two bytes of some magic stand. */
-static inline halves pairs_at(const uint8_t *at)
+static inline cv_lanes pairs_at(const uint8_t *at)
 {
-	lanes first;
-	lanes second;
+	cv_lanes first = cv_lanes_at(at);
+	cv_lanes second = cv_lanes_at(at + 1);
 
-	memcpy(&first, at, sizeof(first));
-	memcpy(&second, at + 1, sizeof(second));
 #define PAIR(magic) ((first == magics[magic].bytes[0]) & (second == magics[magic].bytes[1]))
-	return (halves)(PAIR(CV_MAGIC_FATBIN) | PAIR(CV_MAGIC_CUBIN) | PAIR(CV_MAGIC_ZSTD) | PAIR(CV_MAGIC_PTX));
+	return (cv_lanes)(PAIR(CV_MAGIC_FATBIN) | PAIR(CV_MAGIC_CUBIN) | PAIR(CV_MAGIC_ZSTD) | PAIR(CV_MAGIC_PTX));
 #undef PAIR
-}
-
-static inline bool any(halves found)
-{
-	return (found[0] | found[1]) != 0;
 }
 
 static size_t search_singly(struct cv_slice bytes, size_t from, size_t to, enum cv_magic *magic)
@@ -66,11 +57,12 @@ size_t cv_magic_find_portably(struct cv_slice bytes, enum cv_magic *magic)
 	for (; bytes.size - at > STRIDE; at += STRIDE) {
 		const uint8_t *data = bytes.data + at;
 
-		if (!any(pairs_at(data) | pairs_at(data + 16) | pairs_at(data + 32) | pairs_at(data + 48)))
+		if (!cv_lanes_any(pairs_at(data) | pairs_at(data + 16) | pairs_at(data + 32) | pairs_at(data + 48)))
 			continue;
-		for (size_t from = at; from < at + STRIDE; from += sizeof(lanes)) {
-			size_t to = from + sizeof(lanes);
-			size_t found = any(pairs_at(bytes.data + from)) ? search_singly(bytes, from, to, magic) : to;
+		for (size_t from = at; from < at + STRIDE; from += sizeof(cv_lanes)) {
+			size_t to = from + sizeof(cv_lanes);
+			size_t found =
+				cv_lanes_any(pairs_at(bytes.data + from)) ? search_singly(bytes, from, to, magic) : to;
 
 			if (found < to)
 				return found;

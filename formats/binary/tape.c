@@ -13,8 +13,10 @@
 /* Small enough that a block is still in the CPU's cache when it is searched and spooled. */
 #define BLOCK_SIZE (256 * CV_KIB)
 
-/* A file that may be wanted whole stays in the window while it takes no more than this share of it. */
+/* A file of unknown size that may be wanted whole stays in the window while it takes no more than this share of it. */
 #define KEPT_SHARE 4
+
+#define LARGE_FILE_WINDOWS 16
 
 void cv_tape_memory_init(struct cv_tape_memory *memory, size_t window_capacity)
 {
@@ -111,10 +113,12 @@ static void evict(struct cv_tape *tape, uint64_t offset)
 
 static bool may_stay_whole(const struct cv_tape *tape)
 {
-	uint64_t most = tape->memory->window_capacity / KEPT_SHARE;
+	uint64_t capacity = tape->memory->window_capacity;
 
-	return tape->keep_released && tape->seen.size <= most &&
-	       (tape->in->size <= most || tape->in->size == CV_SIZE_UNKNOWN);
+	if (!tape->keep_released)
+		return false;
+	return tape->in->size == CV_SIZE_UNKNOWN ? tape->seen.size <= capacity / KEPT_SHARE :
+						   CV_MAX(tape->in->size, tape->seen.size) < capacity;
 }
 
 /* How much of a full window can stay while the rest of what is being read arrives. */
@@ -291,6 +295,10 @@ const struct cv_view *cv_tape_finish(struct cv_tape *tape)
 		tape->seen.memory = recalled_from(tape, 0, (size_t)tape->seen.size).data;
 	else
 		evict(tape, tape->seen.size);
+	/* The tables of a large file need the room, and beside its size, paging the window in again costs nothing. */
+	if (!tape->seen.memory && tape->owns_fd && !tape->failure.code &&
+	    tape->seen.size / LARGE_FILE_WINDOWS > tape->memory->window_capacity)
+		cv_alloc_discard(tape->memory->window, tape->memory->window_capacity);
 	return &tape->seen;
 }
 

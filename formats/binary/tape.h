@@ -31,7 +31,7 @@ struct cv_tape {
 
 	bool keep_released; /* spool released bytes too, all but the holes */
 	uint64_t released;
-	uint64_t expected_end; /* of what is being read, as it declares; only a hint at how little to spool */
+	uint64_t expected_end;	/* of what is being read, as it declares; only a hint at how little to spool */
 	size_t first_live_hole; /* those before it have left the window */
 	struct cv_arena arena;
 

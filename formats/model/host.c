@@ -1,16 +1,36 @@
 #include "formats/model/host.h"
 
+#include <nettle/base64.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "formats/base/text.h"
 
 const char *const cv_host_type_names[CV_HOST_TYPES] = { "data", "library", "program", "object", "other" };
 
+/* The names of C interfaces, which signatures match by their start, are shorter. */
+#define LONGEST_UNABBREVIATED 63
+
+const char *cv_exports_spell(const cv_exports *exports, const char *name, struct cv_abbreviation *room)
+{
+	size_t length = exports->is_abbreviated ? strlen(name) : 0;
+	XXH64_canonical_t hash;
+
+	if (length <= LONGEST_UNABBREVIATED)
+		return name;
+	XXH64_canonicalFromHash(&hash, XXH64(name, length, 0));
+	*room = (struct cv_abbreviation){ { CV_ABBREVIATION_MARK } };
+	base64_encode_raw(room->text + 1, sizeof(hash.digest), hash.digest);
+	return room->text;
+}
+
 const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name)
 {
+	struct cv_abbreviation room;
 	size_t low = 0;
 	size_t high = exports->count;
 
+	name = cv_exports_spell(exports, name, &room);
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 

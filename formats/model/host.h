@@ -53,7 +53,25 @@ struct cv_mark {
 	const char *value; /* what it captured; NULL for a mere presence */
 };
 
-typedef CV_VEC(struct cv_export) cv_exports;
+/**
+ * A CV_VEC. In a very large one, each long name is replaced by its 64-bit hash: exports are only ever looked up, and a
+ * name that is missing among a million matches one of them once in 10^13 times.
+ */
+typedef struct {
+	struct cv_export *items;
+	size_t count;
+	size_t capacity;
+	bool is_abbreviated;
+} cv_exports;
+
+#define CV_PYTHON_ENTRY "PyInit_"
+
+/* What an abbreviation starts with, and no compiler's symbol does. */
+#define CV_ABBREVIATION_MARK '\1'
+
+struct cv_abbreviation {
+	char text[16];
+};
 
 struct cv_host {
 	enum cv_host_type type;
@@ -80,6 +98,9 @@ struct cv_host {
 	cv_strings may_load;		  /* GPU libraries that it names for dlopen(); sorted */
 	CV_VEC(struct cv_mark) marks;
 };
+
+/** @name as @exports spell it: itself, or its abbreviation in @room. */
+const char *cv_exports_spell(const cv_exports *exports, const char *name, struct cv_abbreviation *room);
 
 /** The first export called @name, or NULL. Its other versions follow it. */
 const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name);

@@ -27,7 +27,7 @@ static bool matches(const struct cv_host *host, const struct cv_export *first, c
 	const struct cv_export *end = host->exports.items + host->exports.count;
 
 	for (const struct cv_export *export = first;
-	     export < end && (export == first || !strcmp(export->name, import->name)); export ++) {
+	     export < end && (export == first || !strcmp(export->name, first->name)); export ++) {
 		if (!export->version || (import->version ? !strcmp(export->version, import->version) : !export->hidden))
 			return true;
 
@@ -54,6 +54,9 @@ static const struct cv_export *find_next(const cv_exports *exports, size_t *curs
 	bool is_galloping = true;
 	bool is_found = false;
 
+	/* Abbreviations are in an order of their own. */
+	if (exports->is_abbreviated)
+		return cv_exports_find(exports, name);
 	for (size_t stride = 1; low < high; stride *= 4) {
 		size_t probe = is_galloping && stride < high - low ? low + stride - 1 : low + (high - low) / 2;
 		int order = strcmp(exports->items[probe].name, name);

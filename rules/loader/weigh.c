@@ -192,13 +192,14 @@ static void find_definers(struct scale *scale)
 	}
 	cv_vec_each(file, &scale->layout->inventory->files) {
 		const cv_exports *exports = &(*file)->binary->host.exports;
-		bool bisect = wanted.count * BISECTION_COST < exports->count;
+		bool bisect = exports->is_abbreviated || wanted.count * BISECTION_COST < exports->count;
 		size_t count = (*file)->volume->parent || !wanted.count ? 0 : bisect ? wanted.count : exports->count;
 
 		for (size_t i = 0; i < count; i++) {
 			const struct cv_export *export =
 				bisect ? cv_exports_find(exports, wanted.items[i]) : &exports->items[i];
-			file_list *definers = export ? cv_map_get(&scale->definers, export->name) : NULL;
+			file_list *definers =
+				export ? cv_map_get(&scale->definers, bisect ? wanted.items[i] : export->name) : NULL;
 
 			if (definers && definers->count < MOST_DEFINERS)
 				cv_vec_push(scale->scratch, definers, *file);

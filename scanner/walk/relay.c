@@ -14,6 +14,7 @@
  */
 #define SHARED_BLOCKS 128
 #define LEAST_BLOCKS 4
+#define FEW_BLOCKS 32
 
 struct cv_relay_block {
 	struct cv_relay_block *next;
@@ -33,6 +34,16 @@ static void free_blocks(struct cv_relay_block *block)
 		next = block->next;
 		free(block);
 	}
+}
+
+/* Parsing needs the most memory after the last byte, and on a thread that cannot reuse what the helper allocated. */
+static void give_back_spare(struct cv_relay *relay)
+{
+	if (relay->allocated > FEW_BLOCKS) {
+		for (struct cv_relay_block *block = relay->spare; block; block = block->next)
+			cv_alloc_discard(block->bytes, sizeof(block->bytes));
+	}
+	relay->allocated = 0;
 }
 
 /* Reads the next block of the source. Called with the lock held, which it gives up meanwhile. */
@@ -55,6 +66,7 @@ static void read_block(struct cv_relay *relay)
 	struct cv_relay_block *block = relay->spare;
 
 	relay->spare = block ? block->next : NULL;
+	relay->allocated += !block;
 	if (!block)
 		block = cv_alloc_resize(NULL, 1, sizeof(*block));
 	block->next = NULL;
@@ -113,6 +125,8 @@ static const struct cv_relay_block *next_block(struct cv_relay *relay, uint8_t *
 		else
 			read_block(relay);
 	}
+	if (relay->ended && !relay->filled)
+		give_back_spare(relay);
 
 	const struct cv_relay_block *block = relay->first;
 

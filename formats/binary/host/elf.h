@@ -31,7 +31,8 @@ struct cv_elf {
 	CV_VEC(GElf_Shdr) section_headers;
 	struct cv_cursor section_names;
 	CV_VEC(GElf_Dyn) dynamic;
-	struct cv_cursor strings;		/* DT_STRTAB, in the scan's arena */
+	struct cv_range strings;		/* DT_STRTAB */
+	const char *held_strings;		/* a copy in the scan's arena; NULL when they are too many */
 	CV_VEC(struct cv_elf_version) versions; /* by the index in DT_VERSYM */
 	struct cv_range symbols;		/* DT_SYMTAB */
 };
@@ -105,9 +106,23 @@ CV_MUST_CHECK int cv_elf_read_dynamic(struct cv_elf *elf, struct cv_error *err);
 /** Whether the dynamic table has @tag. The last one counts, as for the loader. @value may be NULL. */
 bool cv_elf_dynamic_value(const struct cv_elf *elf, int64_t tag, uint64_t *value);
 
+/* elf_strings.c */
+
+/** Finds the strings of the dynamic table at @table_offset, and decides whether exports are abbreviated. */
+CV_MUST_CHECK int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err);
+
 /** The dynamic string at @index, for the record at @offset. It lives as long as the scan's arena. */
 CV_MUST_CHECK int cv_elf_string(const struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what,
 				const char **out, struct cv_error *err);
+
+/** A copy of @name in the scan's arena, as the file's exports spell it. */
+const char *cv_elf_export_name(const struct cv_elf *elf, const char *name);
+
+/**
+ * The same for each of the first @count symbols that the file defines, from one pass through the strings. NULL
+ * stands for one that is left to cv_elf_string, which then also says what is wrong with it.
+ */
+const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count);
 
 /* elf_versions.c */
 

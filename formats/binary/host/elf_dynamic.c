@@ -33,20 +33,6 @@ bool cv_elf_dynamic_value(const struct cv_elf *elf, int64_t tag, uint64_t *value
 	return false;
 }
 
-int cv_elf_string(const struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,
-		  struct cv_error *err)
-{
-	struct cv_slice strings = elf->strings.bytes;
-
-	if (index >= strings.size)
-		return cv_error_set(err, CV_ECORRUPT,
-				    "offset 0x%" PRIx64
-				    ": expected %s within the %zu bytes of strings, found index %" PRIu64,
-				    offset, what, strings.size, index);
-	*out = (const char *)strings.data + index;
-	return cv_host_file_charge_name(elf->file, offset, strlen(*out), err);
-}
-
 /* The loader goes by the address and by DT_NULL, not by the offset and size in the program header. */
 static int read_entries(struct cv_elf *elf, const GElf_Phdr *segment, uint64_t *offset, struct cv_error *err)
 {
@@ -66,31 +52,6 @@ static int read_entries(struct cv_elf *elf, const GElf_Phdr *segment, uint64_t *
 	CV_TRY(status);
 	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected DT_NULL to end the dynamic table",
 			    table.rest.offset);
-}
-
-static int read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err)
-{
-	static const char what[] = "the dynamic string table";
-	struct cv_range range;
-	uint64_t address;
-	uint64_t size;
-
-	/* Firmware that only relocates itself has no strings. Any entry that names one fails when it is read. */
-	if (!cv_elf_dynamic_value(elf, DT_STRTAB, &address))
-		return 0;
-	if (!cv_elf_dynamic_value(elf, DT_STRSZ, &size))
-		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected DT_STRSZ in the dynamic table",
-				    table_offset);
-	if (!size)
-		return 0;
-	CV_TRY(cv_host_file_locate(elf->file, address, what, &range, err));
-	if (size > range.size)
-		return cv_error_set(err, CV_ECORRUPT,
-				    "offset 0x%" PRIx64 ": %s needs %" PRIu64 " bytes, its segment has %" PRIu64,
-				    range.offset, what, size, range.size);
-	range.size = size;
-	/* Kept whole: nearly all of it is the names of exports, which can then point into it. */
-	return cv_host_file_load(elf->file, elf->file->context->arena, range, what, &elf->strings, err);
 }
 
 static int read_names(struct cv_elf *elf, uint64_t offset, struct cv_error *err)
@@ -154,6 +115,6 @@ int cv_elf_read_dynamic(struct cv_elf *elf, struct cv_error *err)
 		return 0;
 	CV_TRY(read_entries(elf, segment, &offset, err));
 	read_flags(elf);
-	CV_TRY(read_strings(elf, offset, err));
+	CV_TRY(cv_elf_read_strings(elf, offset, err));
 	return read_names(elf, offset, err);
 }

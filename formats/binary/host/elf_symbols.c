@@ -103,6 +103,7 @@ struct symbols {
 	struct cv_elf *elf;
 	uint64_t count;
 	bool *copied; /* by index: a program's own copy of a library's variable, which that library must still have */
+	const char **export_names; /* by index; NULL unless exports are abbreviated */
 };
 
 static int mark_copied(void *state, const struct cv_elf_relocation *relocation, struct cv_error *err)
@@ -132,20 +133,26 @@ static int find_version(const struct cv_elf *elf, uint16_t entry, uint64_t offse
 	return cv_host_file_charge_name(elf->file, offset, strlen(out->name) + strlen(out->library ?: ""), err);
 }
 
-static int add_symbol(struct cv_elf *elf, const GElf_Sym *symbol, uint64_t offset, uint16_t version_entry, bool copied,
-		      struct cv_error *err)
+static int add_symbol(const struct symbols *symbols, size_t index, const GElf_Sym *symbol, uint64_t offset,
+		      uint16_t version_entry, struct cv_error *err)
 {
+	struct cv_elf *elf = symbols->elf;
 	struct cv_host *host = elf->file->host;
 	unsigned binding = GELF_ST_BIND(symbol->st_info);
 	unsigned visibility = GELF_ST_VISIBILITY(symbol->st_other);
 	struct cv_elf_version version;
-	const char *name;
 
 	if (binding == STB_LOCAL || !symbol->st_name)
 		return 0;
-	CV_TRY(cv_elf_string(elf, symbol->st_name, offset, "a symbol's name", &name, err));
 	CV_TRY(find_version(elf, version_entry, offset, &version, err));
-	if (symbol->st_shndx == SHN_UNDEF || copied || version.library) {
+
+	bool is_import = symbol->st_shndx == SHN_UNDEF || symbols->copied[index] || version.library;
+	const char *spelled = symbols->export_names && !is_import ? symbols->export_names[index] : NULL;
+	const char *name = spelled;
+
+	if (!name)
+		CV_TRY(cv_elf_string(elf, symbol->st_name, offset, "a symbol's name", &name, err));
+	if (is_import) {
 		cv_vec_push(&elf->file->scratch, &host->imports,
 			    ((struct cv_import){ name, version.library ? version.name : NULL, version.library,
 						 binding == STB_WEAK }));
@@ -155,12 +162,14 @@ static int add_symbol(struct cv_elf *elf, const GElf_Sym *symbol, uint64_t offse
 	if (visibility == STV_HIDDEN || visibility == STV_INTERNAL ||
 	    (symbol->st_shndx == SHN_ABS && cv_text_equal(name, version.name)))
 		return 0;
+	if (!spelled)
+		spelled = symbols->export_names ? cv_elf_export_name(elf, name) : name;
 	host->exports.items[host->exports.count++] =
-		(struct cv_export){ name, version.name, version.name && (version_entry & VERSION_HIDDEN) };
+		(struct cv_export){ spelled, version.name, version.name && (version_entry & VERSION_HIDDEN) };
 	if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size && cv_signatures_examine(elf->file, name))
 		cv_vec_push(&elf->file->scratch, &elf->file->functions,
 			    ((struct cv_function){ name, symbol->st_value, symbol->st_size }));
-	host->python_module |= cv_text_starts(name, "PyInit_");
+	host->python_module |= cv_text_starts(name, CV_PYTHON_ENTRY);
 	return 0;
 }
 
@@ -183,7 +192,7 @@ static int read_table(const struct symbols *symbols, struct cv_error *err)
 
 		CV_TRY(cv_elf_table_next(&table, &record, err));
 		CV_TRY(cv_elf_table_next(&versions, &version, err));
-		CV_TRY(add_symbol(elf, &record.symbol, table.offset, version.half, symbols->copied[i], err));
+		CV_TRY(add_symbol(symbols, (size_t)i, &record.symbol, table.offset, version.half, err));
 	}
 	return 0;
 }
@@ -204,12 +213,17 @@ int cv_elf_read_symbols(struct cv_elf *elf, struct cv_error *err)
 	symbols.copied = cv_arena_alloc(&file->scratch, (size_t)symbols.count, sizeof(bool));
 	if (host->type == CV_HOST_PROGRAM && elf->machine->copy)
 		CV_TRY(cv_elf_each_relocation(elf, mark_copied, &symbols, err));
-	host->exports.items = cv_arena_alloc(&file->scratch, (size_t)symbols.count, sizeof(struct cv_export));
+	if (host->exports.is_abbreviated)
+		symbols.export_names = cv_elf_read_export_names(elf, (size_t)symbols.count);
+	/* So many are nearly all exports, and are not worth a copy that fits. */
+	cv_vec_reserve(host->exports.is_abbreviated ? file->context->arena : &file->scratch, &host->exports,
+		       (size_t)symbols.count);
 
 	int status = read_table(&symbols, err);
 
 	cv_vec_move(file->context->arena, &host->imports);
-	cv_vec_move(file->context->arena, &host->exports);
+	if (!host->exports.is_abbreviated)
+		cv_vec_move(file->context->arena, &host->exports);
 	cv_host_sort_imports(host);
 	cv_exports_sort(&host->exports);
 	return status;

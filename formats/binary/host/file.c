@@ -77,10 +77,17 @@ int cv_host_file_locate(const struct cv_host_file *file, uint64_t address, const
 int cv_host_file_string(struct cv_host_file *file, uint64_t address, const char *what, const char **out,
 			struct cv_error *err)
 {
-	CV_AUTO(buffer) struct cv_buffer text = { 0 };
 	struct cv_range range;
 
 	CV_TRY(cv_host_file_locate(file, address, what, &range, err));
+	return cv_host_file_string_in(file, range, what, out, err);
+}
+
+int cv_host_file_string_in(struct cv_host_file *file, struct cv_range range, const char *what, const char **out,
+			   struct cv_error *err)
+{
+	CV_AUTO(buffer) struct cv_buffer text = { 0 };
+
 	while (strlen(cv_buffer_text(&text)) == text.size) {
 		uint64_t offset = range.offset + text.size;
 		uint64_t wanted = CV_MIN(range.size - text.size, CV_MAX(text.size, FIRST_STRING_READ));

@@ -51,6 +51,7 @@ struct cv_host_file {
 	CV_VEC(struct cv_function) functions;
 	cv_strings resources; /* "key=value", from a PE file's version resource */
 	uint64_t name_budget; /* see cv_host_file_charge_name */
+	bool keeps_names;     /* never abbreviates an export */
 	bool cut;	      /* truncation has been reported */
 };
 
@@ -76,6 +77,10 @@ CV_MUST_CHECK int cv_host_file_locate(const struct cv_host_file *file, uint64_t 
 /** The string at @address, copied into the scan's arena. */
 CV_MUST_CHECK int cv_host_file_string(struct cv_host_file *file, uint64_t address, const char *what, const char **out,
 				      struct cv_error *err);
+
+/** The string that starts @range and ends in it, copied into the scan's arena. */
+CV_MUST_CHECK int cv_host_file_string_in(struct cv_host_file *file, struct cv_range range, const char *what,
+					 const char **out, struct cv_error *err);
 
 /**
  * Counts a name of @length bytes that a record at @offset refers to. Records can share one long name, so that

@@ -3,9 +3,34 @@
 #include <string.h>
 
 #include "formats/base/alloc.h"
+#include "formats/binary/lanes.h"
 
 /* Small enough to stay in the cache from one needle to the next. */
 #define BLOCK_SIZE (64 * CV_KIB)
+
+/* memmem(), several times as fast: it looks closer only where the first and the last byte of @needle both stand. */
+static const uint8_t *find(struct cv_slice bytes, struct cv_slice needle)
+{
+	const size_t last = needle.size - 1;
+	const size_t stride = 4 * sizeof(cv_lanes);
+	size_t at = 0;
+
+#define ENDS_AT(place) ((cv_lanes_at(place) == needle.data[0]) & (cv_lanes_at((place) + last) == needle.data[last]))
+	for (; bytes.size - at >= stride + last; at += stride) {
+		const uint8_t *data = bytes.data + at;
+
+		if (!cv_lanes_any(
+			    (cv_lanes)(ENDS_AT(data) | ENDS_AT(data + 16) | ENDS_AT(data + 32) | ENDS_AT(data + 48))))
+			continue;
+
+		const uint8_t *found = memmem(data, stride + last, needle.data, needle.size);
+
+		if (found)
+			return found;
+	}
+#undef ENDS_AT
+	return memmem(bytes.data + at, bytes.size - at, needle.data, needle.size);
+}
 
 /* Reports the hits that start in the first @owned bytes of @block; the rest is only there to complete them. */
 static bool search_block(const struct cv_search *search, const struct cv_region *region, uint64_t offset,
@@ -15,7 +40,7 @@ static bool search_block(const struct cv_search *search, const struct cv_region 
 		struct cv_slice needle = search->needles[i];
 
 		for (size_t at = 0; at < owned; at++) {
-			const uint8_t *found = memmem(block.data + at, block.size - at, needle.data, needle.size);
+			const uint8_t *found = find((struct cv_slice){ block.data + at, block.size - at }, needle);
 
 			at = found ? (size_t)(found - block.data) : owned;
 			if (at >= owned)

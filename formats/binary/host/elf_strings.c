@@ -1,0 +1,137 @@
+/* The dynamic string table: held whole, or, where it is large, read in passing with long exports abbreviated. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "formats/base/alloc.h"
+#include "formats/base/text.h"
+#include "formats/binary/host/elf.h"
+
+/* TensorFlow's has 83 MB, nearly all of it the names of C++ templates. */
+#define LARGEST_HELD (2 * CV_MIB)
+
+/* A name of up to half this size always fits once the window has moved. */
+#define WINDOW_SIZE (256 * CV_KIB)
+
+int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err)
+{
+	static const char what[] = "the dynamic string table";
+	struct cv_host_file *file = elf->file;
+	struct cv_range range;
+	uint64_t address;
+	uint64_t size;
+
+	/* Firmware that only relocates itself has no strings. Any entry that names one fails when it is read. */
+	if (!cv_elf_dynamic_value(elf, DT_STRTAB, &address))
+		return 0;
+	if (!cv_elf_dynamic_value(elf, DT_STRSZ, &size))
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected DT_STRSZ in the dynamic table",
+				    table_offset);
+	if (!size)
+		return 0;
+	CV_TRY(cv_host_file_locate(file, address, what, &range, err));
+	if (size > range.size)
+		return cv_error_set(err, CV_ECORRUPT,
+				    "offset 0x%" PRIx64 ": %s needs %" PRIu64 " bytes, its segment has %" PRIu64,
+				    range.offset, what, size, range.size);
+	range.size = size;
+	CV_TRY(cv_host_file_holds(file, range, what, err));
+	CV_TRY(cv_limits_check(file->context->limits, CV_LIMIT_PAYLOAD, size, what, err));
+	if (size > LARGEST_HELD && !file->keeps_names) {
+		file->host->exports.is_abbreviated = true;
+	} else {
+		struct cv_cursor strings;
+
+		/* Nearly all of it is the names of exports, which can then point into it. */
+		CV_TRY(cv_host_file_load(file, file->context->arena, range, what, &strings, err));
+		elf->held_strings = (const char *)strings.bytes.data;
+	}
+	elf->strings = range;
+	return 0;
+}
+
+int cv_elf_string(const struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,
+		  struct cv_error *err)
+{
+	struct cv_range strings = elf->strings;
+
+	if (index >= strings.size)
+		return cv_error_set(err, CV_ECORRUPT,
+				    "offset 0x%" PRIx64 ": expected %s within the %" PRIu64
+				    " bytes of strings, found index %" PRIu64,
+				    offset, what, strings.size, index);
+	if (!elf->held_strings)
+		return cv_host_file_string_in(
+			elf->file, (struct cv_range){ strings.offset + index, strings.size - index }, what, out, err);
+	*out = elf->held_strings + index;
+	return cv_host_file_charge_name(elf->file, offset, strlen(*out), err);
+}
+
+const char *cv_elf_export_name(const struct cv_elf *elf, const char *name)
+{
+	struct cv_abbreviation room;
+
+	return cv_arena_string(elf->file->context->arena, cv_exports_spell(&elf->file->host->exports, name, &room));
+}
+
+struct wanted {
+	uint32_t name;
+	uint32_t symbol;
+};
+
+typedef CV_VEC(struct wanted) wanted_names;
+
+static int compare_places(const void *left, const void *right)
+{
+	return CV_COMPARE(((const struct wanted *)left)->name, ((const struct wanted *)right)->name);
+}
+
+static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *arena, size_t count)
+{
+	wanted_names list = { 0 };
+	struct cv_elf_table table;
+	union cv_elf_record record;
+	struct cv_error ignored;
+
+	cv_vec_reserve(arena, &list, count);
+	cv_elf_table_init(&table, elf, ELF_T_SYM, elf->symbols, "a dynamic symbol");
+	for (uint32_t i = 0; i < CV_MIN(count, UINT32_MAX) && cv_elf_table_next(&table, &record, &ignored) > 0; i++) {
+		const GElf_Sym *symbol = &record.symbol;
+
+		/* An absolute one may only stand for a version, which takes its whole name to tell. */
+		if (symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS && symbol->st_name < elf->strings.size)
+			cv_vec_push(arena, &list, ((struct wanted){ symbol->st_name, i }));
+	}
+	cv_vec_sort(&list, compare_places);
+	return list;
+}
+
+const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	CV_AUTO(alloc) char *window = cv_alloc_resize(NULL, WINDOW_SIZE, 1);
+	struct cv_host_file *file = elf->file;
+	const char **names = cv_arena_alloc(&file->scratch, count, sizeof(*names));
+	wanted_names list = list_defined(elf, &scratch, count);
+	struct cv_range held = { 0 };
+	struct cv_error ignored;
+
+	cv_vec_each(each, &list) {
+		if (!held.size || each->name - held.offset >= WINDOW_SIZE / 2) {
+			held = (struct cv_range){ each->name, CV_MIN(WINDOW_SIZE, elf->strings.size - each->name) };
+			if (cv_view_read(file->view, elf->strings.offset + held.offset, window, (size_t)held.size,
+					 "names", &ignored) < 0)
+				break;
+		}
+
+		const char *name = window + (each->name - held.offset);
+		size_t room = (size_t)(held.offset + held.size - each->name);
+		size_t length = strnlen(name, room);
+
+		if (cv_host_file_charge_name(file, 0, length, &ignored) < 0)
+			break;
+		/* The start of a Python module's entry point is what makes it one. */
+		if (length < room && !cv_text_starts(name, CV_PYTHON_ENTRY))
+			names[each->symbol] = cv_elf_export_name(elf, name);
+	}
+	return names;
+}
