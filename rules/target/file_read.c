@@ -99,7 +99,8 @@ static int read_driver(struct cv_target *target, struct cv_arena *arena, const s
 		return 0;
 	target->driver = (struct cv_version){ 0 };
 	target->cuda_at_least = false;
-	if (cv_target_set_driver(target, arena, text, err) < 0)
+	/* A file may join any GPU to the driver of its base, and must open again once it is written out in full. */
+	if (cv_target_read_driver(target, arena, text, err) < 0)
 		return place_error(either, err);
 	if (cuda && cv_version_known(target->driver))
 		return cv_config_expected(cuda, "a CUDA level such as 12.2", err);

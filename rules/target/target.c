@@ -80,7 +80,7 @@ static int set_tegra_driver(struct cv_target *target, struct cv_version driver, 
 			    "no JetPack has driver %s; give its CUDA level, or a module and its JetPack", text);
 }
 
-static int read_driver(struct cv_target *target, struct cv_arena *arena, const char *text, struct cv_error *err)
+int cv_target_read_driver(struct cv_target *target, struct cv_arena *arena, const char *text, struct cv_error *err)
 {
 	CV_PATTERN(spelling, "(?i)^\\s*(?:cuda|driver|r|v)?[-_ ]*([0-9.]+)\\s*$");
 	cv_strings groups = { 0 };
@@ -106,7 +106,7 @@ int cv_target_set_driver(struct cv_target *target, struct cv_arena *arena, const
 {
 	const struct cv_architecture *architecture = cv_facts_architecture(target->sm);
 
-	CV_TRY(read_driver(target, arena, text, err));
+	CV_TRY(cv_target_read_driver(target, arena, text, err));
 	if (!architecture || !architecture->last_driver_branch)
 		return 0;
 

@@ -72,6 +72,10 @@ CV_MUST_CHECK int cv_target_set_sm(struct cv_target *target, struct cv_arena *ar
 const char *cv_target_driver_text(struct cv_arena *arena, struct cv_version driver);
 
 /** Sets the driver and the level of @target, whose SM is set, from a driver ("535.104") or a level ("12.2"). */
+CV_MUST_CHECK int cv_target_read_driver(struct cv_target *target, struct cv_arena *arena, const char *text,
+					struct cv_error *err);
+
+/** The same, and refuses one that came after the last for the GPU. */
 CV_MUST_CHECK int cv_target_set_driver(struct cv_target *target, struct cv_arena *arena, const char *text,
 				       struct cv_error *err);
 

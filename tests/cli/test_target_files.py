@@ -26,6 +26,12 @@ def test_a_written_target_reads_back_the_same(name):
     assert cuvet("targets", "written.json", "--format", "json").out == open("written.json").read()
 
 
+@pytest.mark.parametrize("keys", [{"jetpack": "6.2"}, {"base": "h100:580"}, {"base": "h100:12.8"}])
+def test_a_gpu_that_is_older_than_the_driver_of_its_base_reads_back_too(keys):
+    cuvet("targets", file_of(sm="3.0", **keys), "-o", "written.json")
+    assert read("written.json") == read("robot.json")
+
+
 def test_every_key_of_version_1_is_read():
     assert read(SAMPLE) == json.loads(SAMPLE.read_text())
 

@@ -74,6 +74,7 @@ static size_t wander(struct cv_tape *tape)
 		size_t size = 1 + below((size_t)2 << below(14));
 
 		cv_tape_release(tape, at);
+		tape->expected_end = at + below((size_t)2 << below(19));
 		expect_bytes(tape, at + (below(20) ? 0 : below(SIZE / 8)), size);
 		if (below(4) == 0 && cv_tape_slice(tape, at, size).size >= size) {
 			cv_tape_add_hole(tape, (struct cv_range){ at, size });
@@ -125,7 +126,7 @@ CV_TEST(a_tape_that_is_read_in_order_makes_no_file)
 	assert_false(reading.tape.owns_fd);
 }
 
-CV_TEST(each_magic_is_found_at_any_position_and_only_when_whole)
+static void expect_each_magic(size_t (*find)(struct cv_slice bytes, enum cv_magic *magic))
 {
 	static const struct cv_slice magics[CV_MAGICS] = {
 		[CV_MAGIC_FATBIN] = { (const uint8_t *)"\x50\xed\x55\xba\1\0\x10\0", 8 },
@@ -142,13 +143,19 @@ CV_TEST(each_magic_is_found_at_any_position_and_only_when_whole)
 			memset(copy, 'x', 300);
 			memcpy(copy + at / 2, magics[magic].data, magics[magic].size - 1);
 			memcpy(copy + at, magics[magic].data, magics[magic].size);
-			assert_int_equal(cv_magic_find((struct cv_slice){ copy, end - 1 }, &found), end - 1);
+			assert_int_equal(find((struct cv_slice){ copy, end - 1 }, &found), end - 1);
 			for (size_t size = end; size < 300; size++) {
-				assert_int_equal(cv_magic_find((struct cv_slice){ copy, size }, &found), at);
+				assert_int_equal(find((struct cv_slice){ copy, size }, &found), at);
 				assert_int_equal(found, magic);
 			}
 		}
 	}
+}
+
+CV_TEST(each_magic_is_found_at_any_position_and_only_when_whole)
+{
+	expect_each_magic(cv_magic_find);
+	expect_each_magic(cv_magic_find_portably);
 }
 
 CV_TEST(lz4_in_pieces_of_any_size_gives_what_was_compressed)

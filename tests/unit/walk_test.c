@@ -198,6 +198,21 @@ CV_TEST(pool_runs_every_nested_job_once)
 	assert_int_equal(leaves, 5 * 5 * 5 * 5 * 5);
 }
 
+/* Some steps have room for a whole block of a relay, and some do not. */
+static int read_in_uneven_steps(struct cv_stream *in, struct cv_buffer *out)
+{
+	struct cv_error err;
+	int status = 0;
+
+	for (size_t step = 1; status == 0 && !in->ended; step = step * 31 % (700 * CV_KIB)) {
+		size_t size;
+
+		status = cv_stream_read(in, cv_buffer_reserve(out, step), step, &size, &err);
+		cv_buffer_resize(out, out->size + size);
+	}
+	return status;
+}
+
 CV_TEST(relay_gives_every_byte_before_the_error)
 {
 	const size_t size = 9 * CV_MIB + 77;
@@ -214,13 +229,12 @@ CV_TEST(relay_gives_every_byte_before_the_error)
 		struct cv_relay outer;
 		struct cv_fd_stream file;
 		struct cv_pool pool;
-		struct cv_error err;
 
 		cv_pool_init(&pool, threads);
 		cv_fd_stream_init(&file, fd, 0, size + 1);
 		cv_relay_init(&inner, &file.stream, &pool);
 		cv_relay_init(&outer, &inner.stream, &pool);
-		assert_int_equal(cv_stream_read_all(&outer.stream, 2 * size, &out, &err), CV_ETRUNCATED);
+		assert_int_equal(read_in_uneven_steps(&outer.stream, &out), CV_ETRUNCATED);
 		cv_relay_deinit(&outer);
 		cv_relay_deinit(&inner);
 		cv_pool_deinit(&pool, &arena);

@@ -6,11 +6,17 @@
 #include "formats/base/text.h"
 #include "formats/binary/host/elf.h"
 
-/* TensorFlow's has 83 MB, nearly all of it the names of C++ templates. */
+/*
+ * TensorFlow's table has 83 MB, nearly all of it the names of C++ templates. Sanitizer builds take the way for such
+ * tables much sooner, so that tests and fuzzers reach it. A name of up to half the window always fits in it.
+ */
+#ifdef CV_SANITIZE
+#define LARGEST_HELD CV_KIB
+#define WINDOW_SIZE CV_KIB
+#else
 #define LARGEST_HELD (2 * CV_MIB)
-
-/* A name of up to half this size always fits once the window has moved. */
 #define WINDOW_SIZE (256 * CV_KIB)
+#endif
 
 int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err)
 {
