@@ -145,17 +145,19 @@ cv_strings cv_text_nearest(struct cv_arena *arena, const char *typed, const cv_s
 {
 	size_t length = strnlen(typed, LONGEST_COMPARED);
 	size_t farthest = CV_MAX(length / 2, (size_t)2);
+	size_t *distances = cv_arena_alloc(arena, choices->count, sizeof(*distances));
 	cv_strings nearest = { 0 };
 
+	for (size_t i = 0; i < choices->count; i++) {
+		distances[i] = edit_distance(typed, choices->items[i]);
+		/* A name that was only begun or shortened is near, however long the rest is. */
+		if (distances[i] > 2 && length > 2 && strcasestr(choices->items[i], typed))
+			distances[i] = 2;
+	}
 	for (size_t wanted = 0; wanted <= farthest; wanted++) {
-		cv_vec_each(choice, choices) {
-			size_t distance = edit_distance(typed, *choice);
-
-			/* A name that was only begun or shortened is near, however long the rest is. */
-			if (distance > 2 && length > 2 && strcasestr(*choice, typed))
-				distance = 2;
-			if (distance == wanted && nearest.count < most)
-				cv_vec_push(arena, &nearest, *choice);
+		for (size_t i = 0; i < choices->count && nearest.count < most; i++) {
+			if (distances[i] == wanted)
+				cv_vec_push(arena, &nearest, choices->items[i]);
 		}
 	}
 	return nearest;

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "formats/base/alloc.h"
+#include "formats/base/zstd_window.h"
 
 /* A fatbin or a payload that is larger goes through a temporary file. */
 #define FILE_WINDOW (12 * CV_MIB)
@@ -77,16 +78,11 @@ void cv_workspace_cleanup(struct cv_workspace **workspace)
 
 ZSTD_DCtx *cv_workspace_zstd(struct cv_workspace *workspace, uint64_t window)
 {
-	ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
-	int log = bounds.lowerBound;
-
-	while (log < bounds.upperBound && window >> log > 1)
-		log++;
 	if (!workspace->zstd)
 		workspace->zstd = ZSTD_createDCtx();
 	if (!workspace->zstd)
 		cv_alloc_fail();
 	ZSTD_DCtx_reset(workspace->zstd, ZSTD_reset_session_only);
-	ZSTD_DCtx_setParameter(workspace->zstd, ZSTD_d_windowLogMax, log);
+	cv_zstd_limit_window(workspace->zstd, window);
 	return workspace->zstd;
 }

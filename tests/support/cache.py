@@ -23,6 +23,8 @@ JAX = ["jaxlib==0.6.2", "jax-cuda12-pjrt==0.6.2", "jax-cuda12-plugin==0.6.2", "n
 JAX_FOR_AARCH64 = ["jax-cuda12-pjrt==0.4.30", "jax-cuda12-plugin==0.4.30"]
 CUPY = "cupy-cuda12x==13.6.0"
 VLLM = "vllm==0.10.2"
+TENSORFLOW = "tensorflow==2.19.0"
+PADDLE = "paddlepaddle-gpu==2.6.2"
 BITSANDBYTES = "bitsandbytes==0.47.0"
 
 

@@ -3,6 +3,7 @@
 #include <zstd_errors.h>
 
 #include "formats/base/alloc.h"
+#include "formats/base/zstd_window.h"
 #include "formats/container/compression/codec.h"
 
 static bool probe(struct cv_slice head)
@@ -14,15 +15,11 @@ static bool probe(struct cv_slice head)
 
 static void *create(const struct cv_limits *limits)
 {
-	ZSTD_bounds bounds = ZSTD_dParam_getBounds(ZSTD_d_windowLogMax);
 	ZSTD_DCtx *state = ZSTD_createDCtx();
-	int window_log = bounds.lowerBound;
 
 	if (!state)
 		cv_alloc_fail();
-	while (window_log < bounds.upperBound && limits->value[CV_LIMIT_WINDOW] >> (window_log + 1))
-		window_log++;
-	ZSTD_DCtx_setParameter(state, ZSTD_d_windowLogMax, window_log);
+	cv_zstd_limit_window(state, limits->value[CV_LIMIT_WINDOW]);
 	return state;
 }
 
