@@ -11,8 +11,8 @@ log=$build/$name.log
 "${PYTHON:-python3}" -m tests.fuzz.corpus "$name" "$build/corpus/$name"
 mkdir -p "tests/fuzz/corpus/$name"
 status=0
-{ prlimit --core=0 --cpu="$seconds:" "$build/fuzzers/${name}_fuzzer" -timeout=20 -max_len=65536 \
-	-artifact_prefix="tests/fuzz/corpus/$name/" "$@" "$build/corpus/$name" || status=$?; } >"$log" 2>&1
+{ TMPDIR=$build prlimit --core=0 --cpu="$seconds:" "$build/fuzzers/${name}_fuzzer" -timeout=20 -max_len=65536 \
+	-close_fd_mask=2 -artifact_prefix="tests/fuzz/corpus/$name/" "$@" "$build/corpus/$name" || status=$?; } >"$log" 2>&1
 
 # A fuzzer that finds nothing ends by the signal for used-up CPU time.
 if [ "$status" -le 128 ] || [ "$(kill -l "$status")" != XCPU ] || grep -q '^==.*ERROR' "$log"; then
