@@ -11,26 +11,30 @@ const char *const cv_host_type_names[CV_HOST_TYPES] = { "data", "library", "prog
 /* The names of C interfaces, which signatures match by their start, are shorter. */
 #define LONGEST_UNABBREVIATED 63
 
-const char *cv_exports_spell(const cv_exports *exports, const char *name, struct cv_abbreviation *room)
-{
-	size_t length = exports->is_abbreviated ? strlen(name) : 0;
-	XXH64_canonical_t hash;
+/* What an abbreviation starts with. A name that does too is abbreviated, so that it cannot pass for another's. */
+#define MARK '\1'
 
-	if (length <= LONGEST_UNABBREVIATED)
-		return name;
-	XXH64_canonicalFromHash(&hash, XXH64(name, length, 0));
-	*room = (struct cv_abbreviation){ { CV_ABBREVIATION_MARK } };
-	base64_encode_raw(room->text + 1, sizeof(hash.digest), hash.digest);
-	return room->text;
+const char *cv_export_key_abbreviate(struct cv_export_key *key)
+{
+	size_t length = key->is_measured ? 0 : strlen(key->name);
+
+	if (length > LONGEST_UNABBREVIATED || (length && key->name[0] == MARK)) {
+		XXH64_canonical_t hash;
+
+		XXH64_canonicalFromHash(&hash, XXH64(key->name, length, 0));
+		key->abbreviation[0] = MARK;
+		base64_encode_raw(key->abbreviation + 1, sizeof(hash.digest), hash.digest);
+	}
+	key->is_measured = true;
+	return key->abbreviation[0] ? key->abbreviation : key->name;
 }
 
-const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name)
+const struct cv_export *cv_exports_find_key(const cv_exports *exports, struct cv_export_key *key)
 {
-	struct cv_abbreviation room;
+	const char *name = cv_exports_spell(exports, key);
 	size_t low = 0;
 	size_t high = exports->count;
 
-	name = cv_exports_spell(exports, name, &room);
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 

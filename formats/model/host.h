@@ -66,11 +66,11 @@ typedef struct {
 
 #define CV_PYTHON_ENTRY "PyInit_"
 
-/* What an abbreviation starts with, and no compiler's symbol does. */
-#define CV_ABBREVIATION_MARK '\1'
-
-struct cv_abbreviation {
-	char text[16];
+/** A name to look for. Start with only @name set; it is then hashed once at most, however often it is used. */
+struct cv_export_key {
+	const char *name;
+	bool is_measured;
+	char abbreviation[16]; /* "" for a name that is never abbreviated */
 };
 
 struct cv_host {
@@ -99,11 +99,21 @@ struct cv_host {
 	CV_VEC(struct cv_mark) marks;
 };
 
-/** @name as @exports spell it: itself, or its abbreviation in @room. */
-const char *cv_exports_spell(const cv_exports *exports, const char *name, struct cv_abbreviation *room);
+/** The name of @key as abbreviated exports spell it. It may point into @key. */
+const char *cv_export_key_abbreviate(struct cv_export_key *key);
 
-/** The first export called @name, or NULL. Its other versions follow it. */
-const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name);
+static inline const char *cv_exports_spell(const cv_exports *exports, struct cv_export_key *key)
+{
+	return exports->is_abbreviated ? cv_export_key_abbreviate(key) : key->name;
+}
+
+/** The first export of that name, or NULL. Its other versions follow it. */
+const struct cv_export *cv_exports_find_key(const cv_exports *exports, struct cv_export_key *key);
+
+static inline const struct cv_export *cv_exports_find(const cv_exports *exports, const char *name)
+{
+	return cv_exports_find_key(exports, &(struct cv_export_key){ .name = name });
+}
 
 /** The first mark that @signature left on @host, or NULL. */
 const struct cv_mark *cv_host_mark(const struct cv_host *host, const char *signature);

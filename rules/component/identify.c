@@ -86,15 +86,10 @@ static const char *own_name(const struct cv_host *host, const char *stem)
 static bool exports_little_else(const struct cv_host *host, const char *stem)
 {
 	size_t count = 0;
-	size_t readable = 0;
 
-	cv_vec_each(symbol, &host->exports) {
-		if (*symbol->name == CV_ABBREVIATION_MARK)
-			continue;
-		readable++;
+	cv_vec_each(symbol, &host->exports)
 		count += strstr(symbol->name, stem) != NULL;
-	}
-	return 2 * count > readable;
+	return 2 * count > host->exports.count;
 }
 
 static void read_name(struct candidate *candidate)

@@ -16,6 +16,7 @@ struct binding {
 	struct cv_library *recent; /* imports are sorted, so neighbours tend to share a definer */
 	const char *recent_text;
 	struct cv_name *recent_name;
+	struct cv_export_key key; /* of the import that was last looked for */
 };
 
 /* As the definer of an import that needs no further look: it is weak, an interpreter's, or already reported. */
@@ -54,9 +55,6 @@ static const struct cv_export *find_next(const cv_exports *exports, size_t *curs
 	bool is_galloping = true;
 	bool is_found = false;
 
-	/* Abbreviations are in an order of their own. */
-	if (exports->is_abbreviated)
-		return cv_exports_find(exports, name);
 	for (size_t stride = 1; low < high; stride *= 4) {
 		size_t probe = is_galloping && stride < high - low ? low + stride - 1 : low + (high - low) / 2;
 		int order = strcmp(exports->items[probe].name, name);
@@ -83,8 +81,13 @@ static bool defines(struct binding *binding, struct cv_library *library, const s
 		library->cursor_for = binding->pass;
 		library->cursor = 0;
 	}
+	if (binding->key.name != import->name)
+		binding->key = (struct cv_export_key){ .name = import->name };
 
-	const struct cv_export *first = find_next(&library->host->exports, &library->cursor, import->name);
+	const cv_exports *exports = &library->host->exports;
+	/* Abbreviations are in an order of their own. */
+	const struct cv_export *first = exports->is_abbreviated ? cv_exports_find_key(exports, &binding->key) :
+								  find_next(exports, &library->cursor, import->name);
 
 	return first && (binding->process->is_musl || matches(library->host, first, import));
 }

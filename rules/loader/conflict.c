@@ -33,10 +33,21 @@ static bool can_meet(const struct claim *a, const struct claim *b)
 	return a->site || b->site ? cv_sites_are_shared(a->site, b->site) : true;
 }
 
+static bool lacks_a_name(const struct cv_host *abbreviated, const struct cv_host *whole)
+{
+	cv_vec_each(export, &whole->exports) {
+		if (!cv_exports_find(&abbreviated->exports, export->name))
+			return true;
+	}
+	return false;
+}
+
 static bool exports_differ(const struct cv_host *a, const struct cv_host *b)
 {
 	if (a->exports.count != b->exports.count)
 		return true;
+	if (a->exports.is_abbreviated != b->exports.is_abbreviated)
+		return a->exports.is_abbreviated ? lacks_a_name(a, b) : lacks_a_name(b, a);
 	for (size_t i = 0; i < a->exports.count; i++) {
 		if (strcmp(a->exports.items[i].name, b->exports.items[i].name) != 0 ||
 		    !cv_text_equal(a->exports.items[i].version, b->exports.items[i].version))

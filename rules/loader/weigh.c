@@ -180,26 +180,30 @@ static void weigh_library(struct scale *scale, struct cv_fault *fault)
 static void find_definers(struct scale *scale)
 {
 	enum { BISECTION_COST = 8 };
-	cv_strings wanted = { 0 };
+	CV_VEC(struct cv_export_key *) wanted = { 0 };
 
 	cv_vec_each(fault, &scale->outcome->faults) {
 		const char *name = (*fault)->kind == CV_FAULT_SYMBOL ? (*fault)->import->name : NULL;
 
 		if (name && !cv_map_get(&scale->definers, name)) {
-			cv_map_put(&scale->definers, scale->scratch, name, cv_arena_new(scale->scratch, file_list));
-			cv_vec_push(scale->scratch, &wanted, name);
+			struct cv_export_key *key = cv_arena_new(scale->scratch, struct cv_export_key);
+			file_list *definers = cv_arena_new(scale->scratch, file_list);
+
+			key->name = name;
+			cv_map_put(&scale->definers, scale->scratch, name, definers);
+			cv_map_put(&scale->definers, scale->scratch, cv_export_key_abbreviate(key), definers);
+			cv_vec_push(scale->scratch, &wanted, key);
 		}
 	}
 	cv_vec_each(file, &scale->layout->inventory->files) {
 		const cv_exports *exports = &(*file)->binary->host.exports;
-		bool bisect = exports->is_abbreviated || wanted.count * BISECTION_COST < exports->count;
+		bool bisect = wanted.count * BISECTION_COST < exports->count;
 		size_t count = (*file)->volume->parent || !wanted.count ? 0 : bisect ? wanted.count : exports->count;
 
 		for (size_t i = 0; i < count; i++) {
 			const struct cv_export *export =
-				bisect ? cv_exports_find(exports, wanted.items[i]) : &exports->items[i];
-			file_list *definers =
-				export ? cv_map_get(&scale->definers, bisect ? wanted.items[i] : export->name) : NULL;
+				bisect ? cv_exports_find_key(exports, wanted.items[i]) : &exports->items[i];
+			file_list *definers = export ? cv_map_get(&scale->definers, export->name) : NULL;
 
 			if (definers && definers->count < MOST_DEFINERS)
 				cv_vec_push(scale->scratch, definers, *file);

@@ -49,7 +49,7 @@ void cv_extents_add(struct cv_extents *extents, const struct cv_extent_job *job)
 
 	if (extent->codec && __builtin_add_overflow(extents->declared, extent->size, &extents->declared))
 		extents->declared = UINT64_MAX;
-	if (CV_MAX(extent->size, extent->stored_size) <= LARGEST_SMALL)
+	if (CV_MAX(extent->size, extent->stored_size) <= LARGEST_SMALL && cv_extent_unpacks_whole(extent))
 		add_small(extents, job);
 	else
 		cv_vec_push(&extents->arena, &extents->large, *job);
@@ -103,7 +103,7 @@ static bool visit_unpacked(const struct cv_extents *extents, const struct cv_vis
 	struct cv_memory_stream member;
 	uint64_t start;
 
-	if (!cv_extent_unpack(extent, stored, visit->budget->limits, plain, &start))
+	if (!cv_extent_unpack(extent, stored, plain, &start))
 		return false;
 	cv_memory_stream_init(&member, (struct cv_slice){ plain, (size_t)extent->size });
 	member.stream.memory = plain;

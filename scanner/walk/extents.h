@@ -24,7 +24,7 @@ struct cv_extents {
 	struct cv_stream *whole; /* unless NULL, is read to its end meanwhile */
 
 	struct cv_arena arena;
-	CV_VEC(struct cv_extent_job) large;
+	CV_VEC(struct cv_extent_job) large; /* and any other that is streamed */
 	CV_VEC(struct cv_extent_run) runs;
 	struct cv_extent_run open_run; /* which may yet grow */
 	uint64_t declared;	       /* what they will all expand to */

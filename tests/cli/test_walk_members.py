@@ -3,10 +3,11 @@ import os
 import random
 import struct
 import zipfile
+import zlib
 
 import pytest
 
-from tests.support.archives import deflated, flipped, raw_zip
+from tests.support.archives import Raw, deflated, flipped, raw_zip
 from tests.support.build import extension, fatbin, tar, write, zip_bytes
 from tests.support.run import cuvet, scan
 
@@ -109,3 +110,24 @@ def test_a_directory_in_another_order_than_the_members():
 def test_a_small_zip_in_a_tar_needs_no_temporary_file():
     path = write("in", tar({"inner.zip": zip_bytes({"a": GOOD})}))
     assert names(scan(path, env={**os.environ, "TMPDIR": "/nonexistent"})) == ["a"]
+
+
+def test_a_header_whose_extra_fields_reach_to_the_data_of_the_next():
+    data = bytearray(raw_zip({"b": deflated(GOOD), "a": deflated(GOOD), "c": deflated(GOOD)}))
+    struct.pack_into("<H", data, 28, 20 + data.index(b"PK\3\4", 1))
+    assert "overlaps" in reasons(bytes(data))
+
+
+@pytest.mark.parametrize("before_header", [3, 100])
+def test_a_wrong_offset_in_the_directory_costs_no_other_member(before_header):
+    padded = deflated(noise(5000))
+    data = raw_zip({"b": padded, "a": deflated(GOOD), "c": deflated(GOOD)})
+    sizes = struct.pack("<2Q", padded.size, len(padded.data))
+    for header in data.index(b"PK\3\4", 1), data.rindex(b"PK\3\4"):
+        assert reasons(data.replace(sizes + bytes(8), sizes + struct.pack("<Q", header - before_header)))
+
+
+def test_the_window_of_a_small_member_is_limited_too():
+    plain = b"a" * 4000
+    frame = b"\x28\xb5\x2f\xfd\x80\xa0" + struct.pack("<I", 4000) + (4000 << 3 | 3).to_bytes(3, "little") + b"a"
+    assert "--max-window" in reasons(between_good_ones(Raw(frame, 4000, zlib.crc32(plain), 93)))

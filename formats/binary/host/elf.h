@@ -33,6 +33,7 @@ struct cv_elf {
 	CV_VEC(GElf_Dyn) dynamic;
 	struct cv_range strings;		/* DT_STRTAB */
 	const char *held_strings;		/* a copy in the scan's arena; NULL when they are too many */
+	uint64_t copied_size;			/* of the strings that were read one by one instead */
 	CV_VEC(struct cv_elf_version) versions; /* by the index in DT_VERSYM */
 	struct cv_range symbols;		/* DT_SYMTAB */
 };
@@ -112,8 +113,8 @@ bool cv_elf_dynamic_value(const struct cv_elf *elf, int64_t tag, uint64_t *value
 CV_MUST_CHECK int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err);
 
 /** The dynamic string at @index, for the record at @offset. It lives as long as the scan's arena. */
-CV_MUST_CHECK int cv_elf_string(const struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what,
-				const char **out, struct cv_error *err);
+CV_MUST_CHECK int cv_elf_string(struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,
+				struct cv_error *err);
 
 /** A copy of @name in the scan's arena, as the file's exports spell it. */
 const char *cv_elf_export_name(const struct cv_elf *elf, const char *name);

@@ -18,9 +18,32 @@
 #define WINDOW_SIZE (256 * CV_KIB)
 #endif
 
+#define TABLE "the dynamic string table"
+
+/* Nearly all of it is the names of exports, which can then point into it. */
+static int hold(struct cv_elf *elf, struct cv_error *err)
+{
+	struct cv_cursor strings;
+
+	CV_TRY(cv_host_file_load(elf->file, elf->file->context->arena, elf->strings, TABLE, &strings, err));
+	elf->held_strings = (const char *)strings.bytes.data;
+	return 0;
+}
+
+/* Whether no device code lies in it and its last string ends, so that each name can be read on its own. */
+static bool is_regular(const struct cv_elf *elf)
+{
+	const struct cv_view *view = elf->file->view;
+	struct cv_range range = elf->strings;
+	struct cv_error ignored;
+	char last = 0;
+
+	return cv_view_next_run(view, range).size == range.size &&
+	       cv_view_read(view, range.offset + range.size - 1, &last, 1, TABLE, &ignored) == 0 && !last;
+}
+
 int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err)
 {
-	static const char what[] = "the dynamic string table";
 	struct cv_host_file *file = elf->file;
 	struct cv_range range;
 	uint64_t address;
@@ -34,28 +57,20 @@ int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_err
 				    table_offset);
 	if (!size)
 		return 0;
-	CV_TRY(cv_host_file_locate(file, address, what, &range, err));
+	CV_TRY(cv_host_file_locate(file, address, TABLE, &range, err));
 	if (size > range.size)
 		return cv_error_set(err, CV_ECORRUPT,
 				    "offset 0x%" PRIx64 ": %s needs %" PRIu64 " bytes, its segment has %" PRIu64,
-				    range.offset, what, size, range.size);
+				    range.offset, TABLE, size, range.size);
 	range.size = size;
-	CV_TRY(cv_host_file_holds(file, range, what, err));
-	CV_TRY(cv_limits_check(file->context->limits, CV_LIMIT_PAYLOAD, size, what, err));
-	if (size > LARGEST_HELD && !file->keeps_names) {
-		file->host->exports.is_abbreviated = true;
-	} else {
-		struct cv_cursor strings;
-
-		/* Nearly all of it is the names of exports, which can then point into it. */
-		CV_TRY(cv_host_file_load(file, file->context->arena, range, what, &strings, err));
-		elf->held_strings = (const char *)strings.bytes.data;
-	}
+	CV_TRY(cv_host_file_holds(file, range, TABLE, err));
+	CV_TRY(cv_limits_check(file->context->limits, CV_LIMIT_PAYLOAD, size, TABLE, err));
 	elf->strings = range;
-	return 0;
+	file->host->exports.is_abbreviated = size > LARGEST_HELD && !file->keeps_names && is_regular(elf);
+	return file->host->exports.is_abbreviated ? 0 : hold(elf, err);
 }
 
-int cv_elf_string(const struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,
+int cv_elf_string(struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,
 		  struct cv_error *err)
 {
 	struct cv_range strings = elf->strings;
@@ -65,18 +80,24 @@ int cv_elf_string(const struct cv_elf *elf, uint64_t index, uint64_t offset, con
 				    "offset 0x%" PRIx64 ": expected %s within the %" PRIu64
 				    " bytes of strings, found index %" PRIu64,
 				    offset, what, strings.size, index);
-	if (!elf->held_strings)
-		return cv_host_file_string_in(
-			elf->file, (struct cv_range){ strings.offset + index, strings.size - index }, what, out, err);
+	/* Records can share a name, and so make copies that outweigh the table. */
+	if (!elf->held_strings && elf->copied_size > strings.size)
+		CV_TRY(hold(elf, err));
+	if (!elf->held_strings) {
+		CV_TRY(cv_host_file_string_in(
+			elf->file, (struct cv_range){ strings.offset + index, strings.size - index }, what, out, err));
+		elf->copied_size += strlen(*out) + 1;
+		return 0;
+	}
 	*out = elf->held_strings + index;
 	return cv_host_file_charge_name(elf->file, offset, strlen(*out), err);
 }
 
 const char *cv_elf_export_name(const struct cv_elf *elf, const char *name)
 {
-	struct cv_abbreviation room;
+	struct cv_export_key key = { .name = name };
 
-	return cv_arena_string(elf->file->context->arena, cv_exports_spell(&elf->file->host->exports, name, &room));
+	return cv_arena_string(elf->file->context->arena, cv_exports_spell(&elf->file->host->exports, &key));
 }
 
 struct wanted {
@@ -104,7 +125,9 @@ static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *aren
 		const GElf_Sym *symbol = &record.symbol;
 
 		/* An absolute one may only stand for a version, which takes its whole name to tell. */
-		if (symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS && symbol->st_name < elf->strings.size)
+		if (symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS &&
+		    GELF_ST_BIND(symbol->st_info) != STB_LOCAL && symbol->st_name &&
+		    symbol->st_name < elf->strings.size)
 			cv_vec_push(arena, &list, ((struct wanted){ symbol->st_name, i }));
 	}
 	cv_vec_sort(&list, compare_places);
@@ -119,6 +142,7 @@ const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count)
 	const char **names = cv_arena_alloc(&file->scratch, count, sizeof(*names));
 	wanted_names list = list_defined(elf, &scratch, count);
 	struct cv_range held = { 0 };
+	uint64_t passed_over = 0; /* bytes that cv_elf_string will charge for */
 	struct cv_error ignored;
 
 	cv_vec_each(each, &list) {
@@ -133,11 +157,13 @@ const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count)
 		size_t room = (size_t)(held.offset + held.size - each->name);
 		size_t length = strnlen(name, room);
 
-		if (cv_host_file_charge_name(file, 0, length, &ignored) < 0)
-			break;
 		/* The start of a Python module's entry point is what makes it one. */
-		if (length < room && !cv_text_starts(name, CV_PYTHON_ENTRY))
+		if (length == room || cv_text_starts(name, CV_PYTHON_ENTRY))
+			passed_over += length;
+		else if (cv_host_file_charge_name(file, 0, length, &ignored) == 0)
 			names[each->symbol] = cv_elf_export_name(elf, name);
+		if (passed_over >= file->name_budget)
+			break;
 	}
 	return names;
 }

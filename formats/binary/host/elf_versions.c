@@ -39,8 +39,7 @@ static int check_revision(struct cv_cursor *in, const char *what, struct cv_erro
 	return 0;
 }
 
-static int read_name(const struct cv_elf *elf, struct cv_cursor *in, const char *what, const char **out,
-		     struct cv_error *err)
+static int read_name(struct cv_elf *elf, struct cv_cursor *in, const char *what, const char **out, struct cv_error *err)
 {
 	uint32_t index;
 

@@ -39,19 +39,40 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 	return *size ? 0 : verify(member, err);
 }
 
+int cv_extent_measure_header(const struct cv_extent *extent, const struct cv_stream *archive, uint64_t offset,
+			     uint64_t *size, struct cv_error *err)
+{
+	uint8_t start[32];
+	struct cv_slice bytes = { start, 0 };
+	struct cv_fd_stream file;
+
+	cv_fd_stream_init(&file, archive->fd, archive->fd_offset + offset, archive->size - offset);
+	CV_TRY(cv_stream_read(&file.stream, start, sizeof(start), &bytes.size, err));
+	return extent->measure_header(cv_cursor_over(bytes, offset), size, err);
+}
+
+static bool reaches_next(const struct cv_extent *extent, uint64_t header_size)
+{
+	return extent->next_header && extent->offset + header_size + extent->stored_size > extent->next_header;
+}
+
 /* Moves @extent past its header, if it has one. */
 static int skip_header(struct cv_extent *extent, const struct cv_stream *archive, struct cv_error *err)
 {
-	uint8_t start[CV_EXTENT_HEADER_START];
-	struct cv_slice bytes = { start, 0 };
-	struct cv_fd_stream file;
 	uint64_t size;
+	uint64_t next_size;
 
 	if (!extent->measure_header)
 		return 0;
-	cv_fd_stream_init(&file, archive->fd, archive->fd_offset + extent->offset, archive->size - extent->offset);
-	CV_TRY(cv_stream_read(&file.stream, start, sizeof(start), &bytes.size, err));
-	CV_TRY(extent->measure_header(cv_cursor_over(bytes, extent->offset), &size, err));
+	CV_TRY(cv_extent_measure_header(extent, archive, extent->offset, &size, err));
+	/* Where no header stands, it is the other member that is wrong, and reported. */
+	if (reaches_next(extent, size) &&
+	    cv_extent_measure_header(extent, archive, extent->next_header, &next_size, err) == 0)
+		return cv_error_set(
+			err, CV_ECORRUPT,
+			"offset 0x%" PRIx64
+			" of the archive: expected data of its own, but it overlaps a member that starts at 0x%" PRIx64,
+			extent->offset, extent->next_header);
 	extent->offset += CV_MIN(size, archive->size - extent->offset);
 	extent->stored_size = CV_MIN(extent->stored_size, archive->size - extent->offset);
 	return 0;
@@ -79,8 +100,16 @@ void cv_extent_stream_close(struct cv_extent_stream *member)
 	cv_decoder_deinit(&member->decoder);
 }
 
-bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, const struct cv_limits *limits,
-		      uint8_t *out, uint64_t *start)
+/* The byte to spare shows a member that holds more than it declares. */
+static bool decode_whole(const struct cv_codec *codec, struct cv_slice in, uint8_t *out, size_t size)
+{
+	struct cv_codec_buffers buffers = { .in = (uint8_t *)in.data, .in_left = in.size, .out_left = size + 1 };
+
+	buffers.out = out;
+	return codec->whole(&buffers) && buffers.out_left == 1;
+}
+
+bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, uint8_t *out, uint64_t *start)
 {
 	struct cv_cursor in = cv_cursor_over(stored, extent->offset);
 	size_t size = (size_t)extent->size;
@@ -89,10 +118,11 @@ bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, co
 	uint64_t header = 0;
 
 	if ((extent->measure_header && extent->measure_header(in, &header, &ignored) < 0) ||
+	    reaches_next(extent, header) ||
 	    cv_cursor_at(&in, header, extent->stored_size, "a member", &data, &ignored) < 0)
 		return false;
 	*start = extent->offset + header;
-	if (extent->codec ? !cv_decode_frame(extent->codec, limits, data.bytes, out, size) : data.bytes.size != size)
+	if (extent->codec ? !decode_whole(extent->codec, data.bytes, out, size) : data.bytes.size != size)
 		return false;
 	if (!extent->codec && size)
 		memcpy(out, data.bytes.data, size);

@@ -4,9 +4,6 @@
 
 #include "formats/container/compression/decoder.h"
 
-/** The first bytes of a header, which are enough to tell its size. */
-#define CV_EXTENT_HEADER_START 32
-
 struct cv_extent {
 	uint64_t offset;	      /* in the archive, and not past its end */
 	uint64_t stored_size;	      /* no more than the archive has from @offset on */
@@ -15,9 +12,15 @@ struct cv_extent {
 	uint32_t crc;
 	bool has_crc;
 
-	/** Unless NULL, a header stands at @offset and the stored bytes follow it. It is read along with them. */
+	/** Unless NULL, a header stands at @offset, and the stored bytes follow it. Its first 32 bytes tell its size.
+	 */
 	int (*measure_header)(struct cv_cursor in, uint64_t *size, struct cv_error *err);
+	uint64_t next_header; /* with a header, where another member is said to start; or 0 */
 };
+
+/** Reads the size of a header like that of @extent, at @offset of @archive. */
+CV_MUST_CHECK int cv_extent_measure_header(const struct cv_extent *extent, const struct cv_stream *archive,
+					   uint64_t offset, uint64_t *size, struct cv_error *err);
 
 struct cv_extent_stream {
 	struct cv_stream stream; /* has a descriptor when the member is whole and stored plain */
@@ -35,12 +38,17 @@ CV_MUST_CHECK int cv_extent_stream_open(struct cv_extent_stream *member, const s
 void cv_extent_stream_close(struct cv_extent_stream *member);
 #define cv_extent_stream_cleanup cv_extent_stream_close
 
+/** Whether it is stored in a way that cv_extent_unpack knows. */
+static inline bool cv_extent_unpacks_whole(const struct cv_extent *extent)
+{
+	return !extent->codec || extent->codec->whole;
+}
+
 /**
- * Unpacks @extent in one step from @stored, the archive's bytes from the extent's offset on, into @out, which has room
- * for its size and one byte. *@start is where in the archive its stored bytes begin. False when they are not all in
- * @stored or are not just as declared; the stream then tells what is wrong, if anything.
+ * Unpacks such an extent, of less than 4 GiB, in one step. @stored are the archive's bytes from the extent's offset on,
+ * and @out has room for its size and one byte. *@start is where in the archive its stored bytes begin. False when they
+ * are not all in @stored or are not just as declared; the stream then tells what is wrong, if anything.
  */
-bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, const struct cv_limits *limits,
-		      uint8_t *out, uint64_t *start);
+bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, uint8_t *out, uint64_t *start);
 
 #endif

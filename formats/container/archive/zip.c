@@ -79,13 +79,20 @@ static int compare_places(const void *left, const void *right)
 	return a->extent.offset != b->extent.offset ? CV_COMPARE(a->extent.offset, b->extent.offset) : CV_COMPARE(a, b);
 }
 
-/* Members that share their bytes are how a zip bomb does without nesting. Only the first of them is read. A
- * header's length is not known yet and is left out, but even so no more is read than the zip holds. */
+/* Where @member ends at the least: the name and extra fields in its header are read only along with its data. */
+static uint64_t least_end(const struct member *member)
+{
+	return member->extent.offset + CV_ZIP_HEADER_SIZE + member->extent.stored_size;
+}
+
+/* Members that share their bytes are how a zip bomb does without nesting. Only one of them is read. */
 static void refuse_overlaps(struct reader *reader)
 {
 	CV_VEC(struct member *) placed = { 0 };
-	uint64_t end = 0;
+	struct member *last = NULL;
+	bool has_header = false; /* @last is known to */
 	struct cv_error err;
+	uint64_t size;
 
 	cv_vec_reserve(&reader->scratch, &placed, reader->count);
 	for (size_t i = 0; i < reader->count; i++) {
@@ -94,18 +101,26 @@ static void refuse_overlaps(struct reader *reader)
 	}
 	cv_vec_sort(&placed, compare_places);
 	cv_vec_each(member, &placed) {
-		const struct cv_extent *extent = &(*member)->extent;
+		uint64_t offset = (*member)->extent.offset;
 
-		if (extent->offset >= end) {
-			end = extent->offset + CV_ZIP_HEADER_SIZE + extent->stored_size;
+		if (last && offset >= least_end(last)) {
+			last->extent.next_header = offset;
+		} else if (last && !has_header &&
+			   cv_extent_measure_header(&last->extent, reader->source.file, last->extent.offset, &size,
+						    &err) < 0) {
+			set_problem(reader, last, &err);
+		} else if (last) {
+			has_header = true;
+			cv_error_format(
+				&err, CV_ECORRUPT,
+				"offset 0x%" PRIx64
+				" of the zip: expected data of its own, but it overlaps a member that starts at 0x%" PRIx64,
+				offset, last->extent.offset);
+			set_problem(reader, *member, &err);
 			continue;
 		}
-		cv_error_format(&err, CV_ECORRUPT,
-				"offset 0x%" PRIx64
-				" of the zip: expected data of its own, but it overlaps a member that"
-				" ends at 0x%" PRIx64,
-				extent->offset, end);
-		set_problem(reader, *member, &err);
+		last = *member;
+		has_header = false;
 	}
 }
 

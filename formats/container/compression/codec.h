@@ -30,7 +30,7 @@ struct cv_codec {
 	/** Returns 0, CV_FRAME_END or an error, whose message need not name the place. */
 	int (*step)(void *state, struct cv_codec_buffers *buffers, struct cv_error *err);
 
-	/** A quicker step, for buffers that hold all of a frame's input and output. May be NULL. */
+	/** Decodes a frame whose input and output are all in @buffers; false if it cannot. May be NULL. */
 	bool (*whole)(struct cv_codec_buffers *buffers);
 };
 

@@ -128,27 +128,3 @@ void cv_decoder_deinit(struct cv_decoder *decoder)
 	free(decoder->block);
 	decoder->block = NULL;
 }
-
-static bool decode_in_one_step(const struct cv_codec *codec, const struct cv_limits *limits,
-			       struct cv_codec_buffers *buffers)
-{
-	if (codec->whole)
-		return codec->whole(buffers);
-
-	struct cv_error ignored;
-	void *frame = codec->create(limits);
-	int status = codec->step(frame, buffers, &ignored);
-
-	codec->destroy(frame);
-	return status == CV_FRAME_END;
-}
-
-bool cv_decode_frame(const struct cv_codec *codec, const struct cv_limits *limits, struct cv_slice in, uint8_t *out,
-		     size_t size)
-{
-	struct cv_codec_buffers buffers = { .in = (uint8_t *)in.data, .in_left = in.size, .out_left = size + 1 };
-
-	buffers.out = out;
-	return CV_MAX(in.size, size) < LARGEST_STEP && decode_in_one_step(codec, limits, &buffers) &&
-	       buffers.out_left == 1 && (!buffers.in_left || !codec->probe);
-}

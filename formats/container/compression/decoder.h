@@ -37,8 +37,4 @@ void cv_decoder_init(struct cv_decoder *decoder, const struct cv_codec *codec, s
 void cv_decoder_deinit(struct cv_decoder *decoder);
 #define cv_decoder_cleanup cv_decoder_deinit
 
-/** Whether @in is one frame of exactly @size bytes, which are then in @out. That has room for one byte more. */
-bool cv_decode_frame(const struct cv_codec *codec, const struct cv_limits *limits, struct cv_slice in, uint8_t *out,
-		     size_t size);
-
 #endif

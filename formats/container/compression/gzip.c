@@ -140,7 +140,15 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	return status == Z_STREAM_END ? CV_FRAME_END : cv_error_set(err, CV_ECORRUPT, "%s", explain(state->msg));
 }
 
-#define inflate_whole NULL
+static bool inflate_whole(struct cv_codec_buffers *buffers)
+{
+	struct cv_error ignored;
+	void *state = create(false);
+	int status = step(state, buffers, &ignored);
+
+	destroy(state);
+	return status == CV_FRAME_END;
+}
 
 uint32_t cv_codec_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
 {
