@@ -11,6 +11,17 @@ int cv_text_compare(const char *a, const char *b)
 	return a && b ? strcmp(a, b) : CV_COMPARE(a != NULL, b != NULL);
 }
 
+const char *cv_text_after(const char *text, const char *prefix)
+{
+	/* Most texts differ at once. */
+	if (!text || (*prefix && *text != *prefix))
+		return NULL;
+
+	size_t length = strlen(prefix);
+
+	return strncmp(text, prefix, length) == 0 ? text + length : NULL;
+}
+
 bool cv_text_number(const char **text, uint64_t *out)
 {
 	const char *at = *text;

@@ -15,12 +15,7 @@ static inline bool cv_text_equal(const char *a, const char *b)
 }
 
 /** What follows @prefix in @text; NULL when @text is NULL or starts otherwise. */
-static inline const char *cv_text_after(const char *text, const char *prefix)
-{
-	size_t length = strlen(prefix);
-
-	return text && (!length || *text == *prefix) && strncmp(text, prefix, length) == 0 ? text + length : NULL;
-}
+const char *cv_text_after(const char *text, const char *prefix);
 
 static inline bool cv_text_starts(const char *text, const char *prefix)
 {

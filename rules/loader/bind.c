@@ -71,6 +71,14 @@ static const struct cv_export *find_next(const cv_exports *exports, size_t *curs
 	return is_found ? &exports->items[low] : NULL;
 }
 
+/* Abbreviations are in an order of their own. @key is kept from one library to the next. */
+static const struct cv_export *find_abbreviated(const cv_exports *exports, struct cv_export_key *key, const char *name)
+{
+	if (key->name != name)
+		*key = (struct cv_export_key){ .name = name };
+	return cv_exports_find_key(exports, key);
+}
+
 /* Within one pass of @binding, imports must be asked about in their order. */
 static bool defines(struct binding *binding, struct cv_library *library, const struct cv_import *import)
 {
@@ -81,13 +89,11 @@ static bool defines(struct binding *binding, struct cv_library *library, const s
 		library->cursor_for = binding->pass;
 		library->cursor = 0;
 	}
-	if (binding->key.name != import->name)
-		binding->key = (struct cv_export_key){ .name = import->name };
 
 	const cv_exports *exports = &library->host->exports;
-	/* Abbreviations are in an order of their own. */
-	const struct cv_export *first = exports->is_abbreviated ? cv_exports_find_key(exports, &binding->key) :
-								  find_next(exports, &library->cursor, import->name);
+	const struct cv_export *first = exports->is_abbreviated ?
+						find_abbreviated(exports, &binding->key, import->name) :
+						find_next(exports, &library->cursor, import->name);
 
 	return first && (binding->process->is_musl || matches(library->host, first, import));
 }

@@ -13,6 +13,9 @@
 /** The values of "cubin_rule", by enum cv_cubin_rule, and then NULL. */
 extern const char *const cv_cubin_rule_names[CV_CUBIN_RULES + 1];
 
+/** The values of "machine", and then NULL. */
+extern const char *const cv_target_machine_names[];
+
 /** The keys of "families", and then NULL. */
 extern const char *const cv_target_family_names[];
 

@@ -17,6 +17,8 @@ static const char *const target_keys[] = {
 };
 static const char *const library_keys[] = { "name",	"path",	   "soname",	     "machine",		"bits", "needs",
 					    "versions", "exports", "hidden_exports", "symbol_versions", NULL };
+const char *const cv_target_machine_names[] = { "x86_64", "aarch64", "ppc64le", "riscv64", "amd64", "arm64", NULL };
+
 static const char *const gpu_classes[] = { "jetson", "soc", "datacenter", "workstation", "geforce", NULL };
 static const char *const mount_names[] = { "driver", "cuda", "cudnn", "tensorrt", NULL };
 
@@ -110,11 +112,10 @@ static int read_driver(struct cv_target *target, struct cv_arena *arena, const s
 
 static int read_machine(const struct cv_config *value, const char **machine, struct cv_error *err)
 {
-	static const char *const names[] = { "x86_64", "aarch64", "ppc64le", "riscv64", "amd64", "arm64", NULL };
 	static const char *const meanings[] = { "x86_64", "aarch64", "ppc64le", "riscv64", "x86_64", "aarch64" };
 	size_t index = 0;
 
-	CV_TRY(cv_config_choice(value, names, &index, err));
+	CV_TRY(cv_config_choice(value, cv_target_machine_names, &index, err));
 	*machine = value ? meanings[index] : *machine;
 	return 0;
 }

@@ -67,10 +67,21 @@ static void correct_families(struct cv_target *target, struct cv_arena *arena)
 	target->families.count = kept;
 }
 
+static int check_machine(const struct cv_root *root, const char *machine, struct cv_error *err)
+{
+	for (const char *const *name = cv_target_machine_names; *name; name++) {
+		if (strcmp(*name, machine) == 0)
+			return 0;
+	}
+	return cv_error_set(err, CV_EUSAGE, "%s: is built for %s, which is no CPU that a target can have",
+			    *root->top ? root->top : "/", machine);
+}
+
 static int describe(struct cv_target *target, struct cv_root *root, struct cv_error *err)
 {
 	/* Container runtimes put the driver on this path. It is this process's, so it says nothing of a sysroot. */
 	CV_TRY(cv_capture_libraries(target, root, *root->top ? NULL : getenv("LD_LIBRARY_PATH"), err));
+	CV_TRY(check_machine(root, target->machine, err));
 
 	const char *machine = target->machine;
 	const struct cv_target_library *cxx = cv_capture_find(target, "libstdc++.so.6");

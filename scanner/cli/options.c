@@ -117,7 +117,7 @@ static const struct cv_option *find_option(const cv_option_list *list, const cha
 			*value = *rest ? rest + 1 : NULL;
 			return option;
 		}
-		if (word[1] == option->letter) {
+		if (option->letter && word[1] == option->letter) {
 			*value = word[2] ? word + 2 : NULL;
 			return option;
 		}

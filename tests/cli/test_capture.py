@@ -44,6 +44,14 @@ def test_a_server_s_gpu_and_driver_come_from_files(files):
     assert warnings == ""
 
 
+def test_a_cpu_that_no_target_can_have_is_refused():
+    s390 = bytearray(library("libc.so.6"))
+    s390[18] = 22
+    root = build.tree("root", {"usr/lib/libc.so.6": bytes(s390)})
+    assert "is built for s390" in cuvet("targets", "--capture", "--sysroot", root, "-o", "device.json", code=2).err
+    assert not os.path.exists("device.json")
+
+
 def test_what_is_not_recognised_is_said():
     target, warnings = capture({**system(), **gpu("0", "Mystery 9000"), **gpu("1", "Tesla T4"), **gpu("2", "L4")})
     assert target["sm"] == "7.5" and "Mystery 9000" in warnings and "check the L4" in warnings

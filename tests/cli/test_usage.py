@@ -27,6 +27,7 @@ def test_help_has_examples(command):
     (["scan"], "usage: cuvet scan INPUT..."),
     (["diff", "a"], "usage: cuvet diff OLD NEW"),
     (["check", "a", "--traget", "h100"], "unknown option --traget; did you mean --target?"),
+    (["scan", "a", "-=x"], "unknown option -"),
     (["scan", "a", "--strict"], "--strict belongs to another command"),
     (["scan", "a", "--format", "jsno"], "did you mean json?"),
     (["scan", "a", "--format", "sarif"], "scan has no format 'sarif'"),

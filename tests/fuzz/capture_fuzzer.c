@@ -91,7 +91,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	if (status >= 0)
 		status = cv_load_target(&targets, &options, NULL, options.output, &err);
-	else if (strstr(err.message, "is not a root file system"))
+	else if (err.code == CV_EUSAGE)
 		return 0;
 	if (status < 0)
 		fprintf(stderr, "%s\n", err.message);

@@ -38,8 +38,12 @@ static inline void read_host(struct cv_slice bytes, bool with_unit)
 	}
 	cv_host_read(&context, &view, &content);
 	assert(binary.format && binary.host.machine);
-	cv_vec_each(symbol, &binary.host.exports)
-		assert(cv_exports_find(&binary.host.exports, symbol->name));
+
+	cv_exports as_spelled = binary.host.exports;
+
+	as_spelled.is_abbreviated = false;
+	cv_vec_each(symbol, &as_spelled)
+		assert(cv_exports_find(&as_spelled, symbol->name));
 	cv_vec_each(symbol, &binary.host.imports)
 		assert(!symbol->version == !symbol->library);
 	identify(&inventory, &binary);

@@ -192,12 +192,17 @@ static bool is_row_of(struct cv_arena *arena, const char *row, const char *name)
 	return cv_text_starts(cv_text_after(row, name) ?: cv_text_after(row, csv_quoted(arena, name)), ",");
 }
 
+/* A new row ends as the one before it does. */
+static const char *line_end_of(const struct cv_buffer *rows)
+{
+	return rows->size > 1 && rows->data[rows->size - 2] == '\r' ? "\r\n" : "\n";
+}
+
 /* Every row of @old as it was, but for one about @name, and then a new one for that. */
 static struct cv_slice new_record(struct cv_arena *arena, struct cv_slice old, const char *name, struct cv_slice sbom)
 {
 	const char *row = (const char *)old.data;
 	const char *end = row + old.size;
-	const char *newline = strstr(row, "\r\n") ? "\r\n" : "\n";
 	struct cv_buffer text = { 0 };
 
 	while (row < end) {
@@ -206,13 +211,15 @@ static struct cv_slice new_record(struct cv_arena *arena, struct cv_slice old, c
 		size_t length = (size_t)((last ? last + 1 : end) - row);
 
 		if (!is_row_of(&scratch, row, name) && strspn(row, "\r\n") < length) {
+			const char *newline = line_end_of(&text);
+
 			cv_buffer_append(&text, row, length);
 			cv_buffer_puts(&text, last ? "" : newline);
 		}
 		row += length;
 	}
 	cv_buffer_printf(&text, "%s,sha256=%s,%zu%s", strpbrk(name, ",\"\r\n") ? csv_quoted(arena, name) : name,
-			 record_hash(arena, sbom), sbom.size, newline);
+			 record_hash(arena, sbom), sbom.size, line_end_of(&text));
 
 	size_t size = text.size;
 
