@@ -23,10 +23,11 @@ WHEELS = {
     "nccl": ("one huge library", cache.NVIDIA_CU12[11], "x86_64"),
     "torch": ("a huge library among 12,000 files", cache.TORCH, "x86_64"),
     "ansible": ("tens of thousands of small files", "ansible==9.13.0", "any"),
+    "tensorflow": ("a huge library of host code", cache.TENSORFLOW, "x86_64"),
+    "cupti": ("a short stream of host code", cache.NVIDIA_CU12[1], "x86_64"),
 }
 ARTIFACTS = [*WHEELS, "image", "directory"]
 NAMES = [*ARTIFACTS, "small", "growth"]
-USUAL_NAMES = [name for name in NAMES if name != "cudnn"]
 
 
 class Artifact:
@@ -111,7 +112,7 @@ def bench_growth():
 
 
 def main(words):
-    names = [word for word in words if word != "alone"] or USUAL_NAMES
+    names = [word for word in words if word != "alone"] or NAMES
     if not set(names) <= set(NAMES):
         sys.exit(f"{__doc__}The names are: {' '.join(NAMES)}")
     print(f"On {measure.CORES} cores.\n", flush=True)
