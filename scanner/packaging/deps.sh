@@ -58,6 +58,7 @@ dist dpkg-dev program dpkg-source
 dist qemu-user program qemu-aarch64
 conformance chromium program chromium
 conformance rpm program rpmbuild
+conformance erlang-crypto files /usr/lib/erlang/lib/crypto-*
 conformance zsh program zsh
 conformance man-db program man
 conformance fish program fish
@@ -80,6 +81,7 @@ present() {
 	compiler) echo "#include <stdio.h>" | "$2" -E - ;;
 	module) $PYTHON -c "import $2" ;;
 	file) test -e "$2" ;;
+	files) find "${2%/*}" -maxdepth 1 -name "${2##*/}" | grep . ;;
 	compiler_rt) ls "$(clang -print-resource-dir)"/lib/*/libclang_rt.fuzzer* ;;
 	esac >/dev/null 2>&1
 }
