@@ -109,8 +109,11 @@ bool cv_elf_dynamic_value(const struct cv_elf *elf, int64_t tag, uint64_t *value
 
 /* elf_strings.c */
 
-/** Finds the strings of the dynamic table at @table_offset, and decides whether exports are abbreviated. */
+/** Finds the strings of the dynamic table at @table_offset, and holds them unless they are many. */
 CV_MUST_CHECK int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err);
+
+/** Decides whether the exports among @symbol_count symbols are abbreviated. Call it before reading any. */
+CV_MUST_CHECK int cv_elf_choose_spelling(struct cv_elf *elf, uint64_t symbol_count, struct cv_error *err);
 
 /** The dynamic string at @index, for the record at @offset. It lives as long as the scan's arena. */
 CV_MUST_CHECK int cv_elf_string(struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,

@@ -18,6 +18,12 @@
 #define WINDOW_SIZE (256 * CV_KIB)
 #endif
 
+/* Names that are shorter on average gain too little. */
+#define LEAST_AVERAGE_NAME 64
+
+/* Reading one name on its own takes as long as reading this many bytes of the whole table, and longer. */
+#define SINGLE_READ_COST 256
+
 #define TABLE "the dynamic string table"
 
 /* Nearly all of it is the names of exports, which can then point into it. */
@@ -66,8 +72,17 @@ int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_err
 	CV_TRY(cv_host_file_holds(file, range, TABLE, err));
 	CV_TRY(cv_limits_check(file->context->limits, CV_LIMIT_PAYLOAD, size, TABLE, err));
 	elf->strings = range;
-	file->host->exports.is_abbreviated = size > LARGEST_HELD && !file->keeps_names && is_regular(elf);
-	return file->host->exports.is_abbreviated ? 0 : hold(elf, err);
+	return size > LARGEST_HELD && !file->keeps_names && is_regular(elf) ? 0 : hold(elf, err);
+}
+
+int cv_elf_choose_spelling(struct cv_elf *elf, uint64_t symbol_count, struct cv_error *err)
+{
+	if (elf->held_strings || !elf->strings.size)
+		return 0;
+	if (elf->strings.size / LEAST_AVERAGE_NAME < symbol_count)
+		return hold(elf, err);
+	elf->file->host->exports.is_abbreviated = true;
+	return 0;
 }
 
 int cv_elf_string(struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,
@@ -80,13 +95,13 @@ int cv_elf_string(struct cv_elf *elf, uint64_t index, uint64_t offset, const cha
 				    "offset 0x%" PRIx64 ": expected %s within the %" PRIu64
 				    " bytes of strings, found index %" PRIu64,
 				    offset, what, strings.size, index);
-	/* Records can share a name, and so make copies that outweigh the table. */
+	/* Many records, or a few that share a long name, cost more one by one than the table does. */
 	if (!elf->held_strings && elf->copied_size > strings.size)
 		CV_TRY(hold(elf, err));
 	if (!elf->held_strings) {
 		CV_TRY(cv_host_file_string_in(
 			elf->file, (struct cv_range){ strings.offset + index, strings.size - index }, what, out, err));
-		elf->copied_size += strlen(*out) + 1;
+		elf->copied_size += CV_MAX(strlen(*out), SINGLE_READ_COST);
 		return 0;
 	}
 	*out = elf->held_strings + index;

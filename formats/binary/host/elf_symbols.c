@@ -213,6 +213,7 @@ int cv_elf_read_symbols(struct cv_elf *elf, struct cv_error *err)
 	symbols.copied = cv_arena_alloc(&file->scratch, (size_t)symbols.count, sizeof(bool));
 	if (host->type == CV_HOST_PROGRAM && elf->machine->copy)
 		CV_TRY(cv_elf_each_relocation(elf, mark_copied, &symbols, err));
+	CV_TRY(cv_elf_choose_spelling(elf, symbols.count, err));
 	if (host->exports.is_abbreviated)
 		symbols.export_names = cv_elf_read_export_names(elf, (size_t)symbols.count);
 	/* So many are nearly all exports, and are not worth a copy that fits. */
