@@ -85,7 +85,7 @@ static void visit_streamed(const struct cv_extents *extents, const struct cv_ext
 	cv_content_blame_storage(visit.content);
 }
 
-/* As much of the run as can be read. The members that it leaves out meet the fault themselves. */
+/* Nothing if the read fails. Its members are then streamed, and meet the fault themselves. */
 static struct cv_slice read_run(const struct cv_stream *in, const struct cv_extent_run *run, uint8_t *room)
 {
 	struct cv_fd_stream file;

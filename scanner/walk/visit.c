@@ -66,16 +66,21 @@ bool cv_visit_excludes(const struct cv_visit *visit, const char *path)
 	return false;
 }
 
+const char *cv_visit_member_path(const struct cv_visit *archive, const char *name, struct cv_buffer *path)
+{
+	cv_buffer_resize(path, 0);
+	cv_buffer_puts(path, archive->path);
+	cv_buffer_puts(path, "!/");
+	cv_buffer_puts(path, name);
+	return path->data;
+}
+
 struct cv_visit cv_visit_member(const struct cv_visit *archive, const char *name, struct cv_content *content,
 				struct cv_buffer *path)
 {
 	struct cv_visit visit = *archive;
 
-	cv_buffer_resize(path, 0);
-	cv_buffer_puts(path, archive->path);
-	cv_buffer_puts(path, "!/");
-	cv_buffer_puts(path, name);
-	visit.path = path->data;
+	visit.path = cv_visit_member_path(archive, name, path);
 	visit.content = content;
 	visit.wants = cv_assemble_wants(name);
 	visit.has_checksum = false;

@@ -37,7 +37,10 @@ void cv_visit_stream(const struct cv_visit *visit, struct cv_stream *in);
 void cv_visit_archive(const struct cv_visit *visit, const struct cv_archive_format *format, struct cv_stream *in,
 		      struct cv_stream *whole);
 
-/** The visit of the member @name of @archive. Its path replaces what @path held. */
+/** The path of the member @name of @archive, which replaces what @path held. */
+const char *cv_visit_member_path(const struct cv_visit *archive, const char *name, struct cv_buffer *path);
+
+/** The visit of that member, with its path in @path. */
 struct cv_visit cv_visit_member(const struct cv_visit *archive, const char *name, struct cv_content *content,
 				struct cv_buffer *path);
 

@@ -27,14 +27,6 @@ int cv_zip_set_method(struct cv_extent *extent, unsigned method, bool encrypted,
 			    method);
 }
 
-static int check_start(struct cv_cursor in, struct cv_error *err)
-{
-	if (in.bytes.size >= CV_ZIP_HEADER_SIZE && cv_slice_has(in.bytes, 0, CV_ZIP_HEADER_MAGIC, 4))
-		return 0;
-	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 " of the zip: expected the member's local header",
-			    in.file_offset);
-}
-
 int cv_zip_parse_sizes(struct cv_cursor *in, size_t width, struct cv_extent *extent, struct cv_error *err)
 {
 	CV_TRY(cv_cursor_u32(in, "CRC", &extent->crc, err));
@@ -45,7 +37,10 @@ int cv_zip_parse_sizes(struct cv_cursor *in, size_t width, struct cv_extent *ext
 int cv_zip_header_parse(struct cv_cursor in, struct cv_zip_header *header, struct cv_error *err)
 {
 	*header = (struct cv_zip_header){ .size_width = sizeof(uint32_t), .extent.has_crc = true };
-	CV_TRY(check_start(in, err));
+	if (in.bytes.size < CV_ZIP_HEADER_SIZE || !cv_slice_has(in.bytes, 0, CV_ZIP_HEADER_MAGIC, 4))
+		return cv_error_set(err, CV_ECORRUPT,
+				    "offset 0x%" PRIx64 " of the zip: expected the member's local header",
+				    in.file_offset);
 	CV_TRY(cv_cursor_skip(&in, 6, "magic and version", err));
 	CV_TRY(cv_cursor_u16(&in, "flags", &header->flags, err));
 	CV_TRY(cv_cursor_u16(&in, "method", &header->method, err));
@@ -76,13 +71,9 @@ int cv_zip_header_parse_extra(struct cv_cursor in, struct cv_zip_header *header,
 
 int cv_zip_header_measure(struct cv_cursor in, uint64_t *size, struct cv_error *err)
 {
-	uint16_t name_size;
-	uint16_t extra_size;
+	struct cv_zip_header header;
 
-	CV_TRY(check_start(in, err));
-	in.position = CV_ZIP_HEADER_LENGTHS;
-	CV_TRY(cv_cursor_u16(&in, "name size", &name_size, err));
-	CV_TRY(cv_cursor_u16(&in, "extra size", &extra_size, err));
-	*size = (uint64_t)CV_ZIP_HEADER_SIZE + name_size + extra_size;
+	CV_TRY(cv_zip_header_parse(in, &header, err));
+	*size = (uint64_t)CV_ZIP_HEADER_SIZE + header.name_size + header.extra_size;
 	return 0;
 }
