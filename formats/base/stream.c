@@ -135,6 +135,25 @@ void cv_fd_stream_init(struct cv_fd_stream *file, int fd, uint64_t offset, uint6
 	}
 }
 
+int cv_fd_read(int fd, uint64_t offset, void *buffer, size_t size, struct cv_error *err)
+{
+	struct cv_fd_stream file;
+
+	cv_fd_stream_init(&file, fd, offset, size);
+	return cv_stream_read(&file.stream, buffer, size, &size, err);
+}
+
+int cv_stream_read_at(const struct cv_stream *file, uint64_t offset, void *buffer, size_t capacity, size_t *size,
+		      struct cv_error *err)
+{
+	size_t wanted = (size_t)CV_MIN(capacity, file->size - CV_MIN(offset, file->size));
+
+	*size = 0;
+	CV_TRY(cv_fd_read(file->fd, file->fd_offset + offset, buffer, wanted, err));
+	*size = wanted;
+	return 0;
+}
+
 void cv_fd_cleanup(const int *fd)
 {
 	if (*fd >= 0)

@@ -17,13 +17,23 @@ struct cv_stream;
 typedef int cv_stream_pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size_t *size,
 			   struct cv_error *err);
 
+/** A second way to the bytes that a stream has handed out, which costs about as much as the first. */
+struct cv_rereader {
+	/** To be called near the start of the stream, by a reader that may come back. */
+	void (*expect)(struct cv_rereader *rereader);
+
+	/** Copies @size bytes from @offset, once the stream has ended or failed. Not to be called after an error. */
+	int (*read)(struct cv_rereader *rereader, uint64_t offset, void *buffer, size_t size, struct cv_error *err);
+};
+
 struct cv_stream {
 	cv_stream_pull *pull;
 	uint64_t size;	   /* as declared, so only a hint unless @fd is set; or CV_SIZE_UNKNOWN */
 	uint64_t position; /* bytes handed out so far */
 	int fd;		   /* not -1 when the same bytes can be had with pread(), from @fd_offset on */
 	uint64_t fd_offset;
-	const uint8_t *memory; /* not NULL when they are all here too, aligned as malloc() does */
+	const uint8_t *memory;	      /* not NULL when they are all here too, aligned as malloc() does */
+	struct cv_rereader *rereader; /* may be NULL */
 
 	uint8_t head[CV_STREAM_HEAD]; /* what cv_stream_peek read ahead */
 	size_t head_size;
@@ -72,6 +82,13 @@ struct cv_fd_stream {
  * CV_SIZE_UNKNOWN, over whatever read() gives. It borrows @fd.
  */
 void cv_fd_stream_init(struct cv_fd_stream *file, int fd, uint64_t offset, uint64_t size);
+
+/** Copies @size bytes of @fd from @offset on. An error counts its place from there. */
+CV_MUST_CHECK int cv_fd_read(int fd, uint64_t offset, void *buffer, size_t size, struct cv_error *err);
+
+/** Copies as many of the @capacity bytes at @offset as @file has, through its fd, and without consuming it. */
+CV_MUST_CHECK int cv_stream_read_at(const struct cv_stream *file, uint64_t offset, void *buffer, size_t capacity,
+				    size_t *size, struct cv_error *err);
 
 /** For CV_AUTO(fd), on a descriptor that may be -1. */
 void cv_fd_cleanup(const int *fd);

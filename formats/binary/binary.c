@@ -13,6 +13,17 @@
 
 #define MOST_SEGMENTS 64
 
+/* Sanitizer builds glean every file that they can, so that tests and fuzzers reach it. */
+#ifdef CV_SANITIZE
+#define LEAST_GLEANED(tape) 0
+#define HEAD_WISHED 256
+#define NAMES_WISHED 64
+#else
+#define LEAST_GLEANED(tape) ((tape)->memory->window_capacity)
+#define HEAD_WISHED (256 * CV_KIB)
+#define NAMES_WISHED (16 * CV_KIB)
+#endif
+
 typedef int code_reader(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
 
 static code_reader *const readers[CV_MAGICS] = {
@@ -43,6 +54,25 @@ static void find_host_tables(struct cv_finder *finder, struct cv_slice head)
 		if (CV_FIELD(segment, Elf64_Phdr, p_type) == PT_DYNAMIC && range.size)
 			cv_vec_push(&finder->scratch, &finder->tables, range);
 	}
+}
+
+/* Spares an ELF file that is too large for the window its copy in a temporary file. */
+static void start_gleaning(struct cv_finder *finder, const struct cv_stream *in)
+{
+	if (!in->rereader || in->size < LEAST_GLEANED(&finder->tape) || !cv_magic_starts(CV_MAGIC_CUBIN, finder->head))
+		return;
+
+	struct cv_gleaner *gleaner = cv_gleaner_create(in->rereader);
+
+	cv_host_fill_sieve(finder->context, &gleaner->sieve);
+	cv_gleaner_wish(gleaner, (struct cv_range){ 0, HEAD_WISHED });
+	/* The names of the sections usually stand just before their headers. */
+	cv_vec_each(table, &finder->tables) {
+		uint64_t start = table->offset - CV_MIN(table->offset, NAMES_WISHED);
+
+		cv_gleaner_wish(gleaner, (struct cv_range){ start, cv_range_end(*table) - start });
+	}
+	finder->tape.gleaner = gleaner;
 }
 
 /* Tries every magic from @at to the end of the file. One that starts no code is not damage. */
@@ -172,6 +202,9 @@ static void read_host(struct cv_finder *finder)
 	if (tape->failure.code == CV_EOUTPUT)
 		return;
 	cv_host_read(finder->context, view, finder->content);
+	/* Some reads only try something, and their failure would pass for a "no". */
+	if (view->gleaner && view->gleaner->failure.code)
+		cv_tape_fail(tape, &view->gleaner->failure);
 	/* All that is wrong with a file that was not read to its end follows from that. */
 	if (tape->failure.code || finder->failure.code)
 		finder->content->damage.count = damage_count;
@@ -187,8 +220,10 @@ int cv_binary_scan(const struct cv_binary_context *context, struct cv_stream *in
 	bool has_host = cv_host_probe(finder.head);
 
 	finder.tape.keep_released = has_host;
-	if (has_host)
+	if (has_host) {
 		find_host_tables(&finder, finder.head);
+		start_gleaning(&finder, in);
+	}
 
 	const char *format = find_code(&finder);
 

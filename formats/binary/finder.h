@@ -17,10 +17,10 @@ struct cv_finder {
 
 	struct cv_arena scratch;
 	CV_VEC(struct cv_unit) units;
-	CV_VEC(struct cv_range) tables; /* the host's own, which no device code can overlap */
-	uint64_t entries_seen;		/* for CV_LIMIT_UNITS; those of false fatbins count too */
-	struct cv_map names;		/* every kernel name so far, so that repeats share their bytes */
-	cv_strings kernels;		/* of the unit that is being read */
+	cv_ranges tables;      /* the host's own, which no device code can overlap */
+	uint64_t entries_seen; /* for CV_LIMIT_UNITS; those of false fatbins count too */
+	struct cv_map names;   /* every kernel name so far, so that repeats share their bytes */
+	cv_strings kernels;    /* of the unit that is being read */
 	struct cv_buffer name;
 
 	struct cv_error failure; /* what ends the search; its code is 0 while there is none */

@@ -91,6 +91,14 @@ void cv_host_read(const struct cv_binary_context *context, const struct cv_view 
 	cv_arena_deinit(&file.scratch);
 }
 
+void cv_host_fill_sieve(const struct cv_binary_context *context, struct cv_sieve *sieve)
+{
+	cv_wrappers_fill_sieve(sieve);
+	cv_may_load_fill_sieve(sieve);
+	if (context->signatures)
+		cv_signatures_fill_sieve(context->signatures, sieve);
+}
+
 void cv_host_read_linking(const struct cv_binary_context *context, const struct cv_view *view,
 			  struct cv_content *content)
 {

@@ -59,14 +59,20 @@ void cv_tape_deinit(struct cv_tape *tape)
 {
 	if (tape->owns_fd)
 		close(tape->seen.fd);
+	cv_gleaner_destroy(tape->gleaner);
 	cv_arena_deinit(&tape->arena);
 }
 
-static void fail(struct cv_tape *tape, const struct cv_error *err)
+void cv_tape_fail(struct cv_tape *tape, const struct cv_error *err)
 {
 	if (!tape->failure.code || err->code == CV_EOUTPUT)
 		tape->failure = *err;
 	tape->in = NULL;
+}
+
+static struct cv_slice in_window(const struct cv_tape *tape, uint64_t from, uint64_t to)
+{
+	return (struct cv_slice){ tape->window + (from - tape->window_offset), (size_t)(to - from) };
 }
 
 /* Copies the window's bytes between two offsets to the same offsets of the spool. */
@@ -77,33 +83,48 @@ static int spool(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_err
 	if (!tape->owns_fd)
 		CV_TRY(cv_temp_file_open(&tape->seen.fd, tape->temp_directory, err));
 	tape->owns_fd = true;
-
-	struct cv_slice bytes = { tape->window + (from - tape->window_offset), (size_t)(to - from) };
-
-	return cv_temp_file_write(tape->seen.fd, from, bytes, tape->temp_directory, err);
+	return cv_temp_file_write(tape->seen.fd, from, in_window(tape, from, to), tape->temp_directory, err);
 }
 
-static int spool_around_holes(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
+static int keep(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
+{
+	if (!tape->gleaner)
+		return spool(tape, from, to, err);
+	if (from < to)
+		cv_gleaner_feed(tape->gleaner, from, in_window(tape, from, to));
+	return 0;
+}
+
+static int keep_around_holes(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
 {
 	for (; tape->first_live_hole < tape->seen.holes.count; tape->first_live_hole++) {
 		struct cv_range hole = tape->seen.holes.items[tape->first_live_hole];
 
-		CV_TRY(spool(tape, from, CV_MIN(hole.offset, to), err));
+		CV_TRY(keep(tape, from, CV_MIN(hole.offset, to), err));
 		from = CV_MAX(from, hole.offset + hole.size);
 		if (from > to)
 			break;
 	}
-	return spool(tape, from, to, err);
+	return keep(tape, from, to, err);
+}
+
+/* Sees to the window's bytes before @offset. Those that are not released have no hole. */
+static int save(struct cv_tape *tape, uint64_t offset, struct cv_error *err)
+{
+	if (tape->keep_released)
+		CV_TRY(keep_around_holes(tape, tape->window_offset, offset, err));
+	if (!tape->keep_released || tape->gleaner)
+		CV_TRY(spool(tape, CV_MAX(tape->window_offset, tape->released), offset, err));
+	return 0;
 }
 
 /* Moves the start of the window to @offset. */
 static void evict(struct cv_tape *tape, uint64_t offset)
 {
-	uint64_t from = tape->keep_released ? tape->window_offset : CV_MAX(tape->window_offset, tape->released);
 	struct cv_error err;
 
-	if (spool_around_holes(tape, from, offset, &err) < 0) {
-		fail(tape, &err);
+	if (save(tape, offset, &err) < 0) {
+		cv_tape_fail(tape, &err);
 		return;
 	}
 	memmove(tape->memory->window, tape->window + (offset - tape->window_offset),
@@ -115,7 +136,7 @@ static bool may_stay_whole(const struct cv_tape *tape)
 {
 	uint64_t capacity = tape->memory->window_capacity;
 
-	if (!tape->keep_released)
+	if (!tape->keep_released || tape->gleaner)
 		return false;
 	return tape->in->size == CV_SIZE_UNKNOWN ? tape->seen.size <= capacity / KEPT_SHARE :
 						   CV_MAX(tape->in->size, tape->seen.size) < capacity;
@@ -159,7 +180,7 @@ static void reach(struct cv_tape *tape, uint64_t end)
 		size_t size;
 
 		if (cv_stream_read(tape->in, tape->memory->window + held, wanted, &size, &err) < 0)
-			fail(tape, &err);
+			cv_tape_fail(tape, &err);
 		else if (size < wanted)
 			tape->in = NULL;
 		tape->seen.size += size;
@@ -168,7 +189,7 @@ static void reach(struct cv_tape *tape, uint64_t end)
 
 static uint64_t end_of(uint64_t offset, uint64_t size)
 {
-	return offset + CV_MIN(size, UINT64_MAX - offset);
+	return cv_range_end((struct cv_range){ offset, size });
 }
 
 int cv_tape_need(struct cv_tape *tape, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
@@ -184,6 +205,8 @@ static int gather(struct cv_tape *tape, uint64_t offset, size_t size, uint8_t *b
 {
 	size_t older = offset < tape->window_offset ? (size_t)CV_MIN(size, tape->window_offset - offset) : 0;
 
+	if (tape->seen.gleaner)
+		return cv_gleaner_read(tape->seen.gleaner, offset, buffer, size, err);
 	for (size_t done = 0; done < older;) {
 		ssize_t got = pread(tape->seen.fd, buffer + done, older - done,
 				    (off_t)(tape->seen.fd_offset + offset + done));
@@ -231,7 +254,7 @@ int cv_tape_copy(struct cv_tape *tape, uint64_t offset, size_t size, const char 
 	int status = gather(tape, offset, size, buffer, err);
 
 	if (status < 0)
-		fail(tape, err);
+		cv_tape_fail(tape, err);
 	return status;
 }
 
@@ -246,7 +269,7 @@ static struct cv_slice recall(struct cv_tape *tape, uint64_t offset, size_t leas
 		return known;
 	cv_buffer_resize(recalled, 0);
 	if (gather(tape, offset, size, (uint8_t *)cv_buffer_reserve(recalled, size), &err) < 0) {
-		fail(tape, &err);
+		cv_tape_fail(tape, &err);
 		return (struct cv_slice){ 0 };
 	}
 	cv_buffer_resize(recalled, size);
@@ -287,16 +310,26 @@ void cv_tape_skip_rest(struct cv_tape *tape)
 	}
 }
 
+static void hand_to_gleaner(struct cv_tape *tape)
+{
+	cv_tape_release(tape, tape->seen.size);
+	evict(tape, tape->seen.size);
+	cv_gleaner_finish(tape->gleaner);
+	tape->seen.gleaner = tape->gleaner;
+}
+
 const struct cv_view *cv_tape_finish(struct cv_tape *tape)
 {
-	if (tape->window_offset == 0)
+	if (tape->gleaner)
+		hand_to_gleaner(tape);
+	else if (tape->window_offset == 0)
 		tape->seen.memory = tape->window;
 	else if (tape->seen.size <= tape->memory->recalled.size)
 		tape->seen.memory = recalled_from(tape, 0, (size_t)tape->seen.size).data;
 	else
 		evict(tape, tape->seen.size);
 	/* The tables of a large file need the room, and beside its size, paging the window in again costs nothing. */
-	if (!tape->seen.memory && tape->owns_fd && !tape->failure.code &&
+	if (!tape->seen.memory && (tape->owns_fd || tape->gleaner) && !tape->failure.code &&
 	    tape->seen.size / LARGE_FILE_WINDOWS > tape->memory->window_capacity)
 		cv_alloc_discard(tape->memory->window, tape->memory->window_capacity);
 	return &tape->seen;

@@ -29,7 +29,8 @@ struct cv_tape {
 	uint64_t window_offset; /* the window ends at seen.size */
 	uint64_t recalled_offset;
 
-	bool keep_released; /* spool released bytes too, all but the holes */
+	bool keep_released;	    /* spool released bytes too, all but the holes */
+	struct cv_gleaner *gleaner; /* if set, takes those instead of the spool; the tape destroys it */
 	uint64_t released;
 	uint64_t expected_end;	/* of what is being read, as it declares; only a hint at how little to spool */
 	size_t first_live_hole; /* those before it have left the window */
@@ -50,6 +51,9 @@ void cv_tape_init_view(struct cv_tape *tape, const struct cv_view *view);
 
 void cv_tape_deinit(struct cv_tape *tape);
 #define cv_tape_cleanup cv_tape_deinit
+
+/** Ends the tape, and keeps @err as its failure unless there is an earlier one that is as grave. */
+void cv_tape_fail(struct cv_tape *tape, const struct cv_error *err);
 
 /** Reads on until @size bytes from @offset have arrived. CV_ETRUNCATED, naming @what, when there are fewer. */
 CV_MUST_CHECK int cv_tape_need(struct cv_tape *tape, uint64_t offset, uint64_t size, const char *what,

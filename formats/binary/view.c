@@ -6,27 +6,11 @@
 #include "formats/base/stream.h"
 #include "formats/base/truncation.h"
 
-/* The index of the first hole that ends after @offset. */
-static size_t hole_after(const struct cv_view *view, uint64_t offset)
-{
-	size_t low = 0;
-
-	for (size_t high = view->holes.count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (view->holes.items[middle].offset + view->holes.items[middle].size <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
-}
-
 struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range range)
 {
 	uint64_t start = CV_MIN(range.offset, view->size);
 	uint64_t end = start + CV_MIN(range.size, view->size - start);
-	size_t next = hole_after(view, start);
+	size_t next = cv_ranges_after(&view->holes, start);
 
 	for (; next < view->holes.count && view->holes.items[next].offset <= start; next++)
 		start = view->holes.items[next].offset + view->holes.items[next].size;
@@ -38,8 +22,6 @@ struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range ran
 int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size_t size, const char *what,
 		 struct cv_error *err)
 {
-	struct cv_fd_stream file;
-
 	if (offset > view->size || size > view->size - offset)
 		return cv_truncation_error(offset, what, size, view->size - CV_MIN(offset, view->size), err);
 	if (!size)
@@ -53,8 +35,9 @@ int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size
 		memcpy(buffer, view->memory + offset, size);
 		return 0;
 	}
-	cv_fd_stream_init(&file, view->fd, view->fd_offset + offset, size);
-	if (cv_stream_read(&file.stream, buffer, size, &size, err) < 0)
+	if (view->gleaner)
+		return cv_gleaner_read(view->gleaner, offset, buffer, size, err);
+	if (cv_fd_read(view->fd, view->fd_offset + offset, buffer, size, err) < 0)
 		return cv_error_prefix(err, "%s at 0x%" PRIx64, what, offset);
 	return 0;
 }

@@ -1,24 +1,19 @@
 /*
- * Random access to a file after it has streamed past. The bytes are in memory, in the file itself or in a sparse
- * temporary copy. Device code is left out of that copy, so a view has holes, which are never read as zeros.
+ * Random access to a file after it has streamed past. The bytes are in memory, in the file itself, in a sparse
+ * temporary copy, or with a gleaner. Device code is left out, so a view has holes, which are never read as zeros.
  */
 #ifndef CV_BINARY_VIEW_H
 #define CV_BINARY_VIEW_H
 
-#include "formats/base/cursor.h"
-#include "formats/base/vec.h"
-
-struct cv_range {
-	uint64_t offset;
-	uint64_t size;
-};
+#include "formats/binary/gleaner.h"
 
 struct cv_view {
 	uint64_t size;
-	const uint8_t *memory; /* the whole file; or NULL, and then it is in @fd from @fd_offset on */
+	const uint8_t *memory;	    /* the whole file; or NULL, and then it is with the @gleaner */
+	struct cv_gleaner *gleaner; /* or that is NULL too, and then it is in @fd from @fd_offset on */
 	int fd;
 	uint64_t fd_offset;
-	CV_VEC(struct cv_range) holes; /* sorted and disjoint */
+	cv_ranges holes; /* sorted and disjoint */
 };
 
 /** Copies @size bytes from @offset. CV_ETRUNCATED past the end, and CV_ECORRUPT inside a hole. */

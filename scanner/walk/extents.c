@@ -1,6 +1,7 @@
 #include "scanner/walk/extents.h"
 
 #include "formats/base/alloc.h"
+#include "formats/container/archive/reread.h"
 
 /* A member up to this size is unpacked whole, and searched while it is in the CPU's cache. */
 #define LARGEST_SMALL (256 * CV_KIB)
@@ -78,22 +79,13 @@ static void visit_streamed(const struct cv_extents *extents, const struct cv_ext
 
 	visit.has_checksum = job->extent.has_crc || job->extent.stored_size != job->extent.size;
 	if (cv_extent_stream_open(&member, extents->in, &job->extent, extents->expansion, &err) == 0) {
-		cv_visit_stream(&visit, &member.stream);
+		CV_AUTO(reread) struct cv_reread reread = { 0 };
+
+		cv_visit_stream(&visit, cv_reread_init(&reread, &member, visit.journey->options->temp_directory));
 		return;
 	}
 	cv_visit_report(&visit, &err);
 	cv_content_blame_storage(visit.content);
-}
-
-/* Nothing if the read fails. Its members are then streamed, and meet the fault themselves. */
-static struct cv_slice read_run(const struct cv_stream *in, const struct cv_extent_run *run, uint8_t *room)
-{
-	struct cv_fd_stream file;
-	struct cv_error ignored;
-	size_t size;
-
-	cv_fd_stream_init(&file, in->fd, in->fd_offset + run->offset, CV_MIN(run->size, in->size - run->offset));
-	return (struct cv_slice){ room, cv_stream_read(&file.stream, room, run->size, &size, &ignored) < 0 ? 0 : size };
 }
 
 /* False when the member is to be streamed after all. */
@@ -127,9 +119,12 @@ static void visit_run(const struct cv_extents *extents, const struct cv_extent_r
 	CV_AUTO(alloc) uint8_t *room = cv_alloc_resize(NULL, run->size, 1);
 	CV_AUTO(alloc) uint8_t *plain = cv_alloc_resize(NULL, LARGEST_SMALL + 1, 1);
 	CV_AUTO(buffer) struct cv_buffer path = { 0 };
-	struct cv_slice bytes = read_run(extents->in, run, room);
+	struct cv_slice bytes = { room, 0 };
 	uint64_t expanded = 0;
 
+	/* After a fault the members are streamed, and meet it themselves. */
+	if (cv_stream_read_at(extents->in, run->offset, room, run->size, &bytes.size, &err) < 0)
+		bytes.size = 0;
 	for (size_t i = 0; i < run->jobs.count && cv_budget_check(budget, &err) == 0; i++) {
 		const struct cv_extent_job *job = &run->jobs.items[i];
 		struct cv_visit visit = visit_of(extents, job, worker, &path);

@@ -172,6 +172,7 @@ void cv_relay_init(struct cv_relay *relay, struct cv_stream *source, struct cv_p
 		.changed = PTHREAD_COND_INITIALIZER,
 	};
 	cv_stream_init(&relay->stream, pull, source->size);
+	relay->stream.rereader = source->rereader;
 }
 
 void cv_relay_deinit(struct cv_relay *relay)

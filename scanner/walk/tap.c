@@ -35,6 +35,7 @@ void cv_tap_init(struct cv_tap *tap, struct cv_stream *source, struct cv_budget 
 	tap->stream.fd = source->fd;
 	tap->stream.fd_offset = source->fd_offset;
 	tap->stream.memory = source->memory;
+	tap->stream.rereader = source->rereader;
 	cv_hasher_init(&tap->hasher, digests);
 }
 

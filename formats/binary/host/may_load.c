@@ -62,6 +62,9 @@ static bool add_name(void *state, const struct cv_hit *hit)
 		(const uint8_t *)(text), sizeof(text) - 1 \
 	}
 
+static const struct cv_slice elf_starts[] = { NEEDLE("libcu"), NEEDLE("libn") };
+static const struct cv_slice pe_starts[] = { NEEDLE("cu"), NEEDLE("nv") };
+
 /* XLA and TensorFlow put each name together from "lib", one of these stems and a version. */
 static const struct cv_slice xla_stems[] = {
 	NEEDLE("dso_loader.cc\0"), NEEDLE("cublas\0"), NEEDLE("cublasLt\0"), NEEDLE("cudart\0"),   NEEDLE("cudnn\0"),
@@ -77,7 +80,7 @@ static bool note_stem(void *seen, const struct cv_hit *hit)
 static int add_xla_stems(struct finder *finder, const cv_regions *constants, struct cv_error *err)
 {
 	bool seen[CV_COUNT(xla_stems)] = { false };
-	struct cv_search search = { xla_stems, 1, note_stem, seen };
+	struct cv_search search = { xla_stems, 1, note_stem, seen, NULL };
 
 	CV_TRY(cv_search_run(&search, finder->file, constants, err));
 	if (!seen[0])
@@ -94,11 +97,9 @@ static int add_xla_stems(struct finder *finder, const cv_regions *constants, str
 
 int cv_may_load_find(struct cv_host_file *file, struct cv_error *err)
 {
-	static const struct cv_slice elf_starts[] = { NEEDLE("libcu"), NEEDLE("libn") };
-	static const struct cv_slice pe_starts[] = { NEEDLE("cu"), NEEDLE("nv") };
 	bool windows = cv_text_equal(file->content->binary->format, "pe");
 	struct finder finder = { .file = file, .pattern = windows ? &dll : &shared_object };
-	struct cv_search search = { windows ? pe_starts : elf_starts, 2, add_name, &finder };
+	struct cv_search search = { windows ? pe_starts : elf_starts, 2, add_name, &finder, NULL };
 	cv_regions constants = cv_host_file_regions(file, CV_REGION_CONSTANTS);
 	struct cv_host *host = file->host;
 
@@ -114,4 +115,10 @@ int cv_may_load_find(struct cv_host_file *file, struct cv_error *err)
 		status = add_xla_stems(&finder, &constants, err);
 	cv_strings_sort_unique(&host->may_load);
 	return status;
+}
+
+void cv_may_load_fill_sieve(struct cv_sieve *sieve)
+{
+	cv_search_fill_sieve(sieve, elf_starts, CV_COUNT(elf_starts));
+	cv_search_fill_sieve(sieve, xla_stems, CV_COUNT(xla_stems));
 }

@@ -7,4 +7,6 @@
 /** Fills the host's may_load, after its needs. A name that is completed at run time is given up to its ".so". */
 CV_MUST_CHECK int cv_may_load_find(struct cv_host_file *file, struct cv_error *err);
 
+void cv_may_load_fill_sieve(struct cv_sieve *sieve);
+
 #endif

@@ -61,7 +61,7 @@ static int find_filled_slots(struct finder *finder, struct cv_error *err)
 	size_t word = file->host->bits / 8;
 	uint8_t bytes[MOST_CANDIDATES][sizeof(uint64_t)];
 	struct cv_slice needles[MOST_CANDIDATES];
-	struct cv_search search = { needles, finder->names.count, add_hit, &finder->slots };
+	struct cv_search search = { needles, finder->names.count, add_hit, &finder->slots, NULL };
 	cv_regions variables = cv_host_file_regions(file, CV_REGION_VARIABLES);
 
 	for (size_t i = 0; i < finder->names.count; i++) {
@@ -118,7 +118,7 @@ int cv_elf_read_nif(struct cv_elf *elf, struct cv_error *err)
 	struct cv_nif *nif = cv_arena_new(file->context->arena, struct cv_nif);
 	struct finder finder = { .elf = elf };
 	struct cv_slice variant = { (const uint8_t *)VM_VARIANT, sizeof(VM_VARIANT) };
-	struct cv_search search = { &variant, 1, add_hit, &finder.names };
+	struct cv_search search = { &variant, 1, add_hit, &finder.names, NULL };
 	cv_regions constants = cv_host_file_regions(file, CV_REGION_CONSTANTS);
 
 	file->host->nif = nif;

@@ -12,6 +12,8 @@
 #define WRAPPER_MAGIC "\xb1\x43\x62\x46"
 enum { WRAPPER_PLAIN = 1, WRAPPER_LINKED = 2 };
 
+static const struct cv_slice magic = { (const uint8_t *)WRAPPER_MAGIC, sizeof(WRAPPER_MAGIC) - 1 };
+
 struct finder {
 	struct cv_host_file *file;
 	struct cv_wrappers *wrappers;
@@ -48,9 +50,8 @@ static int compare_pointers(const void *left, const void *right)
 
 int cv_wrappers_find(struct cv_host_file *file, struct cv_wrappers *out, struct cv_error *err)
 {
-	struct cv_slice magic = { (const uint8_t *)WRAPPER_MAGIC, strlen(WRAPPER_MAGIC) };
 	struct finder finder = { file, out };
-	struct cv_search search = { &magic, 1, add_wrapper, &finder };
+	struct cv_search search = { &magic, 1, add_wrapper, &finder, NULL };
 	cv_regions regions = { 0 };
 
 	if (file->sections.count && !file->content->binary->units.count)
@@ -70,6 +71,11 @@ int cv_wrappers_find(struct cv_host_file *file, struct cv_wrappers *out, struct 
 		out->plain.count = 0;
 	cv_vec_sort(&out->plain, compare_pointers);
 	return status;
+}
+
+void cv_wrappers_fill_sieve(struct cv_sieve *sieve)
+{
+	cv_search_fill_sieve(sieve, &magic, 1);
 }
 
 static int compare_offset(const void *offset, const void *unit)

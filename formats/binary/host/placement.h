@@ -18,6 +18,8 @@ struct cv_wrappers {
 /** Finds the wrappers, with their pointers as they stand in the file. */
 CV_MUST_CHECK int cv_wrappers_find(struct cv_host_file *file, struct cv_wrappers *out, struct cv_error *err);
 
+void cv_wrappers_fill_sieve(struct cv_sieve *sieve);
+
 /** Sets the section and device_linked of each unit, from the sections and the relocated @wrappers. */
 CV_MUST_CHECK int cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wrappers,
 				      struct cv_error *err);

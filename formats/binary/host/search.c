@@ -59,16 +59,46 @@ static bool search_block(const struct cv_search *search, const struct cv_region 
 	return true;
 }
 
+static bool is_gleaned(const struct cv_search *search, const struct cv_gleaner *gleaner)
+{
+	if (!gleaner || search->shape)
+		return gleaner && cv_gleaner_has_all(gleaner, search->shape);
+	for (size_t i = 0; i < search->needle_count; i++) {
+		struct cv_shape shape = cv_shape_of(search->needles[i]);
+
+		if (!cv_gleaner_has_all(gleaner, &shape))
+			return false;
+	}
+	return true;
+}
+
+/* The first run of @range that has no hole, and that lies in the @finds unless they are NULL. */
+static struct cv_range next_run(const struct cv_view *view, const struct cv_excerpts *finds, struct cv_range range)
+{
+	if (!finds)
+		return cv_view_next_run(view, range);
+	for (struct cv_range found; (found = cv_excerpts_next_run(finds, range)).size;) {
+		struct cv_range run = cv_view_next_run(view, found);
+
+		if (run.size)
+			return run;
+		range = (struct cv_range){ cv_range_end(found), cv_range_end(range) - cv_range_end(found) };
+	}
+	return (struct cv_range){ 0 };
+}
+
 int cv_search_run(const struct cv_search *search, const struct cv_host_file *file, const cv_regions *regions,
 		  struct cv_error *err)
 {
 	CV_AUTO(alloc) uint8_t *buffer = cv_alloc_resize(NULL, BLOCK_SIZE + CV_SEARCH_REACH, 1);
+	const struct cv_gleaner *gleaner = file->view->gleaner;
+	const struct cv_excerpts *finds = is_gleaned(search, gleaner) ? &gleaner->finds : NULL;
 
 	cv_vec_each(region, regions) {
 		uint64_t end = region->range.offset + region->range.size;
 
 		for (uint64_t offset = region->range.offset; offset < end;) {
-			struct cv_range run = cv_view_next_run(file->view, (struct cv_range){ offset, end - offset });
+			struct cv_range run = next_run(file->view, finds, (struct cv_range){ offset, end - offset });
 			size_t size = (size_t)CV_MIN(run.size, BLOCK_SIZE + CV_SEARCH_REACH);
 			size_t owned = size < run.size ? BLOCK_SIZE : size;
 
@@ -81,4 +111,13 @@ int cv_search_run(const struct cv_search *search, const struct cv_host_file *fil
 		}
 	}
 	return 0;
+}
+
+void cv_search_fill_sieve(struct cv_sieve *sieve, const struct cv_slice *needles, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct cv_shape shape = cv_shape_of(needles[i]);
+
+		cv_sieve_add(sieve, &shape);
+	}
 }

@@ -5,7 +5,7 @@
 #include "formats/binary/host/file.h"
 
 /* A hit comes with this many bytes from its start, unless its region ends or device code starts sooner. */
-#define CV_SEARCH_REACH 256
+#define CV_SEARCH_REACH CV_GLEANER_REACH
 
 struct cv_hit {
 	size_t needle; /* its index */
@@ -21,10 +21,14 @@ struct cv_search {
 	/** Called for each hit; those of one needle come by offset. Returns false to end the search. */
 	bool (*found)(void *state, const struct cv_hit *hit);
 	void *state;
+	const struct cv_shape *shape; /* unless NULL, hits outside of bytes with this shape may be left out */
 };
 
 /** Reads each byte of @regions once, however many needles there are. */
 CV_MUST_CHECK int cv_search_run(const struct cv_search *search, const struct cv_host_file *file,
 				const cv_regions *regions, struct cv_error *err);
+
+/** Has a gleaner with this @sieve keep what a search for any of the @needles reads. */
+void cv_search_fill_sieve(struct cv_sieve *sieve, const struct cv_slice *needles, size_t count);
 
 #endif

@@ -19,8 +19,6 @@
 #define UNSIZED_REACH 512
 #define UNSIZED_END "\xc3\xcc"
 
-#define LONGEST_PATTERN 64
-
 struct attempt {
 	struct cv_host_file *file;
 	const struct cv_signature *signature;
@@ -131,7 +129,7 @@ static bool try_text_hit(void *state, const struct cv_hit *hit)
 static int try_texts(struct cv_host_file *file, struct attempt **attempts, size_t count, struct cv_error *err)
 {
 	struct cv_slice *needles = cv_arena_alloc(&file->scratch, count, sizeof(*needles));
-	struct cv_search search = { needles, count, try_text_hit, attempts };
+	struct cv_search search = { needles, count, try_text_hit, attempts, NULL };
 	cv_regions constants = cv_host_file_regions(file, CV_REGION_CONSTANTS);
 
 	for (size_t i = 0; i < count; i++)
@@ -179,25 +177,26 @@ static int try_function(struct attempt *attempt, struct cv_error *err)
 
 struct code_pattern {
 	struct attempt *attempt;
-	uint8_t bytes[LONGEST_PATTERN];
-	bool any[LONGEST_PATTERN];
-	size_t size;
+	struct cv_shape shape;
 	struct cv_range needle; /* the first of its longest runs of fixed bytes */
 };
 
-static void parse_pattern(struct code_pattern *pattern, const char *text)
+static struct code_pattern parse_pattern(const char *text)
 {
+	struct code_pattern pattern = { 0 };
+	struct cv_shape *shape = &pattern.shape;
 	size_t run = 0;
 
-	for (; *text && pattern->size < LONGEST_PATTERN; text += 2 + (text[2] == ' ')) {
-		size_t at = pattern->size++;
+	for (; *text && shape->size < CV_SHAPE_LONGEST; text += 2 + (text[2] == ' ')) {
+		size_t at = shape->size++;
 
-		pattern->any[at] = *text == '?';
-		pattern->bytes[at] = (uint8_t)strtoul((char[]){ text[0], text[1], '\0' }, NULL, 16);
-		run = pattern->any[at] ? 0 : run + 1;
-		if (run > pattern->needle.size)
-			pattern->needle = (struct cv_range){ at + 1 - run, run };
+		shape->any[at] = *text == '?';
+		shape->bytes[at] = (uint8_t)strtoul((char[]){ text[0], text[1], '\0' }, NULL, 16);
+		run = shape->any[at] ? 0 : run + 1;
+		if (run > pattern.needle.size)
+			pattern.needle = (struct cv_range){ at + 1 - run, run };
 	}
+	return pattern;
 }
 
 static bool try_code_hit(void *state, const struct cv_hit *hit)
@@ -205,39 +204,36 @@ static bool try_code_hit(void *state, const struct cv_hit *hit)
 	const struct code_pattern *pattern = state;
 	const struct cv_host_file *file = pattern->attempt->file;
 	uint64_t lead = pattern->needle.offset;
-	uint8_t code[LONGEST_PATTERN];
+	size_t size = pattern->shape.size;
+	uint8_t code[CV_SHAPE_LONGEST];
 	struct cv_error no_match;
 
-	if (hit->offset < lead || hit->bytes.size < pattern->size - lead)
+	if (hit->offset < lead || hit->bytes.size < size - lead)
 		return true;
 	if (hit->lead >= lead)
-		memcpy(code, hit->bytes.data - lead, pattern->size);
-	else if (cv_view_read(file->view, hit->offset - lead, code, pattern->size, "code", &no_match) < 0)
+		memcpy(code, hit->bytes.data - lead, size);
+	else if (cv_view_read(file->view, hit->offset - lead, code, size, "code", &no_match) < 0)
 		return true;
-	for (size_t i = 0; i < pattern->size; i++) {
-		if (!pattern->any[i] && pattern->bytes[i] != code[i])
-			return true;
-	}
+	if (!cv_shape_fits(&pattern->shape, code))
+		return true;
 	/* cufftGetVersion has the very shape of the function in which cudart gives its own version. */
 	cv_vec_each(function, &file->functions) {
 		if (hit->address - function->address < function->size)
 			return true;
 	}
-	cv_operands_each(file->host->machine, (struct cv_slice){ code, pattern->size }, hit->address - lead,
-			 try_operand, pattern->attempt);
+	cv_operands_each(file->host->machine, (struct cv_slice){ code, size }, hit->address - lead, try_operand,
+			 pattern->attempt);
 	return true;
 }
 
 static int try_code(struct attempt *attempt, struct cv_error *err)
 {
-	struct code_pattern pattern = { .attempt = attempt };
-
-	parse_pattern(&pattern, attempt->signature->subject);
-
-	struct cv_slice needle = { pattern.bytes + pattern.needle.offset, (size_t)pattern.needle.size };
-	struct cv_search search = { &needle, 1, try_code_hit, &pattern };
+	struct code_pattern pattern = parse_pattern(attempt->signature->subject);
+	struct cv_slice needle = { pattern.shape.bytes + pattern.needle.offset, (size_t)pattern.needle.size };
+	struct cv_search search = { &needle, 1, try_code_hit, &pattern, &pattern.shape };
 	cv_regions code = cv_host_file_regions(attempt->file, CV_REGION_CODE);
 
+	pattern.attempt = attempt;
 	return cv_search_run(&search, attempt->file, &code, err);
 }
 
@@ -330,4 +326,19 @@ int cv_signatures_match(struct cv_host_file *file, struct cv_error *err)
 	for (size_t i = 0; i < count; i++)
 		leave_marks(&attempts[i]);
 	return status;
+}
+
+void cv_signatures_fill_sieve(const struct cv_signatures *signatures, struct cv_sieve *sieve)
+{
+	cv_vec_each(signature, &signatures->rows) {
+		if (signature->kind == CV_SIGNATURE_TEXT) {
+			struct cv_slice needle = template_start(signature->subject);
+
+			cv_search_fill_sieve(sieve, &needle, 1);
+		} else if (signature->kind == CV_SIGNATURE_CODE) {
+			struct code_pattern pattern = parse_pattern(signature->subject);
+
+			cv_sieve_add(sieve, &pattern.shape);
+		}
+	}
 }

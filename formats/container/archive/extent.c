@@ -44,10 +44,8 @@ int cv_extent_measure_header(const struct cv_extent *extent, const struct cv_str
 {
 	uint8_t start[32];
 	struct cv_slice bytes = { start, 0 };
-	struct cv_fd_stream file;
 
-	cv_fd_stream_init(&file, archive->fd, archive->fd_offset + offset, archive->size - offset);
-	CV_TRY(cv_stream_read(&file.stream, start, sizeof(start), &bytes.size, err));
+	CV_TRY(cv_stream_read_at(archive, offset, start, sizeof(start), &bytes.size, err));
 	return extent->measure_header(cv_cursor_over(bytes, offset), size, err);
 }
 

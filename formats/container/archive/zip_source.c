@@ -27,14 +27,11 @@ static uint64_t source_size(const struct cv_zip_source *source)
 /* How many of the @size bytes at @offset could be read. */
 static size_t read_at(const struct cv_zip_source *source, uint64_t offset, void *buffer, size_t size)
 {
-	struct cv_fd_stream file;
 	struct cv_error err;
 
 	if (offset >= source_size(source))
 		return 0;
-	cv_fd_stream_init(&file, source->file->fd, source->file->fd_offset + source->start + offset,
-			  source_size(source) - offset);
-	return cv_stream_read(&file.stream, buffer, size, &size, &err) < 0 ? 0 : size;
+	return cv_stream_read_at(source->file, source->start + offset, buffer, size, &size, &err) < 0 ? 0 : size;
 }
 
 static void clear_utf8_flags(uint8_t *bytes, size_t size)

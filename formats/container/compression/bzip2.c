@@ -47,4 +47,4 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	return status == BZ_STREAM_END ? CV_FRAME_END : 0;
 }
 
-const struct cv_codec cv_codec_bzip2 = { "bzip2", probe, create, destroy, step, NULL };
+const struct cv_codec cv_codec_bzip2 = { "bzip2", probe, create, destroy, step, NULL, NULL };

@@ -32,6 +32,9 @@ struct cv_codec {
 
 	/** Decodes a frame whose input and output are all in @buffers; false if it cannot. May be NULL. */
 	bool (*whole)(struct cv_codec_buffers *buffers);
+
+	/** A second state that goes on from where @state is. May be NULL. */
+	void *(*copy)(void *state);
 };
 
 extern const struct cv_codec cv_codec_gzip, cv_codec_deflate, cv_codec_zstd, cv_codec_xz, cv_codec_bzip2, cv_codec_lz4;

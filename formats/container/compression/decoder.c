@@ -128,3 +128,9 @@ void cv_decoder_deinit(struct cv_decoder *decoder)
 	free(decoder->block);
 	decoder->block = NULL;
 }
+
+struct cv_decoder_mark cv_decoder_mark(const struct cv_decoder *decoder)
+{
+	return (struct cv_decoder_mark){ decoder->frame ? decoder->codec->copy(decoder->frame) : NULL,
+					 source_offset(decoder) };
+}

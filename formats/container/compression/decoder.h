@@ -37,4 +37,13 @@ void cv_decoder_init(struct cv_decoder *decoder, const struct cv_codec *codec, s
 void cv_decoder_deinit(struct cv_decoder *decoder);
 #define cv_decoder_cleanup cv_decoder_deinit
 
+/** A place in a frame. A new decoder goes on from there if it gets @frame, and the source from @offset on. */
+struct cv_decoder_mark {
+	void *frame; /* the caller's to destroy; NULL outside a frame */
+	uint64_t offset;
+};
+
+/** Where @decoder is, whose codec must be able to copy. */
+struct cv_decoder_mark cv_decoder_mark(const struct cv_decoder *decoder);
+
 #endif

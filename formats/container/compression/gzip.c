@@ -36,6 +36,11 @@ static void destroy(void *state)
 	free(state);
 }
 
+static void *copy(void *state)
+{
+	return memcpy(cv_alloc_resize(NULL, 1, sizeof(struct inflater)), state, sizeof(struct inflater));
+}
+
 static void hand_over(struct inflate_state *state, const struct cv_codec_buffers *buffers)
 {
 	state->next_in = buffers->in;
@@ -114,6 +119,15 @@ static void destroy(void *state)
 	free(state);
 }
 
+static void *copy(void *state)
+{
+	z_stream *other = cv_alloc(1, sizeof(*other));
+
+	if (inflateCopy(other, state) != Z_OK)
+		cv_alloc_fail();
+	return other;
+}
+
 static const char *explain(const char *message)
 {
 	if (message && strstr(message, "header"))
@@ -175,5 +189,5 @@ static void *create_deflate(const struct cv_limits *limits)
 	return create(false);
 }
 
-const struct cv_codec cv_codec_gzip = { "gzip", probe, create_gzip, destroy, step, NULL };
-const struct cv_codec cv_codec_deflate = { "deflate", NULL, create_deflate, destroy, step, inflate_whole };
+const struct cv_codec cv_codec_gzip = { "gzip", probe, create_gzip, destroy, step, NULL, NULL };
+const struct cv_codec cv_codec_deflate = { "deflate", NULL, create_deflate, destroy, step, inflate_whole, copy };

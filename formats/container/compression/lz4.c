@@ -40,4 +40,4 @@ static int step(void *state, struct cv_codec_buffers *buffers, struct cv_error *
 	return result == 0 ? CV_FRAME_END : 0;
 }
 
-const struct cv_codec cv_codec_lz4 = { "lz4", probe, create, destroy, step, NULL };
+const struct cv_codec cv_codec_lz4 = { "lz4", probe, create, destroy, step, NULL, NULL };

@@ -60,4 +60,4 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	}
 }
 
-const struct cv_codec cv_codec_xz = { "xz", probe, create, destroy, step, NULL };
+const struct cv_codec cv_codec_xz = { "xz", probe, create, destroy, step, NULL, NULL };

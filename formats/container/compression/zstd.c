@@ -48,4 +48,4 @@ static int step(void *state, struct cv_codec_buffers *buffers, struct cv_error *
 	}
 }
 
-const struct cv_codec cv_codec_zstd = { "zstd", probe, create, destroy, step, NULL };
+const struct cv_codec cv_codec_zstd = { "zstd", probe, create, destroy, step, NULL, NULL };
