@@ -17,11 +17,11 @@
 #ifdef CV_SANITIZE
 #define LEAST_GLEANED(tape) 0
 #define HEAD_WISHED 256
-#define NAMES_WISHED 64
+#define TABLE_MARGIN 64
 #else
 #define LEAST_GLEANED(tape) ((tape)->memory->window_capacity)
 #define HEAD_WISHED (256 * CV_KIB)
-#define NAMES_WISHED (16 * CV_KIB)
+#define TABLE_MARGIN (16 * CV_KIB)
 #endif
 
 typedef int code_reader(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
@@ -66,11 +66,12 @@ static void start_gleaning(struct cv_finder *finder, const struct cv_stream *in)
 
 	cv_host_fill_sieve(finder->context, &gleaner->sieve);
 	cv_gleaner_wish(gleaner, (struct cv_range){ 0, HEAD_WISHED });
-	/* The names of the sections usually stand just before their headers. */
+	/* The names of the sections usually stand just before their headers, and tables are read in batches. */
 	cv_vec_each(table, &finder->tables) {
-		uint64_t start = table->offset - CV_MIN(table->offset, NAMES_WISHED);
+		uint64_t lead = CV_MIN(table->offset, TABLE_MARGIN);
 
-		cv_gleaner_wish(gleaner, (struct cv_range){ start, cv_range_end(*table) - start });
+		cv_gleaner_wish(gleaner, (struct cv_range){ table->offset - lead,
+							    lead + CV_MIN(table->size, in->size) + TABLE_MARGIN });
 	}
 	finder->tape.gleaner = gleaner;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "formats/base/sort.h"
 #include "formats/base/text.h"
 
 const char *const cv_host_type_names[CV_HOST_TYPES] = { "data", "library", "program", "object", "other" };
@@ -65,7 +66,7 @@ static int compare_exports(const void *left, const void *right)
 
 void cv_exports_sort(cv_exports *exports)
 {
-	cv_vec_sort(exports, compare_exports);
+	cv_vec_sort_by_text(exports, compare_exports);
 }
 
 static int compare_imports(const void *left, const void *right)
@@ -79,5 +80,5 @@ static int compare_imports(const void *left, const void *right)
 
 void cv_host_sort_imports(struct cv_host *host)
 {
-	cv_vec_sort(&host->imports, compare_imports);
+	cv_vec_sort_by_text(&host->imports, compare_imports);
 }

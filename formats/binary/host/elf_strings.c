@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/base/alloc.h"
+#include "formats/base/sort.h"
 #include "formats/base/text.h"
 #include "formats/binary/host/elf.h"
 
@@ -115,17 +116,8 @@ const char *cv_elf_export_name(const struct cv_elf *elf, const char *name)
 	return cv_arena_string(elf->file->context->arena, cv_exports_spell(&elf->file->host->exports, &key));
 }
 
-struct wanted {
-	uint32_t name;
-	uint32_t symbol;
-};
-
-typedef CV_VEC(struct wanted) wanted_names;
-
-static int compare_places(const void *left, const void *right)
-{
-	return CV_COMPARE(((const struct wanted *)left)->name, ((const struct wanted *)right)->name);
-}
+/* For each symbol: where its name is, and its index. */
+typedef CV_VEC(struct cv_keyed) wanted_names;
 
 static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *arena, size_t count)
 {
@@ -136,16 +128,16 @@ static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *aren
 
 	cv_vec_reserve(arena, &list, count);
 	cv_elf_table_init(&table, elf, ELF_T_SYM, elf->symbols, "a dynamic symbol");
-	for (uint32_t i = 0; i < CV_MIN(count, UINT32_MAX) && cv_elf_table_next(&table, &record, &ignored) > 0; i++) {
+	for (size_t i = 0; i < count && cv_elf_table_next(&table, &record, &ignored) > 0; i++) {
 		const GElf_Sym *symbol = &record.symbol;
 
 		/* An absolute one may only stand for a version, which takes its whole name to tell. */
 		if (symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS &&
 		    GELF_ST_BIND(symbol->st_info) != STB_LOCAL && symbol->st_name &&
 		    symbol->st_name < elf->strings.size)
-			cv_vec_push(arena, &list, ((struct wanted){ symbol->st_name, i }));
+			cv_vec_push(arena, &list, ((struct cv_keyed){ symbol->st_name, i }));
 	}
-	cv_vec_sort(&list, compare_places);
+	cv_sort_keyed(list.items, list.count);
 	return list;
 }
 
@@ -161,22 +153,22 @@ const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count)
 	struct cv_error ignored;
 
 	cv_vec_each(each, &list) {
-		if (!held.size || each->name - held.offset >= WINDOW_SIZE / 2) {
-			held = (struct cv_range){ each->name, CV_MIN(WINDOW_SIZE, elf->strings.size - each->name) };
+		if (!held.size || each->key - held.offset >= WINDOW_SIZE / 2) {
+			held = (struct cv_range){ each->key, CV_MIN(WINDOW_SIZE, elf->strings.size - each->key) };
 			if (cv_view_read(file->view, elf->strings.offset + held.offset, window, (size_t)held.size,
 					 "names", &ignored) < 0)
 				break;
 		}
 
-		const char *name = window + (each->name - held.offset);
-		size_t room = (size_t)(held.offset + held.size - each->name);
+		const char *name = window + (each->key - held.offset);
+		size_t room = (size_t)(held.offset + held.size - each->key);
 		size_t length = strnlen(name, room);
 
 		/* The start of a Python module's entry point is what makes it one. */
 		if (length == room || cv_text_starts(name, CV_PYTHON_ENTRY))
 			passed_over += length;
 		else if (cv_host_file_charge_name(file, 0, length, &ignored) == 0)
-			names[each->symbol] = cv_elf_export_name(elf, name);
+			names[each->index] = cv_elf_export_name(elf, name);
 		if (passed_over >= file->name_budget)
 			break;
 	}
