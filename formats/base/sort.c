@@ -43,7 +43,8 @@ static void distribute(struct cv_keyed *items, size_t count, unsigned shift, siz
 	}
 	for (size_t digit = 0; digit < DIGITS; digit++) {
 		while (next[digit] < ends[digit]) {
-			/* Each swap puts one item in its group. None waits for the one before, so their misses overlap. */
+			/* Each swap puts one item in its group. None waits for the one before, so their misses overlap.
+			 */
 			for (size_t i = next[digit]; i < ends[digit]; i++) {
 				struct cv_keyed item = items[i];
 				size_t place = next[item.key >> shift & (DIGITS - 1)]++;

@@ -64,7 +64,7 @@ static void start_gleaning(struct cv_finder *finder, const struct cv_stream *in)
 
 	struct cv_gleaner *gleaner = cv_gleaner_create(in->rereader);
 
-	cv_host_fill_sieve(finder->context, &gleaner->sieve);
+	cv_host_fill_sieve(finder->context, finder->head, &gleaner->sieve);
 	cv_gleaner_wish(gleaner, (struct cv_range){ 0, HEAD_WISHED });
 	/* The names of the sections usually stand just before their headers, and tables are read in batches. */
 	cv_vec_each(table, &finder->tables) {

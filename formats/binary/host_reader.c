@@ -5,6 +5,7 @@
 #include "formats/binary/host/pe.h"
 #include "formats/binary/host/placement.h"
 #include "formats/binary/host/signatures.h"
+#include "formats/binary/record.h"
 
 #define MACHINE_OFFSET 18
 #define MACHINE_CUDA "\xbe\0"
@@ -91,12 +92,14 @@ void cv_host_read(const struct cv_binary_context *context, const struct cv_view 
 	cv_arena_deinit(&file.scratch);
 }
 
-void cv_host_fill_sieve(const struct cv_binary_context *context, struct cv_sieve *sieve)
+void cv_host_fill_sieve(const struct cv_binary_context *context, struct cv_slice head, struct cv_sieve *sieve)
 {
+	const char *machine = cv_elf_machine_of((unsigned)CV_FIELD(head, Elf64_Ehdr, e_machine))->name;
+
 	cv_wrappers_fill_sieve(sieve);
 	cv_may_load_fill_sieve(sieve);
 	if (context->signatures)
-		cv_signatures_fill_sieve(context->signatures, sieve);
+		cv_signatures_fill_sieve(context->signatures, machine, sieve);
 }
 
 void cv_host_read_linking(const struct cv_binary_context *context, const struct cv_view *view,

@@ -14,8 +14,8 @@ bool cv_host_probe(struct cv_slice head);
  */
 void cv_host_read(const struct cv_binary_context *context, const struct cv_view *view, struct cv_content *content);
 
-/** Adds the shapes that cv_host_read may search an ELF file for. */
-void cv_host_fill_sieve(const struct cv_binary_context *context, struct cv_sieve *sieve);
+/** Adds the shapes that cv_host_read may search an ELF file for, by its @head. */
+void cv_host_fill_sieve(const struct cv_binary_context *context, struct cv_slice head, struct cv_sieve *sieve);
 
 /** Reads only what the dynamic loader does, for a file whose device code has not been looked for. */
 void cv_host_read_linking(const struct cv_binary_context *context, const struct cv_view *view,

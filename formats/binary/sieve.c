@@ -13,7 +13,7 @@
 #endif
 
 #define HALVES 16
-#define STRIDE 64
+#define STRIDE 32
 
 struct cv_shape cv_shape_of(struct cv_slice bytes)
 {
@@ -184,78 +184,87 @@ size_t cv_sieve_find_portably(const struct cv_sieve *sieve, struct cv_slice byte
 #if defined(__x86_64__)
 #define WITH_VECTORS __attribute__((target("avx2")))
 #define HAS_VECTORS __builtin_cpu_supports("avx2")
+#define LOAD_TABLE(bytes) _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(bytes)))
+typedef __m256i table;
 
-WITH_VECTORS static inline __m256i groups_at(const struct cv_sieve *sieve, const uint8_t *data)
+WITH_VECTORS static inline uint32_t screen(const table *tables, const uint8_t *data, uint8_t groups[STRIDE])
 {
-	__m256i groups = _mm256_set1_epi8(-1);
+	__m256i allowed = _mm256_set1_epi8(-1);
 
 #pragma GCC unroll 8
 	for (size_t place = 0; place < CV_SIEVE_WIDTH; place++)
-		groups &= _mm256_shuffle_epi8(
-			_mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)sieve->tables[place])),
-			_mm256_loadu_si256((const __m256i *)(data + place)) & _mm256_set1_epi8(HALVES - 1));
-	return groups;
-}
-
-WITH_VECTORS static inline uint64_t screen(const struct cv_sieve *sieve, const uint8_t *data, uint8_t groups[STRIDE])
-{
-	__m256i low = groups_at(sieve, data);
-	__m256i high = groups_at(sieve, data + sizeof(low));
-
-	if (_mm256_testz_si256(low | high, low | high))
+		allowed &= _mm256_shuffle_epi8(tables[place], _mm256_loadu_si256((const __m256i *)(data + place)) &
+								      _mm256_set1_epi8(HALVES - 1));
+	if (_mm256_testz_si256(allowed, allowed))
 		return 0;
-	_mm256_storeu_si256((__m256i *)groups, low);
-	_mm256_storeu_si256((__m256i *)(groups + sizeof(low)), high);
-#define EMPTY(half) ((uint64_t)(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(half, _mm256_setzero_si256())))
-	return ~(EMPTY(low) | EMPTY(high) << sizeof(low));
-#undef EMPTY
+	_mm256_storeu_si256((__m256i *)groups, allowed);
+	return ~(uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(allowed, _mm256_setzero_si256()));
 }
 #elif defined(__aarch64__)
 #define WITH_VECTORS
 #define HAS_VECTORS true
+#define LOAD_TABLE(bytes) vld1q_u8(bytes)
+typedef uint8x16_t table;
 
-static inline uint64_t screen(const struct cv_sieve *sieve, const uint8_t *data, uint8_t groups[STRIDE])
+static inline uint32_t screen(const table *tables, const uint8_t *data, uint8_t groups[STRIDE])
 {
-	uint8x16_t any = vdupq_n_u8(0);
-	uint64_t places = 0;
-
-#pragma GCC unroll 4
-	for (size_t at = 0; at < STRIDE; at += sizeof(any)) {
-		uint8x16_t allowed = vdupq_n_u8(UINT8_MAX);
+	uint8x16_t low = vdupq_n_u8(UINT8_MAX);
+	uint8x16_t high = low;
+	uint32_t places = 0;
 
 #pragma GCC unroll 8
-		for (size_t place = 0; place < CV_SIEVE_WIDTH; place++)
-			allowed &= vqtbl1q_u8(vld1q_u8(sieve->tables[place]),
-					      vld1q_u8(data + at + place) & vdupq_n_u8(HALVES - 1));
-		vst1q_u8(groups + at, allowed);
-		any |= allowed;
+	for (size_t place = 0; place < CV_SIEVE_WIDTH; place++) {
+		low &= vqtbl1q_u8(tables[place], vld1q_u8(data + place) & vdupq_n_u8(HALVES - 1));
+		high &= vqtbl1q_u8(tables[place], vld1q_u8(data + sizeof(low) + place) & vdupq_n_u8(HALVES - 1));
 	}
-	if (!vmaxvq_u8(any))
+	if (!vmaxvq_u8(low | high))
 		return 0;
+	vst1q_u8(groups, low);
+	vst1q_u8(groups + sizeof(low), high);
 	for (size_t at = 0; at < STRIDE; at++)
-		places |= (uint64_t)(groups[at] != 0) << at;
+		places |= (uint32_t)(groups[at] != 0) << at;
 	return places;
 }
 #endif
 
 #ifdef HAS_VECTORS
-WITH_VECTORS static size_t find_with_vectors(const struct cv_sieve *sieve, struct cv_slice bytes, size_t from,
-					     size_t to, uint64_t *looks)
+/* Moves *@at by strides to the first with any @groups, but not to @end. On its own, so the tables stay in registers. */
+WITH_VECTORS __attribute__((noinline)) static uint32_t skip(const struct cv_sieve *sieve, const uint8_t **at,
+							    const uint8_t *end, uint8_t groups[STRIDE])
 {
+	table tables[CV_SIEVE_WIDTH];
+	const uint8_t *data = *at;
+	uint32_t places = 0;
+
+#pragma GCC unroll 8
+	for (size_t place = 0; place < CV_SIEVE_WIDTH; place++)
+		tables[place] = LOAD_TABLE(sieve->tables[place]);
+	while (data < end && !(places = screen(tables, data, groups)))
+		data += STRIDE;
+	*at = data;
+	return places;
+}
+
+static size_t find_with_vectors(const struct cv_sieve *sieve, struct cv_slice bytes, size_t from, size_t to,
+				uint64_t *looks)
+{
+	const uint8_t *end = bytes.data + CV_MIN(to, bytes.size - CV_MIN(bytes.size, STRIDE + CV_SIEVE_WIDTH));
+	const uint8_t *data = bytes.data + from;
 	uint8_t groups[STRIDE];
 
-	for (; from < to && bytes.size - from >= STRIDE + CV_SIEVE_WIDTH; from += STRIDE) {
-		for (uint64_t places = screen(sieve, bytes.data + from, groups); places; places &= places - 1) {
-			size_t at = from + (size_t)__builtin_ctzll(places);
+	for (uint32_t places; (places = skip(sieve, &data, end, groups)); data += STRIDE) {
+		for (; places; places &= places - 1) {
+			size_t lane = (size_t)__builtin_ctz(places);
+			size_t at = (size_t)(data - bytes.data) + lane;
 
 			if (at >= to)
 				return to;
 			++*looks;
-			if (look(sieve, bytes, at, groups[at - from]))
+			if (look(sieve, bytes, at, groups[lane]))
 				return at;
 		}
 	}
-	return cv_sieve_find_portably(sieve, bytes, from, to, looks);
+	return cv_sieve_find_portably(sieve, bytes, (size_t)(data - bytes.data), to, looks);
 }
 #endif
 

@@ -81,6 +81,9 @@ CV_MUST_CHECK int cv_elf_read_record(const struct cv_elf *elf, Elf_Type type, ui
 
 /* elf_layout.c */
 
+/** By e_machine. One that is not known has no name. */
+const struct cv_elf_machine *cv_elf_machine_of(unsigned number) CV_NEVER_NULL;
+
 /** Reads the ELF header, without which nothing else can be read. */
 CV_MUST_CHECK int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err);
 

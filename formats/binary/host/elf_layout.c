@@ -32,16 +32,22 @@ static const struct {
 	{ "loongarch", 64, false, "loongarch64" },
 };
 
-static void name_machine(struct cv_elf *elf)
+const struct cv_elf_machine *cv_elf_machine_of(unsigned number)
 {
 	static const struct cv_elf_machine unknown;
+
+	for (size_t i = 0; i < CV_COUNT(machines); i++) {
+		if (machines[i].number == number)
+			return &machines[i];
+	}
+	return &unknown;
+}
+
+static void name_machine(struct cv_elf *elf)
+{
 	struct cv_host *host = elf->file->host;
 
-	elf->machine = &unknown;
-	for (size_t i = 0; i < CV_COUNT(machines); i++) {
-		if (machines[i].number == elf->header.e_machine)
-			elf->machine = &machines[i];
-	}
+	elf->machine = cv_elf_machine_of(elf->header.e_machine);
 	host->machine =
 		elf->machine->name ?: cv_arena_printf(elf->file->context->arena, "machine-%u", elf->header.e_machine);
 	for (size_t i = 0; i < CV_COUNT(variants); i++) {

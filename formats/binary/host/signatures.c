@@ -237,11 +237,16 @@ static int try_code(struct attempt *attempt, struct cv_error *err)
 	return cv_search_run(&search, attempt->file, &code, err);
 }
 
+static bool is_for(const struct cv_signature *signature, const char *machine)
+{
+	return !signature->machine || cv_text_equal(signature->machine, machine);
+}
+
 static bool applies(const struct attempt *attempts, size_t index)
 {
 	const struct cv_signature *signature = attempts[index].signature;
 
-	if (signature->machine && !cv_text_equal(signature->machine, attempts[index].file->host->machine))
+	if (!is_for(signature, attempts[index].file->host->machine))
 		return false;
 	cv_vec_each(condition, &signature->conditions) {
 		if (attempts[condition->signature].matched != condition->matched)
@@ -328,9 +333,11 @@ int cv_signatures_match(struct cv_host_file *file, struct cv_error *err)
 	return status;
 }
 
-void cv_signatures_fill_sieve(const struct cv_signatures *signatures, struct cv_sieve *sieve)
+void cv_signatures_fill_sieve(const struct cv_signatures *signatures, const char *machine, struct cv_sieve *sieve)
 {
 	cv_vec_each(signature, &signatures->rows) {
+		if (!is_for(signature, machine))
+			continue;
 		if (signature->kind == CV_SIGNATURE_TEXT) {
 			struct cv_slice needle = template_start(signature->subject);
 

@@ -10,6 +10,6 @@ bool cv_signatures_examine(const struct cv_host_file *file, const char *name);
 /** Fills the host's marks, once everything else has been read. */
 CV_MUST_CHECK int cv_signatures_match(struct cv_host_file *file, struct cv_error *err);
 
-void cv_signatures_fill_sieve(const struct cv_signatures *signatures, struct cv_sieve *sieve);
+void cv_signatures_fill_sieve(const struct cv_signatures *signatures, const char *machine, struct cv_sieve *sieve);
 
 #endif
