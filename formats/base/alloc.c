@@ -39,13 +39,23 @@ void *cv_alloc_resize(void *memory, size_t count, size_t size)
 	return memory;
 }
 
-void cv_alloc_discard(void *memory, size_t size)
+static void advise(void *memory, size_t size, int advice)
 {
 	size_t page = (size_t)sysconf(_SC_PAGESIZE);
 	size_t lead = -(uintptr_t)memory % page;
 
 	if (size >= lead + page)
-		madvise((char *)memory + lead, (size - lead) / page * page, MADV_DONTNEED);
+		madvise((char *)memory + lead, (size - lead) / page * page, advice);
+}
+
+void cv_alloc_discard(void *memory, size_t size)
+{
+	advise(memory, size, MADV_DONTNEED);
+}
+
+void cv_alloc_prefer_huge_pages(void *memory, size_t size)
+{
+	advise(memory, size, MADV_HUGEPAGE);
 }
 
 void cv_alloc_cleanup(void *variable)

@@ -25,4 +25,7 @@ void cv_alloc_cleanup(void *variable);
 /** Returns the pages inside @memory to the system. It stays allocated, and what it held is lost. */
 void cv_alloc_discard(void *memory, size_t size);
 
+/** Asks the system to page @memory in by huge pages, each of which spares 512 faults. */
+void cv_alloc_prefer_huge_pages(void *memory, size_t size);
+
 #endif
