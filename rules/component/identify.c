@@ -85,11 +85,11 @@ static const char *own_name(const struct cv_host *host, const char *stem)
 
 static bool exports_little_else(const struct cv_host *host, const char *stem)
 {
-	size_t count = 0;
+	size_t others = 0;
 
-	cv_vec_each(symbol, &host->exports)
-		count += strstr(symbol->name, stem) != NULL;
-	return 2 * count > host->exports.count;
+	for (size_t i = 0; i < host->exports.count && 2 * others < host->exports.count; i++)
+		others += !strstr(host->exports.items[i].name, stem);
+	return 2 * others < host->exports.count;
 }
 
 static void read_name(struct candidate *candidate)

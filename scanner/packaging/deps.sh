@@ -27,6 +27,7 @@ build libxxhash-dev library libxxhash
 build libbz2-dev header bzlib.h
 build libiberty-dev header libiberty/demangle.h
 faster libisal-dev library libisal
+faster libdeflate-dev library libdeflate
 test libcmocka-dev library cmocka
 test python3-pytest module pytest
 test python3-pytest-xdist module xdist

@@ -26,6 +26,6 @@ def test_the_command_line_tests_pass_without_isal_on_old_libraries():
                    env={"PATH": os.environ["PATH"], "PKG_CONFIG_LIBDIR": f"{prefix}/lib/pkgconfig:{here}"})
 
     linked = subprocess.check_output(["ldd", "build/cuvet"], text=True)
-    assert f"{prefix}/lib/libzip" in linked and "libisal" not in linked
+    assert f"{prefix}/lib/libzip" in linked and "libisal" not in linked and "libdeflate" not in linked
     subprocess.run([sys.executable, "-m", "pytest", "-c", "tests/pytest.ini", "-p", "no:cacheprovider", "-n", "auto",
                     "tests/cli"], cwd=ROOT, env={**os.environ, "CUVET": f"{here}/build/cuvet"}, check=True)

@@ -1,4 +1,7 @@
-/* gzip (RFC 1952) and the bare deflate of zip members: through ISA-L where it is installed, else through zlib. */
+/*
+ * gzip (RFC 1952) and the bare deflate of zip members: through ISA-L where it is installed, else through zlib. A member
+ * that is in memory whole goes through libdeflate where that is installed.
+ */
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +11,28 @@
 #define BAD_HEADER "expected a gzip header"
 #define BAD_CHECKSUM "the data does not match the CRC-32 and length in the gzip trailer"
 #define BAD_DATA "expected valid deflate data"
+
+#ifdef CV_HAVE_LIBDEFLATE
+#include <libdeflate.h>
+
+static bool inflate_whole(struct cv_codec_buffers *buffers)
+{
+	struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
+	size_t taken;
+	size_t given;
+
+	if (!state)
+		cv_alloc_fail();
+
+	bool is_whole = libdeflate_deflate_decompress_ex(state, buffers->in, buffers->in_left, buffers->out,
+							 buffers->out_left, &taken, &given) == LIBDEFLATE_SUCCESS;
+
+	libdeflate_free_decompressor(state);
+	if (is_whole)
+		cv_codec_advance(buffers, taken, given);
+	return is_whole;
+}
+#endif
 
 #ifdef CV_HAVE_ISAL
 #include <isa-l/crc.h>
@@ -80,6 +105,7 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	return state->block_state == ISAL_BLOCK_FINISH ? CV_FRAME_END : 0;
 }
 
+#ifndef CV_HAVE_LIBDEFLATE
 /* Unlike a step, this writes straight to the output, and keeps no history for a next call. */
 static bool inflate_whole(struct cv_codec_buffers *buffers)
 {
@@ -92,6 +118,7 @@ static bool inflate_whole(struct cv_codec_buffers *buffers)
 	take_back(state, buffers);
 	return true;
 }
+#endif
 
 uint32_t cv_codec_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
 {
@@ -154,6 +181,7 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	return status == Z_STREAM_END ? CV_FRAME_END : cv_error_set(err, CV_ECORRUPT, "%s", explain(state->msg));
 }
 
+#ifndef CV_HAVE_LIBDEFLATE
 static bool inflate_whole(struct cv_codec_buffers *buffers)
 {
 	struct cv_error ignored;
@@ -163,6 +191,7 @@ static bool inflate_whole(struct cv_codec_buffers *buffers)
 	destroy(state);
 	return status == CV_FRAME_END;
 }
+#endif
 
 uint32_t cv_codec_crc32(uint32_t crc, const uint8_t *bytes, size_t size)
 {
