@@ -25,6 +25,7 @@ struct reader {
 	struct cv_finder *finder;
 	struct cv_span span;
 	struct cv_cubin *cubin;
+	struct cv_payload_reader *restartable; /* of @span, if it is too large for memory */
 	uint64_t section_table;
 	uint64_t section_count;
 	struct cv_cursor sections;
@@ -103,6 +104,15 @@ static int load_sections(struct reader *reader, struct cv_error *err)
 			  &reader->finder->workspace->tables.sections, &reader->sections, err);
 }
 
+/* The sections are listed at the end, and what is read of them is at the start. All between need not be kept. */
+static int load_sections_in_passing(struct reader *reader, struct cv_error *err)
+{
+	cv_tape_release(reader->span.tape, reader->section_table);
+	CV_TRY(load_sections(reader, err));
+	cv_payload_reader_restart(reader->restartable);
+	return 0;
+}
+
 static int section_at(const struct reader *reader, uint64_t index, struct section *out, struct cv_error *err)
 {
 	struct cv_cursor in;
@@ -174,32 +184,36 @@ static int read_attributes(struct reader *reader, struct section section, struct
 	return 0;
 }
 
-int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin *out, struct cv_error *err)
+static int read_cubin(struct reader *reader, struct cv_error *err)
 {
-	struct reader reader = { .finder = finder, .span = span, .cubin = out };
 	struct section symbols = { 0 };
 	unsigned notes = 0;
 
-	*out = (struct cv_cubin){ 0 };
-	CV_TRY(read_header(&reader, err));
-	CV_TRY(load_sections(&reader, err));
-	for (uint64_t i = 0; i < reader.section_count; i++) {
+	*reader->cubin = (struct cv_cubin){ 0 };
+	CV_TRY(read_header(reader, err));
+	CV_TRY(reader->restartable ? load_sections_in_passing(reader, err) : load_sections(reader, err));
+	for (uint64_t i = 0; i < reader->section_count; i++) {
 		struct section section;
 
-		CV_TRY(section_at(&reader, i, &section, err));
+		CV_TRY(section_at(reader, i, &section, err));
 		if (section.type == SHT_SYMTAB)
 			symbols = section;
 		if (section.type == SHT_PROGBITS && section.size)
-			CV_TRY(include(&reader, section.offset, section.size, "a cubin's section", err));
-		if ((section.type == SHT_NOTE || section.type == CV_SHT_CUDA_COMPAT) && out->has_notes &&
+			CV_TRY(include(reader, section.offset, section.size, "a cubin's section", err));
+		if ((section.type == SHT_NOTE || section.type == CV_SHT_CUDA_COMPAT) && reader->cubin->has_notes &&
 		    notes++ < MOST_NOTES)
-			CV_TRY(read_attributes(&reader, section, err));
+			CV_TRY(read_attributes(reader, section, err));
 	}
 	if (!symbols.type)
 		return cv_error_set(err, CV_ECORRUPT,
 				    "offset 0x%" PRIx64 ": expected a symbol table among a cubin's sections",
-				    span.offset + reader.section_table);
-	return read_kernels(&reader, symbols, err);
+				    reader->span.offset + reader->section_table);
+	return read_kernels(reader, symbols, err);
+}
+
+int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin *out, struct cv_error *err)
+{
+	return read_cubin(&(struct reader){ .finder = finder, .span = span, .cubin = out }, err);
 }
 
 int cv_cubin_read_payload(struct cv_payload_reader *reader, struct cv_cubin *out, struct cv_error *err)
@@ -207,8 +221,13 @@ int cv_cubin_read_payload(struct cv_payload_reader *reader, struct cv_cubin *out
 	struct cv_finder *finder = reader->plain.finder;
 	struct cv_span span = reader->span;
 
-	if (span.tape == &reader->tape && span.size >= LARGE_PAYLOAD && span.size != CV_SIZE_UNKNOWN)
-		return cv_cubin_read_front(finder, span, out) ? 0 : cv_cubin_read(finder, span, out, err);
+	if (span.tape == &reader->tape && span.size >= LARGE_PAYLOAD && span.size != CV_SIZE_UNKNOWN) {
+		struct reader whole = { .finder = finder, .span = span, .cubin = out };
+
+		if (span.size > span.tape->memory->window_capacity)
+			whole.restartable = reader;
+		return cv_cubin_read_front(finder, span, out) ? 0 : read_cubin(&whole, err);
+	}
 	cv_payload_reader_fill(reader);
 	CV_TRY(cv_cubin_read(finder, span, out, err));
 	cv_payload_reader_drain(reader);

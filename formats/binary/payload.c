@@ -173,6 +173,14 @@ void cv_payload_reader_deinit(struct cv_payload_reader *reader)
 	cv_tape_deinit(&reader->tape);
 }
 
+void cv_payload_reader_restart(struct cv_payload_reader *reader)
+{
+	if (reader->tape.failure.code)
+		return;
+	cv_payload_reader_deinit(reader);
+	cv_payload_reader_init(reader, reader->plain.finder, reader->plain.payload);
+}
+
 void cv_payload_reader_fill(struct cv_payload_reader *reader)
 {
 	if (reader->span.tape == &reader->tape && reader->span.size < reader->tape.memory->window_capacity)

@@ -38,6 +38,9 @@ void cv_payload_reader_init(struct cv_payload_reader *reader, struct cv_finder *
 void cv_payload_reader_deinit(struct cv_payload_reader *reader);
 #define cv_payload_reader_cleanup cv_payload_reader_deinit
 
+/** Goes back to the start, so that released bytes can be read again. A failure stays. */
+void cv_payload_reader_restart(struct cv_payload_reader *reader);
+
 /** Decompresses it all in one go if it fits in memory, which is faster than piece by piece. */
 void cv_payload_reader_fill(struct cv_payload_reader *reader);
 

@@ -75,7 +75,12 @@ static struct cv_slice in_window(const struct cv_tape *tape, uint64_t from, uint
 	return (struct cv_slice){ tape->window + (from - tape->window_offset), (size_t)(to - from) };
 }
 
-/* Copies the window's bytes between two offsets to the same offsets of the spool. */
+static bool spools_released(const struct cv_tape *tape)
+{
+	return tape->keep_released && !tape->gleaner;
+}
+
+/* Copies the window's bytes between two offsets to the spool. */
 static int spool(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
 {
 	if (from >= to)
@@ -83,7 +88,12 @@ static int spool(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_err
 	if (!tape->owns_fd)
 		CV_TRY(cv_temp_file_open(&tape->seen.fd, tape->temp_directory, err));
 	tape->owns_fd = true;
-	return cv_temp_file_write(tape->seen.fd, from, in_window(tape, from, to), tape->temp_directory, err);
+	/* Once nothing in it is needed any more, the spool starts over: its pages cost less than new ones. */
+	if (!spools_released(tape) && tape->spooled_end <= tape->released)
+		tape->seen.fd_offset = -from;
+	tape->spooled_end = to;
+	return cv_temp_file_write(tape->seen.fd, tape->seen.fd_offset + from, in_window(tape, from, to),
+				  tape->temp_directory, err);
 }
 
 static int keep(struct cv_tape *tape, uint64_t from, uint64_t to, struct cv_error *err)
@@ -113,7 +123,7 @@ static int save(struct cv_tape *tape, uint64_t offset, struct cv_error *err)
 {
 	if (tape->keep_released)
 		CV_TRY(keep_around_holes(tape, tape->window_offset, offset, err));
-	if (!tape->keep_released || tape->gleaner)
+	if (!spools_released(tape))
 		CV_TRY(spool(tape, CV_MAX(tape->window_offset, tape->released), offset, err));
 	return 0;
 }
@@ -136,7 +146,7 @@ static bool may_stay_whole(const struct cv_tape *tape)
 {
 	uint64_t capacity = tape->memory->window_capacity;
 
-	if (!tape->keep_released || tape->gleaner)
+	if (!spools_released(tape))
 		return false;
 	return tape->in->size == CV_SIZE_UNKNOWN ? tape->seen.size <= capacity / KEPT_SHARE :
 						   CV_MAX(tape->in->size, tape->seen.size) < capacity;
@@ -316,6 +326,9 @@ static void hand_to_gleaner(struct cv_tape *tape)
 	evict(tape, tape->seen.size);
 	cv_gleaner_finish(tape->gleaner);
 	tape->seen.gleaner = tape->gleaner;
+	if (tape->owns_fd)
+		close(tape->seen.fd);
+	tape->owns_fd = false;
 }
 
 const struct cv_view *cv_tape_finish(struct cv_tape *tape)

@@ -24,7 +24,8 @@ struct cv_tape {
 	const char *temp_directory;
 
 	struct cv_view seen; /* all that has arrived; its fd holds what lies before the window */
-	bool owns_fd;
+	bool owns_fd;	     /* it is the spool, in which the fd_offset of what was seen may wrap around */
+	uint64_t spooled_end;
 	const uint8_t *window;
 	uint64_t window_offset; /* the window ends at seen.size */
 	uint64_t recalled_offset;

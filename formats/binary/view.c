@@ -19,6 +19,13 @@ struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range ran
 	return (struct cv_range){ start, end > start ? end - start : 0 };
 }
 
+void cv_view_announce(const struct cv_view *view, struct cv_range range)
+{
+	range = cv_range_overlap(range, (struct cv_range){ 0, view->size });
+	if (view->gleaner)
+		view->gleaner->rereader->announce(view->gleaner->rereader, range.offset, range.size);
+}
+
 int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size_t size, const char *what,
 		 struct cv_error *err)
 {

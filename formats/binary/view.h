@@ -20,6 +20,9 @@ struct cv_view {
 CV_MUST_CHECK int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size_t size, const char *what,
 			       struct cv_error *err);
 
+/** Says that all of @range is about to be read, so that another thread may get it ready. */
+void cv_view_announce(const struct cv_view *view, struct cv_range range);
+
 /** The first run of @range that has no hole; of size 0 when there is none. */
 struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range range);
 

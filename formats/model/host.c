@@ -9,9 +9,6 @@
 
 const char *const cv_host_type_names[CV_HOST_TYPES] = { "data", "library", "program", "object", "other" };
 
-/* The names of C interfaces, which signatures match by their start, are shorter. */
-#define LONGEST_UNABBREVIATED 63
-
 /* What an abbreviation starts with. A name that does too is abbreviated, so that it cannot pass for another's. */
 #define MARK '\1'
 
@@ -19,7 +16,7 @@ const char *cv_export_key_abbreviate(struct cv_export_key *key)
 {
 	size_t length = key->is_measured ? 0 : strlen(key->name);
 
-	if (length > LONGEST_UNABBREVIATED || (length && key->name[0] == MARK)) {
+	if (length > CV_LONGEST_UNABBREVIATED || (length && key->name[0] == MARK)) {
 		XXH64_canonical_t hash;
 
 		XXH64_canonicalFromHash(&hash, XXH64(key->name, length, 0));

@@ -64,6 +64,9 @@ typedef struct {
 	bool is_abbreviated;
 } cv_exports;
 
+/* The names of C interfaces, which signatures match by their start, are shorter. */
+#define CV_LONGEST_UNABBREVIATED 63
+
 #define CV_PYTHON_ENTRY "PyInit_"
 
 /** A name to look for. Start with only @name set; it is then hashed once at most, however often it is used. */

@@ -1,7 +1,7 @@
 #include "scanner/walk/extents.h"
 
 #include "formats/base/alloc.h"
-#include "formats/container/archive/reread.h"
+#include "scanner/walk/reread.h"
 
 /* A member up to this size is unpacked whole, and searched while it is in the CPU's cache. */
 #define LARGEST_SMALL (256 * CV_KIB)
@@ -81,7 +81,8 @@ static void visit_streamed(const struct cv_extents *extents, const struct cv_ext
 	if (cv_extent_stream_open(&member, extents->in, &job->extent, extents->expansion, &err) == 0) {
 		CV_AUTO(reread) struct cv_reread reread = { 0 };
 
-		cv_visit_stream(&visit, cv_reread_init(&reread, &member, visit.journey->options->temp_directory));
+		cv_visit_stream(&visit,
+				cv_reread_init(&reread, &member, visit.journey->options->temp_directory, worker->pool));
 		return;
 	}
 	cv_visit_report(&visit, &err);

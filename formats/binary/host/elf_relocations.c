@@ -19,6 +19,7 @@ static int visit_table(const struct cv_elf *elf, Elf_Type type, struct cv_range 
 	union cv_elf_record record;
 	int status;
 
+	cv_view_announce(elf->file->view, range);
 	cv_elf_table_init(&table, elf, type, range, "a relocation");
 	while ((status = cv_elf_table_next(&table, &record, err)) > 0) {
 		uint32_t high = (uint32_t)GELF_R_SYM(record.relocation.r_info);

@@ -6,6 +6,7 @@
 #include "formats/base/sort.h"
 #include "formats/base/text.h"
 #include "formats/binary/host/elf.h"
+#include "formats/binary/host/signatures.h"
 
 /*
  * TensorFlow's table has 83 MB, nearly all of it the names of C++ templates. Sanitizer builds take the way for such
@@ -73,6 +74,7 @@ int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_err
 	CV_TRY(cv_host_file_holds(file, range, TABLE, err));
 	CV_TRY(cv_limits_check(file->context->limits, CV_LIMIT_PAYLOAD, size, TABLE, err));
 	elf->strings = range;
+	cv_view_announce(file->view, range);
 	return size > LARGEST_HELD && !file->keeps_names && is_regular(elf) ? 0 : hold(elf, err);
 }
 
@@ -141,6 +143,13 @@ static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *aren
 	return list;
 }
 
+/* Whether more is made of an export of this @name than to list it. */
+static bool tells_something(const struct cv_host_file *file, const char *name, size_t length)
+{
+	return cv_text_starts(name, CV_PYTHON_ENTRY) ||
+	       (length <= CV_LONGEST_UNABBREVIATED && cv_signatures_examine(file, name));
+}
+
 const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
@@ -164,8 +173,7 @@ const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count)
 		size_t room = (size_t)(held.offset + held.size - each->key);
 		size_t length = strnlen(name, room);
 
-		/* The start of a Python module's entry point is what makes it one. */
-		if (length == room || cv_text_starts(name, CV_PYTHON_ENTRY))
+		if (length == room || tells_something(file, name, length))
 			passed_over += length;
 		else if (cv_host_file_charge_name(file, 0, length, &ignored) == 0)
 			names[each->index] = cv_elf_export_name(elf, name);

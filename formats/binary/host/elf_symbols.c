@@ -8,9 +8,6 @@
 
 #define VERSION_HIDDEN 0x8000
 
-/* Names lie in another order than their symbols, so each is asked of memory this many symbols ahead. */
-#define PREFETCH_LEAD 8
-
 /* DT_GNU_HASH: four words, a Bloom filter, the buckets, then a chain whose last word in each bucket is odd. */
 static int count_by_gnu_hash(const struct cv_elf *elf, struct cv_range range, uint64_t *count, struct cv_error *err)
 {
@@ -98,6 +95,7 @@ static int locate_table(const struct cv_elf *elf, uint64_t address, Elf_Type typ
 				    range.offset, what, range.size, room.size);
 	CV_TRY(cv_host_file_holds(elf->file, range, what, err));
 	CV_TRY(cv_limits_check(elf->file->context->limits, CV_LIMIT_PAYLOAD, range.size, what, err));
+	cv_view_announce(elf->file->view, range);
 	*out = range;
 	return 0;
 }
@@ -165,10 +163,15 @@ static int add_symbol(const struct symbols *symbols, size_t index, const GElf_Sy
 	if (visibility == STV_HIDDEN || visibility == STV_INTERNAL ||
 	    (symbol->st_shndx == SHN_ABS && cv_text_equal(name, version.name)))
 		return 0;
-	if (!spelled)
-		spelled = symbols->export_names ? cv_elf_export_name(elf, name) : name;
-	host->exports.items[host->exports.count++] =
-		(struct cv_export){ spelled, version.name, version.name && (version_entry & VERSION_HIDDEN) };
+
+	struct cv_export *export = &host->exports.items[host->exports.count++];
+
+	*export = (struct cv_export){ name, version.name, version.name && (version_entry & VERSION_HIDDEN) };
+	/* Those names lie in another order than their symbols, and a look at each would wait for memory. */
+	if (spelled)
+		return 0;
+	if (symbols->export_names)
+		export->name = cv_elf_export_name(elf, name);
 	if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_size && cv_signatures_examine(elf->file, name))
 		cv_vec_push(&elf->file->scratch, &elf->file->functions,
 			    ((struct cv_function){ name, symbol->st_value, symbol->st_size }));
@@ -193,8 +196,6 @@ static int read_table(const struct symbols *symbols, struct cv_error *err)
 		union cv_elf_record version = { 0 };
 		union cv_elf_record record = { 0 };
 
-		if (symbols->export_names && i + PREFETCH_LEAD < symbols->count)
-			__builtin_prefetch(symbols->export_names[i + PREFETCH_LEAD]);
 		CV_TRY(cv_elf_table_next(&table, &record, err));
 		CV_TRY(cv_elf_table_next(&versions, &version, err));
 		CV_TRY(add_symbol(symbols, (size_t)i, &record.symbol, table.offset, version.half, err));

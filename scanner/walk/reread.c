@@ -1,0 +1,225 @@
+#include "scanner/walk/reread.h"
+
+#include <inttypes.h>
+#include <stddef.h>
+#include <stdlib.h>
+
+#include "formats/base/alloc.h"
+#include "formats/base/temp_file.h"
+
+/* Saving a state takes as long as inflating 20 KiB. Sanitizer builds do with less, so that small inputs have legs. */
+#ifdef CV_SANITIZE
+#define SHORTEST_LEG CV_KIB
+#define STEP (2 * CV_KIB)
+#else
+#define SHORTEST_LEG CV_MIB
+#define STEP (256 * CV_KIB)
+#endif
+
+static struct cv_reread *owner(struct cv_rereader *rereader)
+{
+	return (struct cv_reread *)((char *)rereader - offsetof(struct cv_reread, rereader));
+}
+
+static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size_t *size, struct cv_error *err)
+{
+	struct cv_reread *reread = (struct cv_reread *)stream;
+	struct cv_extent_stream *member = reread->member;
+	uint64_t at = member->pulled;
+
+	if (reread->leg_size && reread->leg_count < CV_REREAD_MOST_LEGS && member->decoder.frame &&
+	    at - reread->legs[reread->leg_count - 1].start >= reread->leg_size)
+		reread->legs[reread->leg_count++] = (struct cv_reread_leg){ .start = at,
+									    .cached_end = at,
+									    .mark = cv_decoder_mark(&member->decoder) };
+	return cv_stream_read(&member->stream, buffer, capacity, size, err);
+}
+
+static void expect(struct cv_rereader *rereader)
+{
+	struct cv_reread *reread = owner(rereader);
+
+	reread->leg_size = CV_MAX(reread->stream.size / CV_REREAD_MOST_LEGS, SHORTEST_LEG);
+}
+
+static uint64_t end_of(const struct cv_reread *reread, const struct cv_reread_leg *leg)
+{
+	return leg + 1 < reread->legs + reread->leg_count ? leg[1].start : reread->member->pulled;
+}
+
+/* How far @leg must be cached for a read of @size bytes at @offset. */
+static uint64_t end_needed(const struct cv_reread *reread, const struct cv_reread_leg *leg, uint64_t offset,
+			   uint64_t size)
+{
+	return offset < end_of(reread, leg) ? CV_MIN(offset + size, end_of(reread, leg)) : 0;
+}
+
+/* The first reading has paid for these bytes, and none is decoded a third time. */
+static int charge_nothing(void *budget, uint64_t bytes, struct cv_error *err)
+{
+	(void)budget;
+	(void)bytes;
+	(void)err;
+	return 0;
+}
+
+/* Writes the @size bytes that follow @mark to @offset of the temporary file, and moves @mark past them. */
+static int decode(const struct cv_reread *reread, struct cv_decoder_mark *mark, uint64_t offset, size_t size,
+		  struct cv_error *err)
+{
+	const struct cv_extent_stream *member = reread->member;
+	struct cv_expansion unmetered = { member->decoder.expansion.limits, charge_nothing, NULL };
+	CV_AUTO(alloc) uint8_t *block = cv_alloc_resize(NULL, size, 1);
+	CV_AUTO(decoder) struct cv_decoder decoder;
+	uint64_t taken = mark->offset;
+	struct cv_fd_stream stored;
+	size_t given;
+
+	cv_fd_stream_init(&stored, member->stored.fd, member->stored.stream.fd_offset + taken,
+			  member->extent.stored_size - taken);
+	cv_decoder_init(&decoder, member->extent.codec, &stored.stream, &unmetered);
+	decoder.frame = mark->frame;
+	mark->frame = NULL;
+	/* The damage that ended the first reading may come to light along with the last good bytes. */
+	if ((cv_stream_read(&decoder.stream, block, size, &given, err) < 0 && !member->stream.failed) || given < size)
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected the same data as a moment before",
+				    offset + given);
+	*mark = cv_decoder_mark(&decoder);
+	mark->offset += taken;
+	return cv_temp_file_write(reread->fd, offset, (struct cv_slice){ block, size }, reread->temp_directory, err);
+}
+
+/* Caches the next step of @leg. Called with the lock held, which it gives up meanwhile. */
+static void advance(struct cv_reread *reread, struct cv_reread_leg *leg)
+{
+	size_t size = (size_t)CV_MIN(end_of(reread, leg) - leg->cached_end, STEP);
+	struct cv_error err;
+	int status = reread->fd < 0 ? cv_temp_file_open(&reread->fd, reread->temp_directory, &err) : 0;
+
+	if (status == 0) {
+		leg->busy = true;
+		pthread_mutex_unlock(&reread->lock);
+		status = decode(reread, &leg->mark, leg->cached_end, size, &err);
+		pthread_mutex_lock(&reread->lock);
+		leg->busy = false;
+	}
+	if (status == 0) {
+		leg->cached_end += size;
+	} else {
+		leg->error = cv_alloc(1, sizeof(err));
+		*leg->error = err;
+	}
+	pthread_cond_broadcast(&reread->changed);
+}
+
+/* The first leg with announced bytes that a thread could cache now; or NULL. */
+static struct cv_reread_leg *next_announced(struct cv_reread *reread)
+{
+	for (struct cv_reread_leg *leg = reread->legs; leg < reread->legs + reread->leg_count; leg++) {
+		if (!leg->busy && !leg->error && leg->cached_end < leg->announced_end)
+			return leg;
+	}
+	return NULL;
+}
+
+static void help(void *context, size_t index, struct cv_worker *worker)
+{
+	struct cv_reread *reread = context;
+
+	(void)index;
+	pthread_mutex_lock(&reread->lock);
+	for (struct cv_reread_leg *leg;
+	     !reread->closing && !cv_pool_is_busy(worker->pool) && (leg = next_announced(reread));)
+		advance(reread, leg);
+	reread->offered = false;
+	pthread_mutex_unlock(&reread->lock);
+}
+
+static void announce(struct cv_rereader *rereader, uint64_t offset, uint64_t size)
+{
+	struct cv_reread *reread = owner(rereader);
+
+	if (size <= STEP)
+		return;
+	pthread_mutex_lock(&reread->lock);
+	for (struct cv_reread_leg *leg = reread->legs; leg < reread->legs + reread->leg_count; leg++)
+		leg->announced_end = CV_MAX(leg->announced_end, end_needed(reread, leg, offset, size));
+	if (!reread->offered && next_announced(reread)) {
+		reread->offered = true;
+		cv_pool_offer(reread->pool, &reread->help);
+	}
+	pthread_mutex_unlock(&reread->lock);
+}
+
+/* Called with the lock held. */
+static int cache(struct cv_reread *reread, uint64_t offset, size_t size, struct cv_error *err)
+{
+	for (struct cv_reread_leg *leg = reread->legs; leg < reread->legs + reread->leg_count; leg++) {
+		while (leg->cached_end < end_needed(reread, leg, offset, size)) {
+			struct cv_reread_leg *next = leg->busy ? next_announced(reread) : leg;
+
+			if (leg->error) {
+				*err = *leg->error;
+				return CV_MIN(err->code, -1);
+			}
+			if (next)
+				advance(reread, next);
+			else
+				pthread_cond_wait(&reread->changed, &reread->lock);
+		}
+	}
+	return 0;
+}
+
+static int read_again(struct cv_rereader *rereader, uint64_t offset, void *buffer, size_t size, struct cv_error *err)
+{
+	struct cv_reread *reread = owner(rereader);
+
+	pthread_mutex_lock(&reread->lock);
+
+	int status = cache(reread, offset, size, err);
+
+	pthread_mutex_unlock(&reread->lock);
+	return status < 0 ? status : cv_fd_read(reread->fd, offset, buffer, size, err);
+}
+
+struct cv_stream *cv_reread_init(struct cv_reread *reread, struct cv_extent_stream *member, const char *temp_directory,
+				 struct cv_pool *pool)
+{
+	if (!member->extent.codec || !member->extent.codec->copy)
+		return &member->stream;
+	*reread = (struct cv_reread){
+		.rereader = { expect, announce, read_again },
+		.member = member,
+		.temp_directory = temp_directory,
+		.pool = pool,
+		.help = { .run = help, .context = reread, .count = 1, .depth = CV_BATCH_SPARE },
+		.leg_count = 1,
+		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.changed = PTHREAD_COND_INITIALIZER,
+		.fd = -1,
+	};
+	cv_stream_init(&reread->stream, pull, member->stream.size);
+	reread->stream.rereader = &reread->rereader;
+	return &reread->stream;
+}
+
+void cv_reread_deinit(struct cv_reread *reread)
+{
+	if (!reread->member)
+		return;
+	if (reread->leg_size) {
+		pthread_mutex_lock(&reread->lock);
+		reread->closing = true;
+		pthread_mutex_unlock(&reread->lock);
+		cv_pool_withdraw(reread->pool, &reread->help);
+	}
+	for (size_t i = 0; i < reread->leg_count; i++) {
+		if (reread->legs[i].mark.frame)
+			reread->member->extent.codec->destroy(reread->legs[i].mark.frame);
+		free(reread->legs[i].error);
+	}
+	cv_fd_cleanup(&reread->fd);
+	pthread_cond_destroy(&reread->changed);
+	pthread_mutex_destroy(&reread->lock);
+}
