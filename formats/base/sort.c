@@ -15,7 +15,7 @@
 /* Texts that agree for longer are left to the comparison, which bounds the recursion. */
 #define DEEPEST 256
 
-#define PREFETCH_LEAD 8
+#define PREFETCH_LEAD 32
 
 static void sort_by_insertion(struct cv_keyed *items, size_t count)
 {

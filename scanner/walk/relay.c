@@ -16,6 +16,9 @@
 #define LEAST_BLOCKS 4
 #define FEW_BLOCKS 32
 
+/* Waking the consumer holds up the helper, whose pace is that of the whole. */
+#define BLOCKS_PER_WAKING 3
+
 struct cv_relay_block {
 	struct cv_relay_block *next;
 	size_t size;
@@ -57,7 +60,8 @@ static size_t read_into(struct cv_relay *relay, uint8_t *bytes)
 	pthread_mutex_lock(&relay->lock);
 	relay->reading = false;
 	relay->ended = relay->error.code || size < BLOCK_SIZE;
-	pthread_cond_broadcast(&relay->changed);
+	if (!relay->helping || relay->filled + 1 >= BLOCKS_PER_WAKING)
+		pthread_cond_broadcast(&relay->changed);
 	return size;
 }
 
@@ -89,8 +93,10 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 	relay->helped = true;
 	while (relay->reading)
 		pthread_cond_wait(&relay->changed, &relay->lock);
+	relay->helping = true;
 	while (!relay->ended && !relay->closing && relay->filled < most_blocks(relay) && !cv_pool_is_busy(worker->pool))
 		read_block(relay);
+	relay->helping = false;
 	relay->helped = false;
 	relay->offered = false;
 	pthread_cond_broadcast(&relay->changed);

@@ -25,6 +25,7 @@ struct cv_relay {
 	size_t allocated;
 	bool offered; /* help was asked for, and has not left again */
 	bool helped;  /* and it has come */
+	bool helping; /* and has the source to itself */
 	bool reading; /* a thread is inside the source */
 	bool ended;
 	bool closing;
