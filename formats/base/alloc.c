@@ -58,6 +58,19 @@ void cv_alloc_prefer_huge_pages(void *memory, size_t size)
 	advise(memory, size, MADV_HUGEPAGE);
 }
 
+void *cv_alloc_large(size_t size)
+{
+	size_t rounded = (size + CV_HUGE_PAGE - 1) / CV_HUGE_PAGE * CV_HUGE_PAGE;
+	void *memory;
+
+	if (size < CV_HUGE_PAGE || rounded < size)
+		return cv_alloc_resize(NULL, size, 1);
+	if (posix_memalign(&memory, CV_HUGE_PAGE, rounded) != 0)
+		cv_alloc_fail();
+	cv_alloc_prefer_huge_pages(memory, rounded);
+	return memory;
+}
+
 void cv_alloc_cleanup(void *variable)
 {
 	void *memory;

@@ -5,9 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/base/compiler.h"
-
-#define HUGE_PAGE (2 * CV_MIB)
+#include "formats/base/alloc.h"
 
 /* What the heap grows by. Pages that are never touched cost nothing. */
 #define STEP (32 * CV_MIB)
@@ -26,11 +24,11 @@ void cv_heap_setup(void)
 		return;
 
 	char *start = sbrk(0);
-	void *volatile first = malloc(HUGE_PAGE);
+	void *volatile first = malloc(CV_HUGE_PAGE);
 	char *end = sbrk(0);
 
 	free(first);
-	start += 2 * HUGE_PAGE - (uintptr_t)start % HUGE_PAGE;
+	start += 2 * CV_HUGE_PAGE - (uintptr_t)start % CV_HUGE_PAGE;
 	if (end > start)
 		madvise(start, (size_t)(end - start), MADV_HUGEPAGE);
 #endif

@@ -6,6 +6,10 @@
 /* A member up to this size is unpacked whole, and searched while it is in the CPU's cache. */
 #define LARGEST_SMALL (256 * CV_KIB)
 
+/* A larger one is too, if it and its stored bytes take no more than this: that inflates a tenth faster than a stream.
+ */
+#define MOST_FOR_WHOLE (12 * CV_MIB)
+
 /* Enough to spread the cost of a read and of a job, and little enough to keep all cores busy until the end. */
 #define LONGEST_RUN (128 * CV_KIB)
 #define MOST_IN_RUN 64
@@ -109,6 +113,45 @@ static bool visit_unpacked(const struct cv_extents *extents, const struct cv_vis
 	return true;
 }
 
+/* The archive is refused as a whole once its budget is spent, so there is nothing to report here. */
+static void charge(const struct cv_extents *extents, uint64_t expanded)
+{
+	struct cv_error ignored;
+
+	if (cv_budget_charge(extents->visit->budget, expanded, &ignored) < 0)
+		return;
+}
+
+/* False when the member is to be streamed. */
+static bool visit_whole(const struct cv_extents *extents, const struct cv_extent_job *job, struct cv_worker *worker)
+{
+	const struct cv_extent *extent = &job->extent;
+	struct cv_error err;
+
+	if (!extent->codec || !cv_extent_unpacks_whole(extent) || extent->size > MOST_FOR_WHOLE ||
+	    extent->stored_size > MOST_FOR_WHOLE - extent->size || cv_budget_check(extents->visit->budget, &err) < 0)
+		return false;
+
+	size_t plain_room = (size_t)extent->size + 1;
+	size_t stored_room = (size_t)run_size_with(extent->offset, extent);
+	CV_AUTO(alloc) uint8_t *plain = cv_alloc_large(plain_room + stored_room);
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+	struct cv_visit visit = visit_of(extents, job, worker, &path);
+	struct cv_slice stored = { plain + plain_room, 0 };
+
+	if (cv_stream_read_at(extents->in, extent->offset, plain + plain_room, stored_room, &stored.size, &err) < 0 ||
+	    !visit_unpacked(extents, &visit, extent, stored, plain))
+		return false;
+	charge(extents, extent->size);
+	return true;
+}
+
+static void visit_large(const struct cv_extents *extents, const struct cv_extent_job *job, struct cv_worker *worker)
+{
+	if (!visit_whole(extents, job, worker))
+		visit_streamed(extents, job, worker);
+}
+
 static void visit_run(const struct cv_extents *extents, const struct cv_extent_run *run, struct cv_worker *worker)
 {
 	struct cv_budget *budget = extents->visit->budget;
@@ -138,8 +181,7 @@ static void visit_run(const struct cv_extents *extents, const struct cv_extent_r
 			expanded += job->extent.size;
 	}
 	/* Once for the run, since threads that share a counter wait for each other. */
-	if (cv_budget_charge(budget, expanded, &err) < 0)
-		return;
+	charge(extents, expanded);
 }
 
 /* Reading the whole archive, for its digest, is the longest job and so the first. */
@@ -150,7 +192,7 @@ static void run_job(void *context, size_t index, struct cv_worker *worker)
 	if (extents->whole && index-- == 0)
 		extents->whole_error.code = cv_stream_drain(extents->whole, &extents->whole_error);
 	else if (index < extents->large.count)
-		visit_streamed(extents, &extents->large.items[index], worker);
+		visit_large(extents, &extents->large.items[index], worker);
 	else
 		visit_run(extents, &extents->runs.items[index - extents->large.count], worker);
 }
