@@ -7,18 +7,12 @@
 
 #include "formats/binary/lz4_block.h"
 #include "formats/binary/magic.h"
+#include "tests/unit/random.h"
 
 #define SIZE (400 * CV_KIB)
 
 static uint8_t data[SIZE];
 static uint8_t copy[SIZE];
-static uint64_t seed = 1;
-
-static size_t below(size_t limit)
-{
-	seed = seed * 6364136223846793005u + 1442695040888963407u;
-	return (size_t)(seed >> 33) % limit;
-}
 
 /* Noise, and repeats of earlier bytes at all distances and of all lengths. */
 static void fill_data(void)
