@@ -109,8 +109,7 @@ static int load_sections_in_passing(struct reader *reader, struct cv_error *err)
 {
 	cv_tape_release(reader->span.tape, reader->section_table);
 	CV_TRY(load_sections(reader, err));
-	cv_payload_reader_restart(reader->restartable);
-	return 0;
+	return cv_payload_reader_restart(reader->restartable, err);
 }
 
 static int section_at(const struct reader *reader, uint64_t index, struct section *out, struct cv_error *err)

@@ -12,8 +12,7 @@
 #define BYTES_PER_LOOK 16
 #define FREE_LOOKS 65536
 
-/* The padding between two fatbins is checked. */
-#define KEPT_AFTER_HOLE 256
+#define LONGEST_PADDING (64 * CV_KIB)
 
 struct cv_gleaner *cv_gleaner_create(struct cv_rereader *rereader)
 {
@@ -87,12 +86,22 @@ void cv_gleaner_finish(struct cv_gleaner *gleaner)
 	gleaner->carried = 0;
 }
 
+/* The zeros between two fatbins will be checked. */
+static void keep_padding(struct cv_gleaner *gleaner, uint64_t offset, struct cv_slice bytes)
+{
+	size_t size = 0;
+
+	while (size < CV_MIN(bytes.size, LONGEST_PADDING) && !bytes.data[size])
+		size++;
+	keep_extra(gleaner, offset, bytes, (struct cv_range){ offset, size });
+}
+
 void cv_gleaner_feed(struct cv_gleaner *gleaner, uint64_t offset, struct cv_slice bytes)
 {
 	if (offset != gleaner->fed) {
 		cv_gleaner_finish(gleaner);
 		gleaner->sieved = offset;
-		keep_extra(gleaner, offset, bytes, (struct cv_range){ offset, KEPT_AFTER_HOLE });
+		keep_padding(gleaner, offset, bytes);
 	}
 	cv_vec_each(wish, &gleaner->wishes)
 		keep_extra(gleaner, offset, bytes, *wish);
@@ -119,9 +128,10 @@ int cv_gleaner_read(struct cv_gleaner *gleaner, uint64_t offset, void *buffer, s
 	if (cv_excerpts_copy(&gleaner->finds, offset, buffer, size) ||
 	    cv_excerpts_copy(&gleaner->extras, offset, buffer, size))
 		return 0;
-	if (!gleaner->failure.code && gleaner->rereader->read(gleaner->rereader, offset, buffer, size, err) < 0)
+
+	int status = gleaner->rereader->read(gleaner->rereader, offset, buffer, size, err);
+
+	if (status < 0 && (!gleaner->failure.code || status == CV_EOUTPUT))
 		gleaner->failure = *err;
-	if (gleaner->failure.code)
-		*err = gleaner->failure;
-	return gleaner->failure.code;
+	return status;
 }

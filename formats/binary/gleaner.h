@@ -53,7 +53,7 @@ void cv_gleaner_finish(struct cv_gleaner *gleaner);
 /** Whether the finds hold each occurrence of @shape, with its reach as far as no hole cuts that short. */
 bool cv_gleaner_has_all(const struct cv_gleaner *gleaner, const struct cv_shape *shape);
 
-/** Copies @size bytes from @offset, which must lie in the file. After one failure, all rereading fails. */
+/** Copies @size bytes from @offset, which must lie in the file. A failure is also kept in the gleaner. */
 CV_MUST_CHECK int cv_gleaner_read(struct cv_gleaner *gleaner, uint64_t offset, void *buffer, size_t size,
 				  struct cv_error *err);
 

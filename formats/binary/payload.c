@@ -146,7 +146,10 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 		CV_TRY(pull_zstd(plain, buffer, capacity, size, err));
 	plain->produced += *size;
 	CV_TRY(check_size(plain, err));
-	return compression == CV_COMPRESSION_NONE ? 0 : cv_finder_charge(plain->finder, *size, err);
+	if (compression == CV_COMPRESSION_NONE)
+		return 0;
+	return cv_finder_charge(plain->finder, CV_MIN(*size, plain->produced - CV_MIN(plain->paid, plain->produced)),
+				err);
 }
 
 void cv_payload_stream_init(struct cv_payload_stream *plain, struct cv_finder *finder, struct cv_payload payload)
@@ -173,12 +176,15 @@ void cv_payload_reader_deinit(struct cv_payload_reader *reader)
 	cv_tape_deinit(&reader->tape);
 }
 
-void cv_payload_reader_restart(struct cv_payload_reader *reader)
+int cv_payload_reader_restart(struct cv_payload_reader *reader, struct cv_error *err)
 {
-	if (reader->tape.failure.code)
-		return;
+	uint64_t paid = reader->plain.produced;
+
+	CV_TRY(cv_payload_reader_result(reader, 0, err));
 	cv_payload_reader_deinit(reader);
 	cv_payload_reader_init(reader, reader->plain.finder, reader->plain.payload);
+	reader->plain.paid = paid;
+	return 0;
 }
 
 void cv_payload_reader_fill(struct cv_payload_reader *reader)

@@ -19,6 +19,7 @@ struct cv_payload_stream {
 	struct cv_payload payload;
 	uint64_t consumed; /* of the bytes in the file */
 	uint64_t produced;
+	uint64_t paid; /* bytes that were charged for before a restart */
 	bool complete;
 	size_t decoded; /* bytes in the workspace's lz4_start */
 	struct cv_lz4_block lz4;
@@ -38,8 +39,8 @@ void cv_payload_reader_init(struct cv_payload_reader *reader, struct cv_finder *
 void cv_payload_reader_deinit(struct cv_payload_reader *reader);
 #define cv_payload_reader_cleanup cv_payload_reader_deinit
 
-/** Goes back to the start, so that released bytes can be read again. A failure stays. */
-void cv_payload_reader_restart(struct cv_payload_reader *reader);
+/** Goes back to the start, so that released bytes can be read again. Fails if the decompression has. */
+CV_MUST_CHECK int cv_payload_reader_restart(struct cv_payload_reader *reader, struct cv_error *err);
 
 /** Decompresses it all in one go if it fits in memory, which is faster than piece by piece. */
 void cv_payload_reader_fill(struct cv_payload_reader *reader);

@@ -128,8 +128,10 @@ static bool visit_whole(const struct cv_extents *extents, const struct cv_extent
 	const struct cv_extent *extent = &job->extent;
 	struct cv_error err;
 
-	if (!extent->codec || !cv_extent_unpacks_whole(extent) || extent->size > MOST_FOR_WHOLE ||
-	    extent->stored_size > MOST_FOR_WHOLE - extent->size || cv_budget_check(extents->visit->budget, &err) < 0)
+	/* Only in an outermost archive, or each level of nesting would hold as much. */
+	if (extents->visit->depth > 1 || !extent->codec || !cv_extent_unpacks_whole(extent) ||
+	    extent->size > MOST_FOR_WHOLE || extent->stored_size > MOST_FOR_WHOLE - extent->size ||
+	    cv_budget_check(extents->visit->budget, &err) < 0)
 		return false;
 
 	size_t plain_room = (size_t)extent->size + 1;

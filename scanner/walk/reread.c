@@ -63,9 +63,9 @@ static int charge_nothing(void *budget, uint64_t bytes, struct cv_error *err)
 	return 0;
 }
 
-/* Writes the @size bytes that follow @mark to @offset of the temporary file, and moves @mark past them. */
+/* Writes the @size bytes that follow @mark to @offset of the temporary file, or fails after *@given of them. */
 static int decode(const struct cv_reread *reread, struct cv_decoder_mark *mark, uint64_t offset, size_t size,
-		  struct cv_error *err)
+		  size_t *given, struct cv_error *err)
 {
 	const struct cv_extent_stream *member = reread->member;
 	struct cv_expansion unmetered = { member->decoder.expansion.limits, charge_nothing, NULL };
@@ -73,39 +73,44 @@ static int decode(const struct cv_reread *reread, struct cv_decoder_mark *mark, 
 	CV_AUTO(decoder) struct cv_decoder decoder;
 	uint64_t taken = mark->offset;
 	struct cv_fd_stream stored;
-	size_t given;
+	size_t decoded;
 
 	cv_fd_stream_init(&stored, member->stored.fd, member->stored.stream.fd_offset + taken,
 			  member->extent.stored_size - taken);
 	cv_decoder_init(&decoder, member->extent.codec, &stored.stream, &unmetered);
 	decoder.frame = mark->frame;
-	mark->frame = NULL;
-	/* The damage that ended the first reading may come to light along with the last good bytes. */
-	if ((cv_stream_read(&decoder.stream, block, size, &given, err) < 0 && !member->stream.failed) || given < size)
-		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected the same data as a moment before",
-				    offset + given);
+
+	/* The damage that ended the first reading may come to light a little sooner. */
+	int status = cv_stream_read(&decoder.stream, block, size, &decoded, err);
+
 	*mark = cv_decoder_mark(&decoder);
 	mark->offset += taken;
-	return cv_temp_file_write(reread->fd, offset, (struct cv_slice){ block, size }, reread->temp_directory, err);
+	CV_TRY(cv_temp_file_write(reread->fd, offset, (struct cv_slice){ block, decoded }, reread->temp_directory,
+				  err));
+	*given = decoded;
+	if (status < 0 || decoded < size)
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected the same data as a moment before",
+				    offset + decoded);
+	return 0;
 }
 
 /* Caches the next step of @leg. Called with the lock held, which it gives up meanwhile. */
 static void advance(struct cv_reread *reread, struct cv_reread_leg *leg)
 {
 	size_t size = (size_t)CV_MIN(end_of(reread, leg) - leg->cached_end, STEP);
+	size_t given = 0;
 	struct cv_error err;
 	int status = reread->fd < 0 ? cv_temp_file_open(&reread->fd, reread->temp_directory, &err) : 0;
 
 	if (status == 0) {
 		leg->busy = true;
 		pthread_mutex_unlock(&reread->lock);
-		status = decode(reread, &leg->mark, leg->cached_end, size, &err);
+		status = decode(reread, &leg->mark, leg->cached_end, size, &given, &err);
 		pthread_mutex_lock(&reread->lock);
 		leg->busy = false;
 	}
-	if (status == 0) {
-		leg->cached_end += size;
-	} else {
+	leg->cached_end += given;
+	if (status < 0) {
 		leg->error = cv_alloc(1, sizeof(err));
 		*leg->error = err;
 	}

@@ -1,7 +1,8 @@
 """
 Runs cuvet beside its peers and beside bare decompression, and prints Markdown tables.
 
-usage: make bench [ONLY='NAME...']. "alone" among the names leaves the peers out.
+usage: make bench [ONLY='NAME...']
+"alone" among the names leaves the peers out, and "survey" runs only when named.
 """
 import statistics
 import subprocess
@@ -28,6 +29,7 @@ WHEELS = {
 }
 ARTIFACTS = [*WHEELS, "image", "directory"]
 NAMES = [*ARTIFACTS, "small", "growth"]
+SURVEYED = [*cache.NVIDIA_CU12, *cache.JAX, cache.TRITON, cache.CUPY, cache.VLLM, cache.PADDLE]
 
 
 class Artifact:
@@ -86,6 +88,21 @@ def bench_artifacts(names, with_peers):
         print_table(["Input", "cuvet scan", "unzip + cuobjdump", "syft", "cudabom"], [other for _, other in rows])
 
 
+def bench_survey():
+    """More wheels, in fewer rounds, to find those that deserve a place above."""
+    rows = []
+    for requirement in SURVEYED:
+        print(f"measuring {requirement}", file=sys.stderr)
+        wheel = cache.real_wheel(requirement)
+        with tempfile.TemporaryDirectory() as scratch:
+            inflate = floor.decompression(floor.members(wheel), cache.unpacked(requirement), Path(scratch))
+            least, scan = measure.best(inflate, measure.scan(wheel), most_seconds=15)
+            peer = peers.unzip_and_cuobjdump(wheel, Path(scratch))
+        rows.append([requirement, time_and_memory(scan), seconds(least), f"{scan.seconds / least.seconds:.2f}",
+                     beside(peer, scan)])
+    print_table(["Wheel", "scan", "Decompression alone", "scan / that", "unzip + cuobjdump"], rows)
+
+
 def bench_small():
     def median_milliseconds(*words):
         times = []
@@ -113,11 +130,13 @@ def bench_growth():
 
 def main(words):
     names = [word for word in words if word != "alone"] or NAMES
-    if not set(names) <= set(NAMES):
-        sys.exit(f"{__doc__}The names are: {' '.join(NAMES)}")
+    if not set(names) <= {*NAMES, "survey"}:
+        sys.exit(f"{__doc__}The other names are: {' '.join(NAMES)}")
     print(f"On {measure.CORES} cores.\n", flush=True)
     if artifacts := [name for name in names if name in ARTIFACTS]:
         bench_artifacts(artifacts, "alone" not in words)
+    if "survey" in names:
+        bench_survey()
     if "small" in names:
         bench_small()
     if "growth" in names:

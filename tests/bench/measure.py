@@ -26,13 +26,13 @@ def run(*command, stdin=os.devnull, env=None, most_seconds=300):
     return Run(seconds, float(user) + float(system), int(kibibytes) / 1024, code)
 
 
-def best(*commands):
+def best(*commands, most_seconds=ROUNDS_SECONDS):
     """
     For each command, a function that runs it once: its fastest run, with the highest peak memory of any. They take
     turns, so that a slow spell of the machine falls on all of them.
     """
     rounds, start = [], time.perf_counter()
-    while len(rounds) < FEWEST_ROUNDS or (len(rounds) < MOST_ROUNDS and time.perf_counter() - start < ROUNDS_SECONDS):
+    while len(rounds) < FEWEST_ROUNDS or (len(rounds) < MOST_ROUNDS and time.perf_counter() - start < most_seconds):
         rounds.append([command() for command in commands])
     return [min(runs)._replace(mebibytes=max(each.mebibytes for each in runs)) for runs in zip(*rounds)]
 

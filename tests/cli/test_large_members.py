@@ -3,15 +3,16 @@ import random
 import resource
 import signal
 import struct
+import zlib
 
 import pytest
 
 from tests.support import build, host_files, nvidia
-from tests.support.archives import MIB, flipped
+from tests.support.archives import MIB, Raw, deflated, flipped, raw_zip
 from tests.support.build import write, zip_bytes
 from tests.support.device import changed, cubin, zstd_fatbin
 from tests.support.loading import library
-from tests.support.run import cuvet, scan
+from tests.support.run import INSTRUMENTED, cuvet, scan
 
 NAMES = nvidia.texts("libcuda.so.1", "libnccl.so.%d", "cublas", "dso_loader.cc")
 EXPORTS = [f"_ZN{'4long' * 30}{number}" for number in range(20_000)]
@@ -99,6 +100,37 @@ def test_damage_gives_one_report_with_any_number_of_jobs(share):
     assert reports[0] == reports[1] == reports[2]
 
 
+def with_tables_last():
+    return host_files.altered(build.library(FILLER, soname="libmoved.so"), "patchelf", "--set-rpath", "/x" * 40_000)
+
+
+def ending_in_a_wrong_distance(data):
+    packer = zlib.compressobj(1, wbits=-15)
+    stored = packer.compress(data + bytes(5000)) + packer.flush(zlib.Z_SYNC_FLUSH) + b"\x72\x04\x3e" + bytes(99)
+    return Raw(stored, len(data) + MIB, 0)
+
+
+@pytest.mark.parametrize("spoil", [lambda data: deflated(data + b"more")._replace(size=len(data)),
+                                   ending_in_a_wrong_distance], ids=["more than declared", "wrong distance"])
+def test_tables_just_before_the_damage_are_still_read(spoil):
+    report = scan(write("in.zip", raw_zip({"x.so": spoil(with_tables_last())})), code=3)
+    assert report["files"][0]["soname"] == "libmoved.so" and len(report["unread"]) == 1
+
+
+def test_the_padding_between_fatbins_needs_no_temporary_file():
+    data = build.library(filler(".rodata", 13), units=[build.fatbin("80") + bytes(1000)] * 40)
+    assert len(scan(write("in.zip", zip_bytes({"x.so": data})), env={"TMPDIR": "gone"})["files"][0]["units"]) == 40
+
+
+@pytest.mark.skipif(INSTRUMENTED, reason="memory cannot be capped")
+def test_zips_inside_one_another_are_not_all_held_in_memory():
+    data, padding = zip_bytes({"a": build.fatbin("80")}), Raw(bytes(11 * MIB), 11 * MIB, zlib.crc32(bytes(11 * MIB)), 0)
+    for _ in range(12):
+        data = raw_zip({"in.zip": deflated(data), "padding": padding})
+    assert scan(write("in.zip", data), "--jobs", 1,
+                preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_DATA, (128 * MIB, 128 * MIB)))["files"]
+
+
 def test_one_large_fatbin_after_another_takes_the_same_temporary_space():
     entry = build.real_entries("12.4")["80"]
     noise = changed(entry[:64], kind=8, header_size=64, payload_size=14 * MIB) + bytes(14 * MIB)
@@ -114,3 +146,14 @@ def test_a_large_cubin_of_another_layout_is_read_without_a_temporary_file():
     content = bytes(data) + random.Random(0).randbytes(6 * MIB) + data[table:]
     write("x.fatbin", zstd_fatbin(build.real_entries("12.4")["80"], content))
     assert scan("x.fatbin", env={"TMPDIR": "gone"})["files"][0]["units"][0]["kernels"] == ["_Z8kernel_aPi"]
+
+
+def test_a_large_cubin_counts_once_against_the_limit_on_expansion():
+    data = bytearray(cubin().replace(b".shstrtab", b".Shstrtab"))
+    table, = struct.unpack_from("<Q", data, 40)
+    count, = struct.unpack_from("<H", data, 60)
+    shift = len(data) + 20 * MIB
+    for place in [40, *(table + 64 * index + 24 for index in range(count))]:
+        struct.pack_into("<Q", data, place, struct.unpack_from("<Q", data, place)[0] + shift)
+    write("x.fatbin", zstd_fatbin(build.real_entries("12.4")["80"], bytes(data + bytes(20 * MIB) + data)))
+    assert scan("x.fatbin", "--max-expansion", 1)["files"][0]["units"][0]["kernels"] == ["_Z8kernel_aPi"]

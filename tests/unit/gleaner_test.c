@@ -189,7 +189,8 @@ CV_TEST(a_wish_spares_the_rereading_and_a_failure_of_that_stays)
 	expect_bytes(gleaner, 3001, 1000);
 	assert_int_equal(rereads, 1);
 	assert_int_equal(cv_gleaner_read(gleaner, SIZE, &byte, 1, &err), CV_EOUTPUT);
-	assert_int_equal(cv_gleaner_read(gleaner, 0, &byte, 1, &err), CV_EOUTPUT);
+	assert_int_equal(cv_gleaner_read(gleaner, 0, &byte, 1, &err), 0);
+	assert_int_equal(gleaner->failure.code, CV_EOUTPUT);
 	cv_gleaner_destroy(gleaner);
 }
 

@@ -61,8 +61,10 @@ static bool search_block(const struct cv_search *search, const struct cv_region 
 
 static bool is_gleaned(const struct cv_search *search, const struct cv_gleaner *gleaner)
 {
-	if (!gleaner || search->shape)
-		return gleaner && cv_gleaner_has_all(gleaner, search->shape);
+	if (!gleaner)
+		return false;
+	if (search->shape)
+		return cv_gleaner_has_all(gleaner, search->shape);
 	for (size_t i = 0; i < search->needle_count; i++) {
 		struct cv_shape shape = cv_shape_of(search->needles[i]);
 

@@ -28,6 +28,7 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 
 	if (*size > left) {
 		*size = (size_t)left;
+		member->pulled += left;
 		return cv_error_set(err, CV_ECORRUPT,
 				    "offset 0x%" PRIx64 ": expected the end that the archive declares, found more data",
 				    member->extent.size);

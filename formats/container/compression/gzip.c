@@ -96,6 +96,9 @@ static int step(void *opaque, struct cv_codec_buffers *buffers, struct cv_error 
 	}
 	if (!inflater->in_header)
 		status = isal_inflate(state);
+	/* It counts a match as output before it sees that the distance is wrong, and then has not written it. */
+	if (status == ISAL_INVALID_SYMBOL || status == ISAL_INVALID_LOOKBACK)
+		state->avail_out += ISAL_DEF_MAX_MATCH;
 	take_back(state, buffers);
 	if (status < 0 && inflater->in_header)
 		return cv_error_set(err, CV_ECORRUPT, BAD_HEADER);
