@@ -8,7 +8,7 @@ MANDIR  ?= $(DATADIR)/man
 MACHINES ?= x86_64 aarch64
 DIST     := $(BUILD)/dist
 
-.PHONY: install uninstall manual dist dist-test static
+.PHONY: install uninstall manual dist dist-test dist-bench static
 
 MANUAL := scanner/cli/manual
 
@@ -49,6 +49,13 @@ dist-test: dist
 		CUVET="$$emulator $(abspath $(BUILD))/$$machine/cuvet" $(PYTEST) -n $(JOBS) tests/cli || exit; \
 	done
 	$(PYTEST) tests/dist
+
+# "make bench" on the static program for this CPU.
+NATIVE = $(shell uname -m)
+dist-bench:
+	@$(DEPS) install build dist
+	@$(SUBMAKE) $(BUILD)/$(NATIVE)/cuvet MACHINE=$(NATIVE) BUILD=$(BUILD)/$(NATIVE)
+	@CUVET=$(abspath $(BUILD))/$(NATIVE)/cuvet $(MAKE) --no-print-directory bench
 
 # With MACHINE set, the build is a static one for that CPU, against the libraries that sysroot.sh gathers.
 ifdef MACHINE

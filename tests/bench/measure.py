@@ -9,7 +9,7 @@ from tests.support.run import PROGRAM
 
 CORES = len(os.sched_getaffinity(0))
 TIMED_OUT = 124
-FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS_SECONDS = 3, 20, 30
+FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS_SECONDS = 2, 20, 40
 
 Run = namedtuple("Run", "seconds cpu_seconds mebibytes code")
 
@@ -29,12 +29,14 @@ def run(*command, stdin=os.devnull, env=None, most_seconds=300):
 def best(*commands, most_seconds=ROUNDS_SECONDS):
     """
     For each command, a function that runs it once: its fastest run, with the highest peak memory of any. They take
-    turns, so that a slow spell of the machine falls on all of them.
+    turns, so that a slow spell of the machine falls on all of them. Each runs twice in its turn: a hypervisor takes back
+    memory that has lain idle, and whoever touches it first waits for it.
     """
     rounds, start = [], time.perf_counter()
     while len(rounds) < FEWEST_ROUNDS or (len(rounds) < MOST_ROUNDS and time.perf_counter() - start < most_seconds):
-        rounds.append([command() for command in commands])
-    return [min(runs)._replace(mebibytes=max(each.mebibytes for each in runs)) for runs in zip(*rounds)]
+        rounds.append([(command(), command()) for command in commands])
+    runs_by_command = [sum(turns, ()) for turns in zip(*rounds)]
+    return [min(runs)._replace(mebibytes=max(each.mebibytes for each in runs)) for runs in runs_by_command]
 
 
 def command(*words, codes=(0,), **options):
