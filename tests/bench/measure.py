@@ -29,8 +29,8 @@ def run(*command, stdin=os.devnull, env=None, most_seconds=300):
 def best(*commands, most_seconds=ROUNDS_SECONDS):
     """
     For each command, a function that runs it once: its fastest run, with the highest peak memory of any. They take
-    turns, so that a slow spell of the machine falls on all of them. Each runs twice in its turn: a hypervisor takes back
-    memory that has lain idle, and whoever touches it first waits for it.
+    turns, so that a slow spell of the machine falls on all of them. Each runs twice in its turn: a hypervisor takes
+    back memory that has lain idle, and whoever touches it first waits for it.
     """
     rounds, start = [], time.perf_counter()
     while len(rounds) < FEWEST_ROUNDS or (len(rounds) < MOST_ROUNDS and time.perf_counter() - start < most_seconds):
