@@ -16,6 +16,9 @@
 #define STEP (256 * CV_KIB)
 #endif
 
+/* ISA-L decodes less than this beyond what it is asked for, and fails at once if it meets damage there. */
+#define LOOK_AHEAD (128 * CV_KIB)
+
 static struct cv_reread *owner(struct cv_rereader *rereader)
 {
 	return (struct cv_reread *)((char *)rereader - offsetof(struct cv_reread, rereader));
@@ -97,7 +100,8 @@ static int decode(const struct cv_reread *reread, struct cv_decoder_mark *mark, 
 /* Caches the next step of @leg. Called with the lock held, which it gives up meanwhile. */
 static void advance(struct cv_reread *reread, struct cv_reread_leg *leg)
 {
-	size_t size = (size_t)CV_MIN(end_of(reread, leg) - leg->cached_end, STEP);
+	uint64_t left = end_of(reread, leg) - leg->cached_end;
+	size_t size = left <= STEP + (reread->member->stream.failed ? LOOK_AHEAD : 0) ? (size_t)left : STEP;
 	size_t given = 0;
 	struct cv_error err;
 	int status = reread->fd < 0 ? cv_temp_file_open(&reread->fd, reread->temp_directory, &err) : 0;
