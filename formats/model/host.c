@@ -27,6 +27,11 @@ const char *cv_export_key_abbreviate(struct cv_export_key *key)
 	return key->abbreviation[0] ? key->abbreviation : key->name;
 }
 
+bool cv_export_is_abbreviated(const struct cv_export *export)
+{
+	return export->name[0] == MARK;
+}
+
 const struct cv_export *cv_exports_find_key(const cv_exports *exports, struct cv_export_key *key)
 {
 	const char *name = cv_exports_spell(exports, key);

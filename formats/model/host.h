@@ -110,6 +110,9 @@ static inline const char *cv_exports_spell(const cv_exports *exports, struct cv_
 	return exports->is_abbreviated ? cv_export_key_abbreviate(key) : key->name;
 }
 
+/** Only for one of abbreviated exports. */
+bool cv_export_is_abbreviated(const struct cv_export *export);
+
 /** The first export of that name, or NULL. Its other versions follow it. */
 const struct cv_export *cv_exports_find_key(const cv_exports *exports, struct cv_export_key *key);
 

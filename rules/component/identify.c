@@ -87,6 +87,10 @@ static bool exports_little_else(const struct cv_host *host, const char *stem)
 {
 	size_t others = 0;
 
+	/* Abbreviations sort first, and hold no stem. Looking at so many names would mostly wait for memory. */
+	if (host->exports.is_abbreviated && host->exports.count &&
+	    cv_export_is_abbreviated(&host->exports.items[host->exports.count / 2]))
+		return false;
 	for (size_t i = 0; i < host->exports.count && 2 * others < host->exports.count; i++)
 		others += !strstr(host->exports.items[i].name, stem);
 	return 2 * others < host->exports.count;

@@ -122,16 +122,20 @@ static void charge(const struct cv_extents *extents, uint64_t expanded)
 		return;
 }
 
+/* Only in an outermost archive, or each level of nesting would hold as much. */
+static bool fits_whole(const struct cv_extents *extents, const struct cv_extent *extent)
+{
+	return extents->visit->depth <= 1 && extent->codec && cv_extent_unpacks_whole(extent) &&
+	       extent->size <= MOST_FOR_WHOLE && extent->stored_size <= MOST_FOR_WHOLE - extent->size;
+}
+
 /* False when the member is to be streamed. */
 static bool visit_whole(const struct cv_extents *extents, const struct cv_extent_job *job, struct cv_worker *worker)
 {
 	const struct cv_extent *extent = &job->extent;
 	struct cv_error err;
 
-	/* Only in an outermost archive, or each level of nesting would hold as much. */
-	if (extents->visit->depth > 1 || !extent->codec || !cv_extent_unpacks_whole(extent) ||
-	    extent->size > MOST_FOR_WHOLE || extent->stored_size > MOST_FOR_WHOLE - extent->size ||
-	    cv_budget_check(extents->visit->budget, &err) < 0)
+	if (!fits_whole(extents, extent) || cv_budget_check(extents->visit->budget, &err) < 0)
 		return false;
 
 	size_t plain_room = (size_t)extent->size + 1;
@@ -221,6 +225,9 @@ bool cv_extents_visit(struct cv_extents *extents)
 	if (cv_budget_admit(visit->budget, extents->declared, &err) < 0)
 		return false;
 	cv_vec_sort(&extents->large, compare_largest_first);
+	batch.short_count = extents->runs.count;
+	for (size_t i = extents->large.count; i && fits_whole(extents, &extents->large.items[i - 1].extent); i--)
+		batch.short_count++;
 	cv_pool_run(visit->worker, &batch);
 	if (extents->whole_error.code)
 		cv_visit_report(visit, &extents->whole_error);

@@ -94,13 +94,29 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 	while (relay->reading)
 		pthread_cond_wait(&relay->changed, &relay->lock);
 	relay->helping = true;
-	while (!relay->ended && !relay->closing && relay->filled < most_blocks(relay) && !cv_pool_is_busy(worker->pool))
+	while (!relay->ended && !relay->closing && relay->filled < most_blocks(relay) &&
+	       !cv_pool_is_busy(worker->pool, &relay->help))
 		read_block(relay);
 	relay->helping = false;
 	relay->helped = false;
 	relay->offered = false;
 	pthread_cond_broadcast(&relay->changed);
 	pthread_mutex_unlock(&relay->lock);
+}
+
+/* Lets some time pass while the helper reads. Called with the lock held, which it gives up meanwhile. */
+static void await_block(struct cv_relay *relay)
+{
+	if (relay->filler) {
+		pthread_mutex_unlock(&relay->lock);
+
+		bool was_busy = cv_pool_fill_in(relay->filler);
+
+		pthread_mutex_lock(&relay->lock);
+		if (was_busy || relay->filled || !relay->helped)
+			return;
+	}
+	pthread_cond_wait(&relay->changed, &relay->lock);
 }
 
 /*
@@ -125,7 +141,7 @@ static const struct cv_relay_block *next_block(struct cv_relay *relay, uint8_t *
 	}
 	while (!relay->filled && !relay->ended && !*size) {
 		if (relay->helped)
-			pthread_cond_wait(&relay->changed, &relay->lock);
+			await_block(relay);
 		else if (capacity >= BLOCK_SIZE)
 			*size = read_into(relay, buffer);
 		else
@@ -179,6 +195,12 @@ void cv_relay_init(struct cv_relay *relay, struct cv_stream *source, struct cv_p
 	};
 	cv_stream_init(&relay->stream, pull, source->size);
 	relay->stream.rereader = source->rereader;
+}
+
+void cv_relay_hurry(struct cv_relay *relay, struct cv_worker *worker)
+{
+	relay->filler = worker;
+	relay->help.is_urgent = true;
 }
 
 void cv_relay_deinit(struct cv_relay *relay)

@@ -13,6 +13,7 @@ struct cv_relay {
 	struct cv_stream *source;
 	struct cv_pool *pool;
 	struct cv_batch help;
+	struct cv_worker *filler; /* see cv_relay_hurry; or NULL */
 	uint64_t pulled;
 	size_t used; /* of the first block */
 
@@ -34,6 +35,13 @@ struct cv_relay {
 
 /** Borrows @source, which nothing else may read until the relay is released. */
 void cv_relay_init(struct cv_relay *relay, struct cv_stream *source, struct cv_pool *pool);
+
+/**
+ * For a stream that may outlast all other work. It gets help even while short jobs wait, and @worker runs those
+ * whenever it has caught up. Only @worker may read the stream, and with no lock held. Call before any read.
+ */
+void cv_relay_hurry(struct cv_relay *relay, struct cv_worker *worker);
+
 void cv_relay_deinit(struct cv_relay *relay);
 #define cv_relay_cleanup cv_relay_deinit
 

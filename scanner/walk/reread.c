@@ -138,7 +138,7 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 	(void)index;
 	pthread_mutex_lock(&reread->lock);
 	for (struct cv_reread_leg *leg;
-	     !reread->closing && !cv_pool_is_busy(worker->pool) && (leg = next_announced(reread));)
+	     !reread->closing && !cv_pool_is_busy(worker->pool, &reread->help) && (leg = next_announced(reread));)
 		advance(reread, leg);
 	reread->offered = false;
 	pthread_mutex_unlock(&reread->lock);

@@ -12,6 +12,13 @@
 /* Whatever --max-depth says: each level takes stack, of which a thread has 8 MiB. */
 #define DEEPEST 64
 
+/* For a smaller member, the memory of a long lead costs more time than a hurry saves. */
+#ifdef CV_SANITIZE
+#define LEAST_HURRIED 0
+#else
+#define LEAST_HURRIED (256 * CV_MIB)
+#endif
+
 #define WANT_ANY_DIGEST (CV_WANT_SHA256 | CV_WANT_SHA512 | CV_WANT_PLAIN_SHA256)
 
 /* The bytes of a file at one level of compression. */
@@ -152,6 +159,15 @@ static bool is_worth_a_relay(const struct level *level)
 	       (!level->is_stored || level->visit.has_checksum || level->tap.hasher.wanted || level->tap.is_pipe);
 }
 
+/* The jobs that fill in go on the same stack, and must not call a sink from inside itself. */
+static bool is_worth_a_hurry(const struct level *level)
+{
+	const struct cv_stream *in = &level->tap.stream;
+
+	return !level->format && in->rereader && in->size >= LEAST_HURRIED && level->visit.depth == 1 &&
+	       !level->visit.journey->options->sink;
+}
+
 static void parse(const struct level *level, const struct cv_visit *visit, struct cv_stream *in)
 {
 	if (!level->format)
@@ -167,6 +183,8 @@ static void parse_relayed(struct level *level, const struct cv_visit *visit)
 	CV_AUTO(relay) struct cv_relay relay;
 
 	cv_relay_init(&relay, &level->tap.stream, visit->worker->pool);
+	if (is_worth_a_hurry(level))
+		cv_relay_hurry(&relay, visit->worker);
 	parse(level, visit, &relay.stream);
 	/* The relay may be ahead of a reader that stopped, and may hold the source's error. */
 	drain(visit, &relay.stream);

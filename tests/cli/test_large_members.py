@@ -9,7 +9,7 @@ import zlib
 import pytest
 
 from tests.support import build, host_files, nvidia
-from tests.support.archives import MIB, Raw, deflated, flipped, raw_zip
+from tests.support.archives import MIB, Raw, after_zeros, deflated, flipped, raw_zip
 from tests.support.build import write, zip_bytes
 from tests.support.device import changed, cubin, zstd_fatbin
 from tests.support.loading import library
@@ -163,3 +163,11 @@ def test_a_large_cubin_counts_once_against_the_limit_on_expansion():
         struct.pack_into("<Q", data, place, struct.unpack_from("<Q", data, place)[0] + shift)
     write("x.fatbin", zstd_fatbin(build.real_entries("12.4")["80"], bytes(data + bytes(20 * MIB) + data)))
     assert scan("x.fatbin", "--max-expansion", 1)["files"][0]["units"][0]["kernels"] == ["_Z8kernel_aPi"]
+
+
+def test_the_small_members_beside_a_huge_one_are_all_read_whoever_reads_them():
+    small = {f"d/{number}.fatbin": deflated(build.fatbin("80") + bytes(number * 20)) for number in range(2000)}
+    write("in.zip", raw_zip({"huge": after_zeros(260, build.fatbin("90")), **small}))
+    report = scan("in.zip", "--jobs", 1)
+    assert len(report["files"]) == 2001
+    assert scan("in.zip", "--jobs", 2) == scan("in.zip", "--jobs", 3) == report

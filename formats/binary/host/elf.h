@@ -76,6 +76,9 @@ void cv_elf_table_init(struct cv_elf_table *table, const struct cv_elf *elf, Elf
 /** 1 with the next record in @out, 0 at the end, or an error. */
 CV_MUST_CHECK int cv_elf_table_next(struct cv_elf_table *table, union cv_elf_record *out, struct cv_error *err);
 
+/** The first word of the record @lead after the next, if that has been read in already; else 0. */
+uint32_t cv_elf_table_peek(const struct cv_elf_table *table, size_t lead);
+
 CV_MUST_CHECK int cv_elf_read_record(const struct cv_elf *elf, Elf_Type type, uint64_t offset, const char *what,
 				     union cv_elf_record *out, struct cv_error *err);
 

@@ -133,6 +133,16 @@ int cv_elf_table_next(struct cv_elf_table *table, union cv_elf_record *out, stru
 	return 1;
 }
 
+uint32_t cv_elf_table_peek(const struct cv_elf_table *table, size_t lead)
+{
+	size_t position = table->position + lead * table->record_size;
+	uint32_t word = 0;
+
+	if (position + sizeof(word) <= table->batch_size)
+		memcpy(&word, (const char *)table->batch + position, sizeof(word));
+	return word;
+}
+
 int cv_elf_read_record(const struct cv_elf *elf, Elf_Type type, uint64_t offset, const char *what,
 		       union cv_elf_record *out, struct cv_error *err)
 {
