@@ -1,17 +1,29 @@
 #include "scanner/cli/heap.h"
 
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "formats/base/alloc.h"
 
-/* What the heap grows by. Pages that are never touched cost nothing. */
-#define STEP (32 * CV_MIB)
+/* What the heap grows by. Pages that are never touched cost nothing, unless a limit counts them. */
+#define STEP (128 * CV_MIB)
+#define STEP_UNDER_LIMIT (32 * CV_MIB)
 
 /* Anything larger is mapped on its own, and so goes back to the system when it is freed. */
 #define LARGEST_IN_HEAP (4 * CV_MIB)
+
+#ifdef __GLIBC__
+static bool is_limited(int resource)
+{
+	struct rlimit limit;
+
+	return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+#endif
 
 /*
  * A long listing is read and assembled on one core, which spends a quarter of that time on page faults. Huge pages
@@ -20,7 +32,9 @@
 void cv_heap_setup(void)
 {
 #ifdef __GLIBC__
-	if (!mallopt(M_TOP_PAD, STEP) || !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
+	int step = is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS) ? STEP_UNDER_LIMIT : STEP;
+
+	if (!mallopt(M_TOP_PAD, step) || !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
 		return;
 
 	char *start = sbrk(0);
