@@ -15,7 +15,7 @@
 
 /* Sanitizer builds glean every file that they can, so that tests and fuzzers reach it. */
 #ifdef CV_SANITIZE
-#define LEAST_GLEANED(tape) 0
+#define LEAST_GLEANED(tape) 1
 #define HEAD_WISHED 256
 #define TABLE_MARGIN 64
 #else

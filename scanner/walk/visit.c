@@ -14,7 +14,7 @@
 
 /* For a smaller member, the memory of a long lead costs more time than a hurry saves. */
 #ifdef CV_SANITIZE
-#define LEAST_HURRIED 0
+#define LEAST_HURRIED 1
 #else
 #define LEAST_HURRIED (256 * CV_MIB)
 #endif
