@@ -10,11 +10,10 @@
 /* Most streams end sooner than this, and are not worth a copy or a thread. */
 #define DIRECT_SIZE CV_MIB
 
-/* Parsing stalls for as long as a large cubin takes to decompress, and a long lead keeps the inflater busy meanwhile.
- */
-#define SHARED_BLOCKS 128
+/* Parsing stalls while a large cubin is decompressed, and a lead keeps the inflater busy meanwhile. */
 #define LEAST_BLOCKS 4
-#define FEW_BLOCKS 32
+#define MOST_BLOCKS 32
+#define SHARED_BLOCKS 128
 
 /* Waking the consumer holds up the helper, whose pace is that of the whole. */
 #define BLOCKS_PER_WAKING 3
@@ -28,7 +27,9 @@ struct cv_relay_block {
 /* Every other thread may be helping a relay, and all of them together stay within the same memory. */
 static size_t most_blocks(const struct cv_relay *relay)
 {
-	return CV_MAX(SHARED_BLOCKS / CV_MAX(relay->pool->capacity - 1, 1), LEAST_BLOCKS);
+	size_t share = SHARED_BLOCKS / CV_MAX(relay->pool->capacity - 1, 1);
+
+	return CV_MIN(CV_MAX(share, LEAST_BLOCKS), MOST_BLOCKS);
 }
 
 static void free_blocks(struct cv_relay_block *block)
@@ -37,16 +38,6 @@ static void free_blocks(struct cv_relay_block *block)
 		next = block->next;
 		free(block);
 	}
-}
-
-/* Parsing needs the most memory after the last byte, and on a thread that cannot reuse what the helper allocated. */
-static void give_back_spare(struct cv_relay *relay)
-{
-	if (relay->allocated > FEW_BLOCKS) {
-		for (struct cv_relay_block *block = relay->spare; block; block = block->next)
-			cv_alloc_discard(block->bytes, sizeof(block->bytes));
-	}
-	relay->allocated = 0;
 }
 
 /* Reads the next block of the source. Called with the lock held, which it gives up meanwhile. */
@@ -70,7 +61,6 @@ static void read_block(struct cv_relay *relay)
 	struct cv_relay_block *block = relay->spare;
 
 	relay->spare = block ? block->next : NULL;
-	relay->allocated += !block;
 	if (!block)
 		block = cv_alloc_resize(NULL, 1, sizeof(*block));
 	block->next = NULL;
@@ -147,8 +137,6 @@ static const struct cv_relay_block *next_block(struct cv_relay *relay, uint8_t *
 		else
 			read_block(relay);
 	}
-	if (relay->ended && !relay->filled)
-		give_back_spare(relay);
 
 	const struct cv_relay_block *block = relay->first;
 

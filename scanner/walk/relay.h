@@ -23,7 +23,6 @@ struct cv_relay {
 	struct cv_relay_block *last;
 	struct cv_relay_block *spare; /* the last one used is the first used again, while it is in the cache */
 	size_t filled;
-	size_t allocated;
 	bool offered; /* help was asked for, and has not left again */
 	bool helped;  /* and it has come */
 	bool helping; /* and has the source to itself */
