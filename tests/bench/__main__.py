@@ -124,7 +124,7 @@ def bench_growth():
         with tempfile.TemporaryDirectory() as less, tempfile.TemporaryDirectory() as more:
             runs = measure.best(measure.check(make(amount, Path(less))), measure.check(make(10 * amount, Path(more))))
         rows.append([f"{amount:,} {what}", *map(time_and_memory, runs), f"{runs[1].seconds / runs[0].seconds:.1f}",
-                     f"{runs[1].cpu_seconds / max(runs[0].cpu_seconds, 0.01):.1f}"])
+                     f"{runs[1].cpu_seconds / runs[0].cpu_seconds:.1f}"])
     print_table(["Input", "check", "At ten times that", "Growth in time", "In CPU time"], rows)
 
 

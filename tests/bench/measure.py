@@ -1,5 +1,7 @@
 """Times commands, and prints tables."""
+import functools
 import os
+import resource
 import subprocess
 import tempfile
 import time
@@ -14,16 +16,38 @@ FEWEST_ROUNDS, MOST_ROUNDS, ROUNDS_SECONDS = 2, 20, 40
 Run = namedtuple("Run", "seconds cpu_seconds mebibytes code")
 
 
-def run(*command, stdin=os.devnull, env=None, most_seconds=300):
-    """One run. GNU time measures memory, since a child of this process would start with its peak."""
-    with tempfile.NamedTemporaryFile("r") as usage, open(stdin, "rb") as source:
-        start = time.perf_counter()
-        code = subprocess.run(["/usr/bin/time", "-q", "-f", "%U %S %M", "-o", usage.name, "timeout", str(most_seconds),
-                               *map(str, command)], stdin=source, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                              env={**os.environ, **(env or {})}).returncode
-        seconds = time.perf_counter() - start
-        user, system, kibibytes = usage.read().split()
-    return Run(seconds, float(user) + float(system), int(kibibytes) / 1024, code)
+def _children_cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _timed(words, **options):
+    cpu_start, start = _children_cpu_seconds(), time.perf_counter()
+    code = subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, **options).returncode
+    return Run(time.perf_counter() - start, _children_cpu_seconds() - cpu_start, None, code)
+
+
+def _wrapped(*command, stdin=os.devnull, env=None, most_seconds=300):
+    """GNU time measures memory, since a child of this process would start with its peak."""
+    with tempfile.NamedTemporaryFile("r") as peak, open(stdin, "rb") as source:
+        result = _timed(["/usr/bin/time", "-q", "-f", "%M", "-o", peak.name, "timeout", str(most_seconds),
+                         *map(str, command)], stdin=source, env={**os.environ, **(env or {})})
+        return result._replace(mebibytes=int(peak.read()) / 1024)
+
+
+def _less(whole, part):
+    return whole._replace(seconds=whole.seconds - part.seconds, cpu_seconds=whole.cpu_seconds - part.cpu_seconds)
+
+
+@functools.cache
+def _wrappers():
+    wrapped, bare = zip(*((_wrapped("/bin/true"), _timed(["/bin/true"])) for _ in range(100)))
+    return _less(min(wrapped), min(bare))
+
+
+def run(*command, **options):
+    """One run, less what time and timeout take themselves, which would pull every ratio of short runs towards 1."""
+    return _less(_wrapped(*command, **options), _wrappers())
 
 
 def best(*commands, most_seconds=ROUNDS_SECONDS):
