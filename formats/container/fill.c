@@ -310,6 +310,8 @@ void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, co
 	cv_vec_each(each, &tree->entries) {
 		const struct cv_tree_entry *entry = *each;
 
+		if (tree->entries.items + tree->entries.count - each > CV_MAP_LEAD)
+			cv_map_expect(&volume->by_name, each[CV_MAP_LEAD]->name);
 		if (entry->removed_by)
 			list_replaced(&filler, entry);
 		if (!is_present(entry))

@@ -88,6 +88,8 @@ void cv_layer_apply(struct cv_tree *tree, const struct cv_content *content, bool
 	cv_vec_each(member, &content->members) {
 		const struct cv_tree_entry *target;
 
+		if (content->members.items + content->members.count - member > CV_MAP_LEAD)
+			cv_map_expect(&tree->by_name, member[CV_MAP_LEAD].name);
 		if (!cv_tree_spend(tree, MEMBER_COST + strlen(member->name)))
 			return;
 		if (!member->name[0])

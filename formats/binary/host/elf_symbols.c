@@ -9,7 +9,8 @@
 #define VERSION_HIDDEN 0x8000
 
 /* Names lie in another order than their symbols, so each is asked of memory this many symbols ahead. */
-#define PREFETCH_LEAD 8
+#define PREFETCH_LEAD 16
+#define CACHE_LINE 64
 
 /* DT_GNU_HASH: four words, a Bloom filter, the buckets, then a chain whose last word in each bucket is odd. */
 static int count_by_gnu_hash(const struct cv_elf *elf, struct cv_range range, uint64_t *count, struct cv_error *err)
@@ -200,8 +201,10 @@ static int read_table(const struct symbols *symbols, struct cv_error *err)
 		union cv_elf_record record = { 0 };
 		uint32_t later_name = cv_elf_table_peek(&table, PREFETCH_LEAD);
 
-		if (elf->held_strings && later_name < elf->strings.size)
+		if (elf->held_strings && (uint64_t)later_name + CACHE_LINE < elf->strings.size) {
 			__builtin_prefetch(elf->held_strings + later_name);
+			__builtin_prefetch(elf->held_strings + later_name + CACHE_LINE);
+		}
 		CV_TRY(cv_elf_table_next(&table, &record, err));
 		CV_TRY(cv_elf_table_next(&versions, &version, err));
 		CV_TRY(add_symbol(symbols, (size_t)i, &record.symbol, table.offset, version.half, err));
