@@ -17,11 +17,13 @@
 #define LARGEST_IN_HEAP (4 * CV_MIB)
 
 #ifdef __GLIBC__
-static bool is_limited(int resource)
+static bool is_limited(void)
 {
-	struct rlimit limit;
+	struct rlimit data;
+	struct rlimit space;
 
-	return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+	return getrlimit(RLIMIT_DATA, &data) != 0 || data.rlim_cur != RLIM_INFINITY ||
+	       getrlimit(RLIMIT_AS, &space) != 0 || space.rlim_cur != RLIM_INFINITY;
 }
 #endif
 
@@ -32,7 +34,7 @@ static bool is_limited(int resource)
 void cv_heap_setup(void)
 {
 #ifdef __GLIBC__
-	int step = is_limited(RLIMIT_DATA) || is_limited(RLIMIT_AS) ? STEP_UNDER_LIMIT : STEP;
+	int step = is_limited() ? STEP_UNDER_LIMIT : STEP;
 
 	if (!mallopt(M_TOP_PAD, step) || !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
 		return;
