@@ -7,7 +7,8 @@ import pytest
 
 from tests.support import build, layouts
 from tests.support.build import Symlink
-from tests.support.loading import extension, from_nvidia, image, library, only, summary, system, versioned
+from tests.support.loading import (elf_extension, elf_library, from_nvidia, only, summary, system, system_image,
+                                   versioned)
 from tests.support.run import check, cuvet
 
 GRAPH, POPULATE = "libcudnn_graph.so.9", "cudnnBackendPopulateCudaGraph"
@@ -27,7 +28,7 @@ def gpu(slot, model):
 
 
 def driver(version):
-    return {f"{LIB}/libcuda.so.{version}": library("libcuda.so.1", exports=["cuInit"]),
+    return {f"{LIB}/libcuda.so.{version}": elf_library("libcuda.so.1", exports=["cuInit"]),
             f"{LIB}/libcuda.so.1": Symlink(f"/{LIB}/libcuda.so.{version}")}
 
 
@@ -45,7 +46,7 @@ def test_a_server_s_gpu_and_driver_come_from_files(files):
 
 
 def test_a_cpu_that_no_target_can_have_is_refused():
-    s390 = bytearray(library("libc.so.6"))
+    s390 = bytearray(elf_library("libc.so.6"))
     s390[18] = 22
     root = build.tree("root", {"usr/lib/libc.so.6": bytes(s390)})
     assert "is built for s390" in cuvet("targets", "--capture", "--sysroot", root, "-o", "device.json", code=2).err
@@ -60,7 +61,7 @@ def test_what_is_not_recognised_is_said():
 def test_a_compat_package_on_the_path_sets_the_level():
     target, _ = capture({
         **system(), **gpu("0", "NVIDIA H100"), "sys/module/nvidia/version": "535.104.05\n",
-        "opt/compat/libcuda.so.575.57.08": library("libcuda.so.1"),
+        "opt/compat/libcuda.so.575.57.08": elf_library("libcuda.so.1"),
         "opt/compat/libcuda.so.1": Symlink("libcuda.so.575.57.08"),
         "etc/ld.so.cache": layouts.ld_cache([("libcuda.so.1", "/opt/compat/libcuda.so.1")])})
     assert (target["driver"], target["cuda"]) == ("535.104.05", "12.9")
@@ -91,7 +92,7 @@ def test_a_captured_device_decides_libraries_and_symbols():
     capture(jetson(**{"etc/nv_tegra_release": L4T}))
 
     def judge(soname, symbol, code):
-        user = extension(soname, "libc.so.6", imports=from_nvidia(soname, symbol), machine="aarch64")
+        user = elf_extension(soname, "libc.so.6", imports=from_nvidia(soname, symbol), machine="aarch64")
         return check(build.write("x.so", user), "--target", "device.json", code=code)
 
     assert summary(judge(GRAPH, "cudnnBackendExecute", 0)) == []
@@ -101,31 +102,32 @@ def test_a_captured_device_decides_libraries_and_symbols():
 
 
 def test_an_image_gets_only_the_driver_of_a_captured_machine():
-    capture({**system(), **driver("580.65.06"), f"{LIB}/liba.so.1": library("liba.so.1")})
-    path = image({"a/_C.so": extension("libcuda.so.1", imports=["cuInit", "cuAbsent"]),
-                  "b/_C.so": extension("liba.so.1")})
+    capture({**system(), **driver("580.65.06"), f"{LIB}/liba.so.1": elf_library("liba.so.1")})
+    path = system_image({"a/_C.so": elf_extension("libcuda.so.1", imports=["cuInit", "cuAbsent"]),
+                         "b/_C.so": elf_extension("liba.so.1")})
     assert summary(check(path, "--target", "device.json", code=1)) == [
         ("error", "missing-library", "liba.so.1"), ("error", "missing-symbol", "cuAbsent")]
 
 
 def test_only_what_the_loader_finds_is_captured_and_each_file_once():
-    build.write("outside.so", library("libout.so"))
+    build.write("outside.so", elf_library("libout.so"))
     target, _ = capture({
-        **system(), f"{LIB}/liba.so.1.0": library("liba.so.1", exports=["f"]),
+        **system(), f"{LIB}/liba.so.1.0": elf_library("liba.so.1", exports=["f"]),
         f"{LIB}/liba.so.1": Symlink("liba.so.1.0"),
-        "usr/lib/liba.so.1": library("liba.so.1", exports=["shadowed"]), "opt/libhidden.so": library("libhidden.so"),
-        "usr/lib/libarm.so": library(machine="aarch64"), "usr/lib/libscript.so": "INPUT(liba.so.1)\n",
+        "usr/lib/liba.so.1": elf_library("liba.so.1", exports=["shadowed"]),
+        "opt/libhidden.so": elf_library("libhidden.so"),
+        "usr/lib/libarm.so": elf_library(machine="aarch64"), "usr/lib/libscript.so": "INPUT(liba.so.1)\n",
         "usr/lib/libloop.so": Symlink("libloop.so"), "usr/lib/libout.so": Symlink("../../../outside.so")})
     assert {each["name"]: each.get("exports") for each in target["libraries"]} == {
         "liba.so.1": {"": "f"}, "liba.so.1.0": None, "libc.so.6": {"GLIBC_2.2.5": "malloc"}}
-    only(check(build.write("x.so", extension("liba.so.1.0", imports=["g"])), "--target", "device.json", code=1),
+    only(check(build.write("x.so", elf_extension("liba.so.1.0", imports=["g"])), "--target", "device.json", code=1),
          "missing-symbol")
 
 
 def test_a_damaged_library_makes_the_capture_incomplete_and_a_fifo_is_not_opened():
     build.tree("root", {"usr/lib": build.DIRECTORY})
     os.mkfifo("root/usr/lib/libpipe.so")
-    _, warnings = capture({**system(), f"{LIB}/libcut.so": library("libcut.so", exports=["f"])[:-40]}, code=3)
+    _, warnings = capture({**system(), f"{LIB}/libcut.so": elf_library("libcut.so", exports=["f"])[:-40]}, code=3)
     assert "libcut.so" in warnings
 
 
@@ -137,7 +139,7 @@ def test_a_sysroot_must_be_a_root():
 
 def test_this_machine_is_captured_with_its_library_path():
     here = platform.machine()
-    folder = build.tree("mounted", {"libcuda.so.580.65.06": library("libcuda.so.1", machine=here),
+    folder = build.tree("mounted", {"libcuda.so.580.65.06": elf_library("libcuda.so.1", machine=here),
                                     "libcuda.so.1": Symlink("libcuda.so.580.65.06")}).resolve()
     target = cuvet("targets", "--capture", env={"LD_LIBRARY_PATH": str(folder)}, code=None).json
     assert (target["machine"], target["glibc"]) == (here, os.confstr("CS_GNU_LIBC_VERSION").split()[1])

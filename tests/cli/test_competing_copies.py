@@ -5,7 +5,8 @@ import pytest
 
 from tests.support import build, nvidia
 from tests.support.build import Symlink
-from tests.support.loading import SITE, assumed, extension, from_nvidia, image, library, nif, only, summary, versioned
+from tests.support.loading import (SITE, assumed, elf_extension, elf_library, from_nvidia, nif, only, summary,
+                                   system_image, versioned)
 from tests.support.run import check, findings
 
 LT = "libcublasLt.so.12"
@@ -16,8 +17,9 @@ def two_users(soname, first, second, sites=(SITE, SITE)):
     files = {}
     for site, name, symbols in zip(sites, "ab", [first, second]):
         files[f"{site}/{name}/lib/{soname}"] = versioned(soname, *symbols)
-        files[f"{site}/{name}/_C.so"] = extension(soname, imports=from_nvidia(soname, symbols[0]), rpath="$ORIGIN/lib")
-    return image(files)
+        files[f"{site}/{name}/_C.so"] = elf_extension(soname, imports=from_nvidia(soname, symbols[0]),
+                                                      rpath="$ORIGIN/lib")
+    return system_image(files)
 
 
 def test_two_different_copies_with_a_user_each_conflict():
@@ -41,10 +43,11 @@ def test_copies_of_other_libraries_conflict_only_over_a_symbol_in_use():
 def cudnn_with_engines(version):
     bare = {"flags": ["-nostdlib"]}
     graph = nvidia.cudnn("graph", "9.10.2", source=nvidia.texts("libcudnn_engines_precompiled.so"), **bare)
-    files = {"app/_C.so": extension("libcudnn_graph.so.9", rpath="/opt/cudnn"), "opt/cudnn/libcudnn_graph.so.9": graph}
+    files = {"app/_C.so": elf_extension("libcudnn_graph.so.9", rpath="/opt/cudnn"),
+             "opt/cudnn/libcudnn_graph.so.9": graph}
     if version:
         files["usr/lib/libcudnn_engines_precompiled.so.9"] = nvidia.cudnn("engines_precompiled", version, **bare)
-    return image(files)
+    return system_image(files)
 
 
 def test_an_engine_library_may_be_absent_but_not_of_another_release():
@@ -57,15 +60,15 @@ def test_an_engine_library_may_be_absent_but_not_of_another_release():
 
 def test_a_wheel_must_not_bundle_the_stub():
     name = "libcuda-1a2b3c4d.so.1"
-    files = {"demo/_C.so": extension(name, rpath="$ORIGIN/../demo.libs"),
+    files = {"demo/_C.so": elf_extension(name, rpath="$ORIGIN/../demo.libs"),
              f"demo.libs/{name}": nvidia.stub_driver(soname=name)}
     finding = only(check(build.wheel(files), code=1), "bundled-driver")
     assert finding["path"].endswith(name) and finding["predicts"] == "CUDA driver is a stub library"
-    assert summary(check(build.wheel({"demo/_C.so": extension(CUDA)}))) == []
+    assert summary(check(build.wheel({"demo/_C.so": elf_extension(CUDA)}))) == []
 
 
 def test_a_bundled_driver_that_nothing_loads_is_a_warning_and_a_toolkit_s_stub_is_nothing():
-    wheel = build.wheel({"demo/_C.so": extension(CUDA), f"demo/{CUDA}": nvidia.driver()})
+    wheel = build.wheel({"demo/_C.so": elf_extension(CUDA), f"demo/{CUDA}": nvidia.driver()})
     only(check(wheel), "bundled-driver", "warning")
     assert summary(check(build.wheel({"nvidia/lib/stubs/libcuda.so": nvidia.stub_driver()}))) == []
 
@@ -83,19 +86,20 @@ ON_STUBS = ["LD_LIBRARY_PATH=/usr/local/cuda/lib64/stubs"]
 
 @pytest.mark.parametrize("opens", [False, True])
 def test_a_stub_on_the_library_path_hides_the_driver(opens):
-    user = {"app/_C.so": build.extension(nvidia.texts(CUDA), flags=["-nostdlib"]) if opens else extension(CUDA)}
-    finding = only(check(image(STUBS, user, env=ON_STUBS), "--target", "h100:580", code=1), "stub-driver")
+    user = {"app/_C.so": build.extension(nvidia.texts(CUDA), flags=["-nostdlib"]) if opens else elf_extension(CUDA)}
+    finding = only(check(system_image(STUBS, user, env=ON_STUBS), "--target", "h100:580", code=1), "stub-driver")
     assert finding["predicts"] == "CUDA driver is a stub library"
     assert finding["fix"].startswith("take /usr/local/cuda/lib64/stubs off LD_LIBRARY_PATH")
-    assert summary(check(image(STUBS, user), "--target", "h100:580")) == []
+    assert summary(check(system_image(STUBS, user), "--target", "h100:580")) == []
 
 
 def test_a_stub_that_nothing_reaches_is_silent():
-    assert check(image(STUBS, {"app/_C.so": extension()}, env=ON_STUBS), "--target", "h100:580")["findings"] == []
+    assert check(system_image(STUBS, {"app/_C.so": elf_extension()}, env=ON_STUBS), "--target",
+                 "h100:580")["findings"] == []
 
 
 def test_a_toolkit_beside_the_input_does_not_supply_its_stubs():
-    report = check(build.write("x.so", extension(CUDA)), "--with", build.tree("toolkit", STUBS))
+    report = check(build.write("x.so", elf_extension(CUDA)), "--with", build.tree("toolkit", STUBS))
     assert (summary(report), assumed(report, "Supplied by the host")) == ([], CUDA)
 
 
@@ -104,9 +108,10 @@ def compat_image(user=None, branches=None, env=("LD_LIBRARY_PATH=/usr/local/cuda
     source = "" if not branches else (
         '__asm__(".pushsection .note.cuda.fwd_compatibility,\\"a\\",@note; .balign 4; .long 19, 2f - 1f, 0;'
         f' .asciz \\"NVIDIA Corporation\\"; .balign 4; 1: .asciz \\"{note}\\"; 2: .balign 4; .popsection");')
-    return image({"usr/local/cuda/compat/libcuda.so.575.57.08": nvidia.driver(source=source, flags=["-nostdlib"]),
-                  f"usr/local/cuda/compat/{CUDA}": Symlink("libcuda.so.575.57.08"),
-                  "app/_C.so": user or extension(CUDA)}, env=env)
+    return system_image({"usr/local/cuda/compat/libcuda.so.575.57.08": nvidia.driver(source=source,
+                                                                                     flags=["-nostdlib"]),
+                         f"usr/local/cuda/compat/{CUDA}": Symlink("libcuda.so.575.57.08"),
+                         "app/_C.so": user or elf_extension(CUDA)}, env=env)
 
 
 @pytest.mark.parametrize("target, branches, predicts", [
@@ -129,10 +134,10 @@ def test_a_compat_library_off_the_path_is_silent():
 def test_a_compat_library_that_suits_raises_the_level(env):
     user = build.extension(units=[build.fatbin("p80", "12.9")], flags=["-nostdlib"])
     assert findings(check(compat_image(user, env=env), "--target", "h100:535"), severity="error") == []
-    only(check(image({"app/_C.so": user}), "--target", "h100:535", code=1), "ptx-too-new")
+    only(check(system_image({"app/_C.so": user}), "--target", "h100:535", code=1), "ptx-too-new")
 
 
 def test_the_host_s_driver_is_mounted_over_one_in_a_default_directory():
-    files = {"usr/lib/libcuda.so.470.10": library(CUDA), f"usr/lib/{CUDA}": Symlink("libcuda.so.470.10"),
-             "app/_C.so": extension(CUDA, imports=["cuLibraryLoadData"])}
-    assert summary(check(image(files), "--target", "h100:580")) == []
+    files = {"usr/lib/libcuda.so.470.10": elf_library(CUDA), f"usr/lib/{CUDA}": Symlink("libcuda.so.470.10"),
+             "app/_C.so": elf_extension(CUDA, imports=["cuLibraryLoadData"])}
+    assert summary(check(system_image(files), "--target", "h100:580")) == []

@@ -275,7 +275,7 @@ def vm_nif_version():
 ])
 def test_the_entry_of_a_nif(machine, flags):
     major, minor, erts = vm_nif_version()
-    data = host_files.nif(machine=machine, flags=flags)
+    data = host_files.erlang_nif(machine=machine, flags=flags)
     for each in (data, host_files.without_section_headers(data)):
         nif = read(each)["nif"]
         assert (nif["module"], nif["api"], nif["min_erts"]) == ("Elixir.EXLA.NIF", f"{major}.{minor}", erts)
@@ -289,8 +289,8 @@ def test_an_entry_that_is_filled_at_run_time_is_not_guessed():
 
 def test_a_nif_laid_out_as_exla_is_reported_through_its_links():
     xla = build.library(build.defining("xla_compile"), units=["80 90"], soname="libxla_extension.so")
-    nif = host_files.nif(source=build.calling("xla_compile"), links=[xla],
-                         flags=["-Wl,-rpath,$ORIGIN/xla_extension/lib"])
+    nif = host_files.erlang_nif(source=build.calling("xla_compile"), links=[xla],
+                                flags=["-Wl,-rpath,$ORIGIN/xla_extension/lib"])
     top = "_build/prod/lib/exla"
     build.tree(".", {
         "deps/exla/cache/libexla.so": nif,

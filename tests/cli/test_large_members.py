@@ -12,7 +12,7 @@ from tests.support import build, host_files, nvidia
 from tests.support.archives import MIB, Raw, after_zeros, deflated, flipped, raw_zip
 from tests.support.build import write, zip_bytes
 from tests.support.device import changed, cubin, zstd_fatbin
-from tests.support.loading import library
+from tests.support.loading import elf_library
 from tests.support.run import INSTRUMENTED, cuvet, scan
 
 NAMES = nvidia.texts("libcuda.so.1", "libnccl.so.%d", "cublas", "dso_loader.cc")
@@ -35,7 +35,7 @@ def wrapped(**options):
 
 
 def with_many_exports():
-    return library("libmany.so", exports=[*EXPORTS, "PyInit_many"], imports=EXPORTS[::999]) + bytes(12 * MIB)
+    return elf_library("libmany.so", exports=[*EXPORTS, "PyInit_many"], imports=EXPORTS[::999]) + bytes(12 * MIB)
 
 
 # Each with something that its report must hold.
@@ -48,7 +48,7 @@ LIBRARIES = {
     "version in a string": (lambda: nvidia.nvrtc("12.8.93", source=FILLER), "12.8.93"),
     "wrappers": (wrapped, "'device_linked': True"),
     "object": (lambda: wrapped(flags=["-c"]), "'device_linked': True"),
-    "NIF": (lambda: host_files.nif(source=FILLER), "Elixir.EXLA.NIF"),
+    "NIF": (lambda: host_files.erlang_nif(source=FILLER), "Elixir.EXLA.NIF"),
     "moved tables": (lambda: host_files.altered(build.library(FILLER + NAMES), "patchelf", "--set-rpath", "/x" * 900),
                      "/x/x/x"),
     "many exports": (with_many_exports, EXPORTS[999]),

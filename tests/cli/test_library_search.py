@@ -5,8 +5,8 @@ import pytest
 
 from tests.support import build, layouts
 from tests.support.build import Symlink
-from tests.support.loading import (ARM_TAG, NOT_FOUND, SITE, assumed, extension, from_nvidia, image, library, only,
-                                   summary, system, versioned)
+from tests.support.loading import (ARM_TAG, NOT_FOUND, SITE, assumed, elf_extension, elf_library, from_nvidia, only,
+                                   summary, system, system_image, versioned)
 from tests.support.run import check, cuvet, findings, scan
 from tests.support.shared_object import Import
 
@@ -14,10 +14,10 @@ JITLINK, COMPLETE = "libnvJitLink.so.12", "__nvJitLinkComplete_12_4"
 
 
 def two_jitlinks(**search_path):
-    return image({"opt/old/" + JITLINK: versioned(JITLINK, "__nvJitLinkComplete_12_0"),
-                  "opt/new/" + JITLINK: versioned(JITLINK, COMPLETE),
-                  "app/_C.so": extension(JITLINK, imports=from_nvidia(JITLINK, COMPLETE), **search_path)},
-                 env=["LD_LIBRARY_PATH=/opt/old"])
+    return system_image({"opt/old/" + JITLINK: versioned(JITLINK, "__nvJitLinkComplete_12_0"),
+                         "opt/new/" + JITLINK: versioned(JITLINK, COMPLETE),
+                         "app/_C.so": elf_extension(JITLINK, imports=from_nvidia(JITLINK, COMPLETE), **search_path)},
+                        env=["LD_LIBRARY_PATH=/opt/old"])
 
 
 def test_library_path_beats_runpath():
@@ -37,10 +37,10 @@ def test_env_replaces_the_variable_of_the_image():
 
 
 def test_a_missing_library_shows_its_chain_and_where_the_loader_looked():
-    path = image({"app/_C.so": extension("liba.so", runpath="$ORIGIN/lib"),
-                  "app/lib/liba.so": library("liba.so", needs=["libb.so.2"], runpath="/opt/b"),
-                  "app/lib/libb.so.2": library("libb.so.2"), "usr/lib/libb.so.1": library("libb.so.1")},
-                 env=["LD_LIBRARY_PATH=/opt/env"])
+    path = system_image({"app/_C.so": elf_extension("liba.so", runpath="$ORIGIN/lib"),
+                         "app/lib/liba.so": elf_library("liba.so", needs=["libb.so.2"], runpath="/opt/b"),
+                         "app/lib/libb.so.2": elf_library("libb.so.2"), "usr/lib/libb.so.1": elf_library("libb.so.1")},
+                        env=["LD_LIBRARY_PATH=/opt/env"])
     finding = only(check(path, code=1), "missing-library")
     assert (finding["path"], finding["chain"]) == ("image.tar!/app/lib/liba.so", ["image.tar!/app/_C.so"])
     assert finding["predicts"] == f"libb.so.2: {NOT_FOUND}"
@@ -53,44 +53,46 @@ def test_a_missing_library_shows_its_chain_and_where_the_loader_looked():
 
 
 @pytest.mark.parametrize("files, detail", [
-    ({"usr/lib/liba.so.1.2": library("liba.so.1")}, "has that SONAME, but the loader goes by file names"),
+    ({"usr/lib/liba.so.1.2": elf_library("liba.so.1")}, "has that SONAME, but the loader goes by file names"),
     ({"usr/lib/liba.so.1": Symlink("liba.so.1.2")}, "is a link to liba.so.1.2, which is not there"),
-    ({"usr/lib/liba.so.1": library("liba.so.1", machine="aarch64")}, "is for aarch64"),
-    ({"opt/a/liba.so.1": library("liba.so.1"), "etc/ld.so.conf": "/opt/a\n"}, "but ld.so.cache does not list it"),
+    ({"usr/lib/liba.so.1": elf_library("liba.so.1", machine="aarch64")}, "is for aarch64"),
+    ({"opt/a/liba.so.1": elf_library("liba.so.1"), "etc/ld.so.conf": "/opt/a\n"}, "but ld.so.cache does not list it"),
 ])
 def test_near_misses_are_named(files, detail):
-    finding = only(check(image({"app/_C.so": extension("liba.so.1"), **files}), code=1), "missing-library")
+    finding = only(check(system_image({"app/_C.so": elf_extension("liba.so.1"), **files}), code=1), "missing-library")
     assert finding["details"][0].endswith(detail)
 
 
 def test_the_cache_finds_what_ldconfig_saw():
-    assert summary(check(image({"app/_C.so": extension("liba.so.1"), "opt/a/liba.so.1": library("liba.so.1"),
-                                "etc/ld.so.cache": layouts.ld_cache([("liba.so.1", "/opt/a/liba.so.1")])}))) == []
+    assert summary(check(system_image({"app/_C.so": elf_extension("liba.so.1"),
+                                       "opt/a/liba.so.1": elf_library("liba.so.1"),
+                                       "etc/ld.so.cache": layouts.ld_cache([("liba.so.1",
+                                                                             "/opt/a/liba.so.1")])}))) == []
 
 
 def test_a_deleted_library_is_traced_to_its_layer():
-    path = image({"app/_C.so": extension("liba.so.1"), "usr/lib/liba.so.1": library("liba.so.1")},
-                 {"usr/lib/.wh.liba.so.1": ""})
+    path = system_image({"app/_C.so": elf_extension("liba.so.1"), "usr/lib/liba.so.1": elf_library("liba.so.1")},
+                        {"usr/lib/.wh.liba.so.1": ""})
     assert "added by layer 2 and deleted by layer 3" in only(check(path, code=1), "missing-library")["details"][0]
 
 
 def test_a_newer_copy_that_a_layer_replaced_is_named():
-    path = image({"app/_C.so": extension("liba.so.1", imports=["new"]),
-                  "usr/lib/liba.so.1": library("liba.so.1", exports=["old", "new"])},
-                 {"usr/lib/liba.so.1": library("liba.so.1", exports=["old"])})
+    path = system_image({"app/_C.so": elf_extension("liba.so.1", imports=["new"]),
+                         "usr/lib/liba.so.1": elf_library("liba.so.1", exports=["old", "new"])},
+                        {"usr/lib/liba.so.1": elf_library("liba.so.1", exports=["old"])})
     assert only(check(path, code=1), "missing-symbol")["details"] == [
         "near miss: a newer copy, /usr/lib/liba.so.1, was deleted by layer 3"]
 
 
 def test_an_empty_file_stops_the_search():
-    path = image({"app/_C.so": extension("liba.so.1", rpath="/opt"), "opt/liba.so.1": "",
-                  "usr/lib/liba.so.1": library("liba.so.1")})
+    path = system_image({"app/_C.so": elf_extension("liba.so.1", rpath="/opt"), "opt/liba.so.1": "",
+                         "usr/lib/liba.so.1": elf_library("liba.so.1")})
     assert only(check(path, code=1), "missing-library")["predicts"] == "liba.so.1: file too short"
 
 
 def test_an_excluded_directory_may_hold_the_library():
-    path = image({"app/_C.so": extension("liba.so", rpath="/opt/big/lib", imports=["f"]),
-                  "opt/big/lib/liba.so": library("liba.so", exports=["f"])})
+    path = system_image({"app/_C.so": elf_extension("liba.so", rpath="/opt/big/lib", imports=["f"]),
+                         "opt/big/lib/liba.so": elf_library("liba.so", exports=["f"])})
     report = check(path, "--exclude", "opt/big")
     assert (summary(report), assumed(report, "Taken to be sound")) == ([], "liba.so")
 
@@ -98,19 +100,19 @@ def test_an_excluded_directory_may_hold_the_library():
 def test_only_an_entry_makes_a_program_s_fault_an_error():
     files = {"usr/bin/tool": build.library("int main(void) { return 0; }", shared=False, links=[build.fake("liba.so")],
                                            flags=["-nostdlib", "-emain"]),
-             "lib64/ld-linux-x86-64.so.2": library("ld-linux-x86-64.so.2")}
-    only(check(image(files)), "missing-library", "warning")
-    only(check(image(files), "--entry", "/usr/bin/tool", code=1), "missing-library")
-    finding = only(check(image(files, entrypoint=["sh", "-c", "exec tool --serve"]), code=1), "missing-library")
+             "lib64/ld-linux-x86-64.so.2": elf_library("ld-linux-x86-64.so.2")}
+    only(check(system_image(files)), "missing-library", "warning")
+    only(check(system_image(files), "--entry", "/usr/bin/tool", code=1), "missing-library")
+    finding = only(check(system_image(files, entrypoint=["sh", "-c", "exec tool --serve"]), code=1), "missing-library")
     assert finding["predicts"] == f"tool: error while loading shared libraries: liba.so: {NOT_FOUND}"
     assert "did you mean tool?" in cuvet("check", "image.tar", "--entry", "tol", code=2).err
 
 
 def test_an_application_that_a_launcher_would_start_gets_one_note_for_each_file():
-    files = {"opt/tool/plugins/libview.so": library(needs=["libgui.so", "libcore.so", "libabsent.so"]),
-             "opt/tool/libgui.so": library("libgui.so"), "opt/tool/lib/libcore.so": library("libcore.so"),
-             "opt/other/libview.so": library(needs=["libgui.so"])}
-    report = check(image(files))
+    files = {"opt/tool/plugins/libview.so": elf_library(needs=["libgui.so", "libcore.so", "libabsent.so"]),
+             "opt/tool/libgui.so": elf_library("libgui.so"), "opt/tool/lib/libcore.so": elf_library("libcore.so"),
+             "opt/other/libview.so": elf_library(needs=["libgui.so"])}
+    report = check(system_image(files))
     assert summary(report) == [("warning", "missing-library", "libabsent.so"),
                                ("warning", "missing-library", "libgui.so")]
     assert [each["details"][0] for each in findings(report, severity="note")] == ["likewise libcore.so"]
@@ -123,25 +125,26 @@ def test_a_dynamic_program_in_an_empty_image_lacks_its_interpreter():
 
 
 def test_an_image_that_only_carries_libraries_needs_no_c_library():
-    report = check(build.image([{"out/_C.so": extension("libc.so.6", "libstdc++.so.6")}]))
+    report = check(build.image([{"out/_C.so": elf_extension("libc.so.6", "libstdc++.so.6")}]))
     assert assumed(report, "Taken to be installed") == "libc.so.6, libstdc++.so.6"
 
 
 def test_an_extension_inherits_the_rpath_and_the_exports_of_its_python():
     python = build.library("void of_python(void) {} int main(void) { return 0; }", shared=False,
                            flags=["-nostdlib", "-emain", "-rdynamic", "-Wl,--disable-new-dtags,-rpath,$ORIGIN/../lib"])
-    files = {"lib64/ld-linux-x86-64.so.2": library("ld-linux-x86-64.so.2"), "opt/env/lib/liba.so": library("liba.so"),
-             "opt/env/lib/python3.12/site-packages/x.so": extension("liba.so", imports=["of_python"])}
-    assert summary(check(image({**files, "opt/env/bin/python3.12": python}))) == []
-    only(check(image(files), code=1), "missing-library")
+    files = {"lib64/ld-linux-x86-64.so.2": elf_library("ld-linux-x86-64.so.2"),
+             "opt/env/lib/liba.so": elf_library("liba.so"),
+             "opt/env/lib/python3.12/site-packages/x.so": elf_extension("liba.so", imports=["of_python"])}
+    assert summary(check(system_image({**files, "opt/env/bin/python3.12": python}))) == []
+    only(check(system_image(files), code=1), "missing-library")
 
 
 def test_a_library_in_the_same_site_packages_is_taken_to_be_preloaded():
-    files = {f"{SITE}/ops/_C.so": extension("libtorch.so", imports=["at_add"]),
-             f"{SITE}/torch/lib/libtorch.so": library("libtorch.so", exports=["at_add"])}
-    assert assumed(check(image(files)), "Taken to be loaded by Python") == "libtorch.so"
+    files = {f"{SITE}/ops/_C.so": elf_extension("libtorch.so", imports=["at_add"]),
+             f"{SITE}/torch/lib/libtorch.so": elf_library("libtorch.so", exports=["at_add"])}
+    assert assumed(check(system_image(files)), "Taken to be loaded by Python") == "libtorch.so"
     files["opt/venv/lib/python3.12/site-packages/torch/lib/libtorch.so"] = files.pop(f"{SITE}/torch/lib/libtorch.so")
-    only(check(image(files), code=1), "missing-library")
+    only(check(system_image(files), code=1), "missing-library")
 
 
 def package(files, **options):
@@ -149,45 +152,48 @@ def package(files, **options):
 
 
 def test_an_extension_s_absent_library_is_a_warning_while_the_package_works():
-    files = {"demo/core.so": extension("libcuda.so.1"), "demo/dnn.so": extension("libcudnn.so.9")}
-    only(check(image(package(files))), "missing-library", "warning")
+    files = {"demo/core.so": elf_extension("libcuda.so.1"), "demo/dnn.so": elf_extension("libcudnn.so.9")}
+    only(check(system_image(package(files))), "missing-library", "warning")
     only(check("image.tar", "--entry", "dnn.so", code=1), "missing-library")
-    only(check(image(package(files, requires=["nvidia-cudnn-cu12"])), code=1), "missing-library")
-    only(check(image(package({**files, "demo/core.so": extension()})), code=1), "missing-library")
+    only(check(system_image(package(files, requires=["nvidia-cudnn-cu12"])), code=1), "missing-library")
+    only(check(system_image(package({**files, "demo/core.so": elf_extension()})), code=1), "missing-library")
 
 
 def test_a_kernel_library_that_its_application_completes_is_a_warning():
     base = build.library(soname="libbase.so", flags=["-nostdlib"])
     files = {"app/gpu/libgpu.so": build.library(units=["90"], links=[base], flags=["-nostdlib"]),
              "app/libbase.so": base}
-    only(check(image(files), code=1), "missing-library")
-    files["app/libcpu.so"] = library(needs=["libbase.so"], rpath="$ORIGIN")
-    only(check(image(files)), "missing-library", "warning")
+    only(check(system_image(files), code=1), "missing-library")
+    files["app/libcpu.so"] = elf_library(needs=["libbase.so"], rpath="$ORIGIN")
+    only(check(system_image(files)), "missing-library", "warning")
 
 
 def test_what_is_opened_with_dlopen_may_lack_a_third_party_s_library():
     opener = build.extension('const char *name = "libcufile_rdma.so.1"; void *dlopen(); void f() { dlopen(name); }',
                              flags=["-nostdlib"])
-    report = check(image({"app/_C.so": opener, "usr/lib/libdl.so.2": library("libdl.so.2", exports=["dlopen"]),
-                          "usr/lib/libcufile_rdma.so.1": library("libcufile_rdma.so.1", needs=["libibverbs.so.1"])}))
+    report = check(system_image({"app/_C.so": opener,
+                                 "usr/lib/libdl.so.2": elf_library("libdl.so.2", exports=["dlopen"]),
+                                 "usr/lib/libcufile_rdma.so.1": elf_library("libcufile_rdma.so.1",
+                                                                            needs=["libibverbs.so.1"])}))
     assert [(each["severity"], each["subject"]) for each in report["findings"]] == [("note", "libibverbs.so.1")]
 
 
 def test_the_host_supplies_the_driver_s_libraries():
-    path = image({"app/_C.so": extension("libnvdla_compiler.so", "libcuda.so.1", machine="aarch64", imports=["cuInit"]),
-                  "usr/lib/aarch64-linux-gnu/libnvdla_compiler.so": ""}, architecture="arm64")
+    path = system_image({"app/_C.so": elf_extension("libnvdla_compiler.so", "libcuda.so.1", machine="aarch64",
+                                                    imports=["cuInit"]),
+                         "usr/lib/aarch64-linux-gnu/libnvdla_compiler.so": ""}, architecture="arm64")
     report = check(path, "--target", "jetson-agx-orin:6.2")
     assert (summary(report), assumed(report, "Supplied by the host")) == ([], "libcuda.so.1, libnvdla_compiler.so")
 
 
 def test_an_assumed_driver_excuses_only_its_own_symbols():
-    path = image({"app/_C.so": extension("libcuda.so.1", imports=["cuInit", "helper"])})
+    path = system_image({"app/_C.so": elf_extension("libcuda.so.1", imports=["cuInit", "helper"])})
     assert only(check(path, code=1), "missing-symbol")["subject"] == "helper"
 
 
 def test_only_jetpack_4_mounts_cuda_into_a_container():
     for soname, target, code in [("libcudart.so.10.2", "jetson-nano:4.6", 0), ("libcudart.so.12", "orin-nano:6.2", 1)]:
-        path = image({"app/_C.so": extension(soname, machine="aarch64")}, architecture="arm64")
+        path = system_image({"app/_C.so": elf_extension(soname, machine="aarch64")}, architecture="arm64")
         assert len(findings(check(path, "--target", target, code=code), "missing-library")) == code
 
 
@@ -223,17 +229,17 @@ def test_on_a_jetson_only_a_matching_requirement_brings_a_cuda_library(requireme
 
 
 def test_a_target_that_names_no_libraries_judges_none():
-    report = check(build.wheel({"demo/_C.so": extension("libcudart.so.12", "libx.so", imports=["f"])}),
+    report = check(build.wheel({"demo/_C.so": elf_extension("libcudart.so.12", "libx.so", imports=["f"])}),
                    "--target", "h100:580")
     assert (summary(report), assumed(report, "Taken to be installed")) == ([], "libcudart.so.12, libx.so")
 
 
 def test_a_sysroot_decides_all_but_what_dependencies_bring():
     root = build.tree("root", system())
-    files = {"demo/_C.so": extension("libc.so.6", "libtorch.so")}
+    files = {"demo/_C.so": elf_extension("libc.so.6", "libtorch.so")}
     only(check(build.wheel(files), "--sysroot", root, code=1), "missing-library")
     assert summary(check(build.wheel(files, requires=["torch"]), "--sysroot", root)) == []
-    torch = build.wheel({"torch/lib/libc10.so": library("libc10.so")}, name="torch")
+    torch = build.wheel({"torch/lib/libc10.so": elf_library("libc10.so")}, name="torch")
     only(check(build.wheel(files, requires=["torch"]), "--sysroot", root, "--with", torch, code=1), "missing-library")
 
 
@@ -242,52 +248,52 @@ def test_wheels_share_one_site_packages():
     old = build.tree("old", {JITLINK: versioned(JITLINK)}).resolve()
     new = build.wheel({f"nvidia/lib/{JITLINK}": versioned(JITLINK, COMPLETE)}, name="nvidia-nvjitlink-cu12")
     for kind, code in [("rpath", 0), ("runpath", 1)]:
-        user = extension(JITLINK, imports=from_nvidia(JITLINK, COMPLETE), **{kind: "$ORIGIN/../nvidia/lib"})
+        user = elf_extension(JITLINK, imports=from_nvidia(JITLINK, COMPLETE), **{kind: "$ORIGIN/../nvidia/lib"})
         check(build.wheel({"demo/_C.so": user}), "--with", new, "--with", old, "--env", f"LD_LIBRARY_PATH={old}",
               code=code)
 
 
 def test_two_builds_of_a_package_do_not_supply_each_other():
-    user = extension("liba.so", rpath="$ORIGIN")
-    whole = build.wheel({"demo/_C.so": user, "demo/liba.so": library("liba.so")}, tag="cp311-cp311-linux_x86_64")
+    user = elf_extension("liba.so", rpath="$ORIGIN")
+    whole = build.wheel({"demo/_C.so": user, "demo/liba.so": elf_library("liba.so")}, tag="cp311-cp311-linux_x86_64")
     report = check(whole, build.wheel({"demo/_C.so": user}), "--sysroot", build.tree("root", system()), code=1)
     assert "cp312" in only(report, "missing-library")["path"]
 
 
 def test_the_faults_of_a_library_beside_count_only_where_it_is_loaded():
-    folder = build.tree("libs", {"liba.so.1.0": library("liba.so.1", imports=["gone"]),
-                                 "libunused.so": library("libunused.so", imports=["gone"])})
-    finding = only(check(build.write("x.so", extension("liba.so.1")), "--with", folder, code=1), "missing-symbol")
+    folder = build.tree("libs", {"liba.so.1.0": elf_library("liba.so.1", imports=["gone"]),
+                                 "libunused.so": elf_library("libunused.so", imports=["gone"])})
+    finding = only(check(build.write("x.so", elf_extension("liba.so.1")), "--with", folder, code=1), "missing-symbol")
     assert (finding["path"], finding["chain"]) == ("libs/liba.so.1.0", ["x.so"])
 
 
 def test_files_given_together_lie_as_they_do_on_disk():
-    build.tree(".", {"bin/x.so": extension("liba.so", imports=["new"], runpath="$ORIGIN/../new"),
-                     "bin/liba.so": library("liba.so"), "new/liba.so": library("liba.so", exports=["new"])})
+    build.tree(".", {"bin/x.so": elf_extension("liba.so", imports=["new"], runpath="$ORIGIN/../new"),
+                     "bin/liba.so": elf_library("liba.so"), "new/liba.so": elf_library("liba.so", exports=["new"])})
     assert summary(check("bin/x.so", "bin/liba.so", "new/liba.so")) == []
     assert summary(check("bin", "new")) == []
     only(check("bin/x.so", "bin/liba.so", code=1), "missing-symbol")
 
 
 def test_a_module_s_own_library_off_the_search_path_is_a_warning():
-    top = build.tree("app", {"x.so": extension("liba.so"), "lib/liba.so": library("liba.so")})
+    top = build.tree("app", {"x.so": elf_extension("liba.so"), "lib/liba.so": elf_library("liba.so")})
     assert "app/lib" in only(check(top), "missing-library", "warning")["fix"]
     assert summary(check(top, "--env", "LD_LIBRARY_PATH=app/lib")) == []
 
 
 def test_nothing_loads_from_an_archive_that_lies_in_an_image():
-    wheel = build.zip_bytes(build.wheel_files({"demo/_C.so": extension("liba.so")}))
-    assert summary(check(image({"tmp/demo-1.0-cp312-abi3-linux_x86_64.whl": wheel}))) == []
+    wheel = build.zip_bytes(build.wheel_files({"demo/_C.so": elf_extension("liba.so")}))
+    assert summary(check(system_image({"tmp/demo-1.0-cp312-abi3-linux_x86_64.whl": wheel}))) == []
 
 
 def alpine(files):
-    musl = library("libc.musl-x86_64.so.1", exports=["sin"])
+    musl = elf_library("libc.musl-x86_64.so.1", exports=["sin"])
     return build.image([{"etc/os-release": "ID=alpine\n", "lib/ld-musl-x86_64.so.1": musl, **files}])
 
 
 def test_musl_is_its_own_libm_and_passes_a_runpath_on():
-    files = {"app/_C.so": extension("libc.musl-x86_64.so.1", "libm.so", "liba.so", imports=["sin"], runpath="/opt"),
-             "opt/liba.so": library("liba.so", needs=["libb.so"]), "opt/libb.so": library("libb.so")}
+    files = {"app/_C.so": elf_extension("libc.musl-x86_64.so.1", "libm.so", "liba.so", imports=["sin"], runpath="/opt"),
+             "opt/liba.so": elf_library("liba.so", needs=["libb.so"]), "opt/libb.so": elf_library("libb.so")}
     assert summary(check(alpine(files))) == []
     del files["opt/libb.so"]
     assert only(check(alpine(files), code=1), "missing-library")["predicts"] == (
@@ -295,25 +301,26 @@ def test_musl_is_its_own_libm_and_passes_a_runpath_on():
 
 
 def test_glibc_code_under_musl_is_one_finding():
-    user = extension("libc.so.6", "ld-linux-x86-64.so.2", imports=[Import("malloc", "GLIBC_2.2.5", "libc.so.6")])
+    user = elf_extension("libc.so.6", "ld-linux-x86-64.so.2", imports=[Import("malloc", "GLIBC_2.2.5", "libc.so.6")])
     only(check(alpine({"app/_C.so": user}), code=1), "wrong-machine")
 
 
 def test_a_saved_report_gives_what_needs_no_exports_and_no_false_alarm():
-    path = image({"app/_C.so": extension("liba.so", imports=["f"]), "other/_C.so": extension("libgone.so"),
-                  "usr/lib/liba.so": library("liba.so", exports=["f"])})
+    path = system_image({"app/_C.so": elf_extension("liba.so", imports=["f"]),
+                         "other/_C.so": elf_extension("libgone.so"),
+                         "usr/lib/liba.so": elf_library("liba.so", exports=["f"])})
     saved = build.write("saved.json", json.dumps(scan(path)))
     assert check(saved, code=1)["findings"] == check(path, code=1)["findings"]
 
 
 def test_roots_share_their_work_and_the_limit_gives_an_unknown_verdict():
     """Once a name has two copies, each of the 300 extensions must be followed through all 300 libraries."""
-    files = {f"app/lib{number}.so": library(f"lib{number}.so", needs=[f"lib{number + 1}.so"], rpath="$ORIGIN")
+    files = {f"app/lib{number}.so": elf_library(f"lib{number}.so", needs=[f"lib{number + 1}.so"], rpath="$ORIGIN")
              for number in range(299)}
-    files.update({f"app/x{number}.so": extension("lib0.so", rpath="$ORIGIN") for number in range(300)})
-    top = build.tree("top", {**files, "app/lib299.so": library("lib299.so")})
+    files.update({f"app/x{number}.so": elf_extension("lib0.so", rpath="$ORIGIN") for number in range(300)})
+    top = build.tree("top", {**files, "app/lib299.so": elf_library("lib299.so")})
     assert check(top, "--max-members", "700")["verdict"] == "pass"
-    build.tree(top, {"other/lib299.so": library("lib299.so")})
+    build.tree(top, {"other/lib299.so": elf_library("lib299.so")})
     assert check(top)["verdict"] == "pass"
     assert only(check(top, "--max-members", "700", code=3), "missing-library", "warning")["undecided"]
 
@@ -322,9 +329,9 @@ def test_a_wheel_without_extensions_or_kernels_is_there_for_its_libraries():
     def run(files, code=0):
         return check(build.wheel(files, tag=ARM_TAG), "--target", "jetson-agx-orin:6.0", code=code)
 
-    old = library(machine="aarch64", needs=["libcudart.so.11.0"])
+    old = elf_library(machine="aarch64", needs=["libcudart.so.11.0"])
     only(run({"demo/libdemo.so": old}, code=1), "missing-library")
-    only(run({"demo/libdemo.so": old, "demo/_C.so": extension(machine="aarch64")}), "missing-library", "warning")
-    only(run({"demo/libdemo.so": old, "demo/libother.so": library()}), "missing-library", "warning")
+    only(run({"demo/libdemo.so": old, "demo/_C.so": elf_extension(machine="aarch64")}), "missing-library", "warning")
+    only(run({"demo/libdemo.so": old, "demo/libother.so": elf_library()}), "missing-library", "warning")
     only(run({"demo/tests/libdemo.so": old}), "missing-library", "warning")
-    assert summary(run({"demo/plugin.so": library(machine="aarch64", imports=["_Z7of_hostv"])})) == []
+    assert summary(run({"demo/plugin.so": elf_library(machine="aarch64", imports=["_Z7of_hostv"])})) == []

@@ -5,7 +5,7 @@ import struct
 import pytest
 
 from tests.support import build
-from tests.support.loading import extension, library, summary, system
+from tests.support.loading import elf_extension, elf_library, summary, system
 from tests.support.run import INSTRUMENTED, check, cuvet, scan
 from tests.support.shared_object import STRSZ, SYMTAB, Export, Import
 
@@ -16,7 +16,7 @@ NAMES = [f"{STEM}{number}" for number in range(8000)]
 
 
 def provider(*more, **options):
-    return library(SONAME, exports=[*NAMES, *more], **options)
+    return elf_library(SONAME, exports=[*NAMES, *more], **options)
 
 
 def dynamic_entry(data, tag):
@@ -34,7 +34,7 @@ def sharing_the_first_name(data, count, info):
 
 
 def faults(defined, *imports):
-    wheel = build.wheel({"demo/_C.so": extension(SONAME, imports=imports, runpath="$ORIGIN"),
+    wheel = build.wheel({"demo/_C.so": elf_extension(SONAME, imports=imports, runpath="$ORIGIN"),
                          f"demo/{SONAME}": defined})
     return [subject for _, _, subject in summary(check(wheel, "--target", "h100:580", code=None))]
 
@@ -59,7 +59,7 @@ def test_its_own_imports_and_its_entry_point_keep_their_names():
 
 
 def test_a_captured_machine_stores_whole_names():
-    root = build.tree("root", {**system(), "usr/lib/libcudnn.so.9": library("libcudnn.so.9", exports=NAMES)})
+    root = build.tree("root", {**system(), "usr/lib/libcudnn.so.9": elf_library("libcudnn.so.9", exports=NAMES)})
     cuvet("targets", "--capture", "--sysroot", root, "-o", "device.json")
     with open("device.json") as file:
         assert NAMES[-1] in file.read()
@@ -76,13 +76,13 @@ def test_imports_that_share_a_long_name_take_its_memory_once():
         if not INSTRUMENTED:
             resource.setrlimit(resource.RLIMIT_DATA, (128 << 20, 128 << 20))
 
-    data = library(imports=["n" * 2_200_000, *(f"i{number}" for number in range(80))])
+    data = elf_library(imports=["n" * 2_200_000, *(f"i{number}" for number in range(80))])
     build.write("x.so", sharing_the_first_name(data, 80, 0x10) + bytes(25 << 20))
     cuvet("scan", "x.so", "--jobs", 1, preexec_fn=cap)
 
 
 def test_local_symbols_are_not_read():
-    data = library(exports=["n" * 100_000, *(f"l{number}" for number in range(400)), *NAMES])
+    data = elf_library(exports=["n" * 100_000, *(f"l{number}" for number in range(400)), *NAMES])
     assert scan(build.write("x.so", sharing_the_first_name(data, 400, 0x02)))["unread"] == []
 
 
@@ -113,10 +113,10 @@ def test_a_component_inside_it_stays_linked_statically():
 
 @pytest.mark.parametrize("name, rules", [(STEM, []), (STEM + "x", ["soname-conflict"])], ids=["same", "other"])
 def test_it_is_compared_with_a_copy_that_is_not_abbreviated(name, rules):
-    user = extension("libcudnn.so.9", imports=["cudnnCreate"], runpath="$ORIGIN")
+    user = elf_extension("libcudnn.so.9", imports=["cudnnCreate"], runpath="$ORIGIN")
     padding = Import("p" * 2_200_000, weak=True)
     wheel = build.wheel({
-        "demo/a/_A.so": user, "demo/a/libcudnn.so.9": library("libcudnn.so.9", exports=["cudnnCreate", STEM]),
+        "demo/a/_A.so": user, "demo/a/libcudnn.so.9": elf_library("libcudnn.so.9", exports=["cudnnCreate", STEM]),
         "demo/b/_B.so": user,
-        "demo/b/libcudnn.so.9": library("libcudnn.so.9", exports=["cudnnCreate", name], imports=[padding])})
+        "demo/b/libcudnn.so.9": elf_library("libcudnn.so.9", exports=["cudnnCreate", name], imports=[padding])})
     assert [rule for _, rule, _ in summary(check(wheel, "--target", "h100:580"))] == rules

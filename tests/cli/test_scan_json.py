@@ -5,8 +5,8 @@ import pytest
 
 from tests.support.build import Symlink, extension, fatbin, library, tree, wheel, write
 from tests.support.nvidia import cudart
-from tests.support.reports import (ODD_NAMES, SITE, cudnn_user, full_image, full_wheel, nif, odd_tar,
-                                   scan_validator)
+from tests.support.loading import nif
+from tests.support.reports import ODD_NAMES, SITE, cudnn_user, full_image, full_wheel, odd_tar, scan_validator
 from tests.support.run import FIXTURES, cuvet, file_named, scan
 
 
@@ -73,7 +73,7 @@ def test_an_image_has_layers_steps_removed_files_and_its_system():
 
 
 def test_a_nif_behind_a_link_has_its_application():
-    write("cache/libexla.so", nif("Elixir.EXLA.NIF"))
+    write("cache/libexla.so", nif(module="Elixir.EXLA.NIF"))
     tree("lib/exla", {"ebin/exla.app": '{application, exla, [{vsn, "0.9.2"}]}.',
                       "priv/libexla.so": Symlink("../../../cache/libexla.so")})
     assert file_named(scan("lib"), "libexla.so")["nif"] == {

@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from tests.support import build, nvidia
-from tests.support.loading import (SITE, extension, from_nvidia, glibc, image, library, nif, only, summary, system,
-                                   versioned)
+from tests.support.loading import (SITE, elf_extension, elf_library, from_nvidia, glibc, nif, only, summary, system,
+                                   system_image, versioned)
 from tests.support.run import check, findings, scan
 from tests.support.shared_object import Export, Import
 
@@ -52,7 +52,7 @@ def target_with(**families):
 
 
 def importing(soname, *names):
-    return build.write("x.so", extension(soname, imports=from_nvidia(soname, *names)))
+    return build.write("x.so", elf_extension(soname, imports=from_nvidia(soname, *names)))
 
 
 @pytest.mark.parametrize("soname, symbol, family, lacking, having", [
@@ -89,7 +89,7 @@ def test_floors_name_the_symbol_that_sets_each():
     imports = [*from_nvidia(GRAPH, "cudnnBackendExecute", POPULATE), "ncclMemFree", "cuInit", "cuLibraryLoadData",
                Import("cuGreenCtxCreate", weak=True), Import("malloc", "GLIBC_2.2.5", "libc.so.6"),
                Import("__libc_single_threaded", "GLIBC_2.32", "libc.so.6")]
-    user = extension(GRAPH, "libnccl.so.2", "libcuda.so.1", "libc.so.6", "libcublas.so.12", imports=imports)
+    user = elf_extension(GRAPH, "libnccl.so.2", "libcuda.so.1", "libc.so.6", "libcublas.so.12", imports=imports)
     assert floors(build.write("x.so", user)) == {
         "cudnn": ("9.5", POPULATE), "nccl": ("2.19.1", "ncclMemFree"), "libcuda": ("12.0", "cuLibraryLoadData"),
         "glibc": ("2.32", "__libc_single_threaded"), "cublas": ("12.0", None)}
@@ -110,22 +110,22 @@ def test_a_newer_glibc_is_named_with_its_symbol():
 
 
 def test_a_jetpack_decides_libstdcxx():
-    user = build.write("x.so", extension("libstdc++.so.6", machine="aarch64",
-                                         imports=[Import("_ZSt4waitv", "GLIBCXX_3.4.30", "libstdc++.so.6")]))
+    user = build.write("x.so", elf_extension("libstdc++.so.6", machine="aarch64",
+                                             imports=[Import("_ZSt4waitv", "GLIBCXX_3.4.30", "libstdc++.so.6")]))
     assert only(check(user, "--target", "jetson-agx-orin:5.1.2", code=1), "missing-version")["subject"] == (
         "GLIBCXX_3.4.30")
     assert summary(check(user, "--target", "jetson-agx-orin:6.0")) == []
 
 
 def test_an_image_brings_its_own_glibc():
-    user = {"app/_C.so": extension("libc.so.6", imports=[Import("new", "GLIBC_2.34", "libc.so.6", weak=True)])}
-    only(check(image(user), "--glibc", "2.39", code=1), "missing-version")
+    user = {"app/_C.so": elf_extension("libc.so.6", imports=[Import("new", "GLIBC_2.34", "libc.so.6", weak=True)])}
+    only(check(system_image(user), "--glibc", "2.39", code=1), "missing-version")
     newer = {"usr/lib/x86_64-linux-gnu/libc.so.6": glibc("GLIBC_2.34")}
-    assert summary(check(image(user, newer), "--glibc", "2.17")) == []
+    assert summary(check(system_image(user, newer), "--glibc", "2.17")) == []
 
 
 def test_an_image_without_a_c_library_is_judged_by_the_glibc_that_is_given():
-    user = extension("libc.so.6", machine="aarch64", imports=[Import("new", "GLIBC_2.34", "libc.so.6")])
+    user = elf_extension("libc.so.6", machine="aarch64", imports=[Import("new", "GLIBC_2.34", "libc.so.6")])
     path = build.image([{"out/_C.so": user}], architecture="arm64")
     only(check(path, "--glibc", "2.31", code=1), "missing-version")
     assert summary(check(path, "--glibc", "2.34")) == []
@@ -133,46 +133,49 @@ def test_an_image_without_a_c_library_is_judged_by_the_glibc_that_is_given():
 
 
 def test_a_version_may_be_served_by_another_library_than_the_named_one():
-    files = {"app/_C.so": extension("liba.so", "libb.so", imports=[Import("f", "V1", "liba.so")]),
-             "usr/lib/liba.so": library("liba.so", versions=["V1"]),
-             "usr/lib/libb.so": library("libb.so", versions=["V1"], exports=[Export("f", "V1")])}
-    assert summary(check(image(files))) == []
+    files = {"app/_C.so": elf_extension("liba.so", "libb.so", imports=[Import("f", "V1", "liba.so")]),
+             "usr/lib/liba.so": elf_library("liba.so", versions=["V1"]),
+             "usr/lib/libb.so": elf_library("libb.so", versions=["V1"], exports=[Export("f", "V1")])}
+    assert summary(check(system_image(files))) == []
 
 
 def test_interpreters_and_weak_symbols_are_never_missing():
-    user = extension(imports=["PyLong_FromLong", "_Py_Dealloc", "enif_alloc", Import("maybe", weak=True)])
-    assert summary(check(image({"app/_C.so": user}))) == []
+    user = elf_extension(imports=["PyLong_FromLong", "_Py_Dealloc", "enif_alloc", Import("maybe", weak=True)])
+    assert summary(check(system_image({"app/_C.so": user}))) == []
 
 
 def test_an_assumed_c_library_does_not_hide_a_changed_cxx_interface():
     """As when an extension was built against another release of torch."""
     old, new = "_ZN3c105ErrorC2ENS_14SourceLocationESs", "_ZN3c105ErrorC2ENS_14SourceLocationEi"
     imports = [old, "sin", "_ZNSt8ios_base4InitC1Ev", "_Znwm", "_ZTVN10__cxxabiv117__class_type_infoE"]
-    wheel = build.wheel({"ops/_C.so": extension("libc10.so", "libstdc++.so.6", "libc.so.6", imports=imports)})
+    wheel = build.wheel({"ops/_C.so": elf_extension("libc10.so", "libstdc++.so.6", "libc.so.6", imports=imports)})
     for symbol, missing in [(old, []), (new, [("error", "missing-symbol", old)])]:
-        torch = build.wheel({"torch/lib/libc10.so": library("libc10.so", exports=[symbol])}, name="torch")
+        torch = build.wheel({"torch/lib/libc10.so": elf_library("libc10.so", exports=[symbol])}, name="torch")
         assert summary(check(wheel, "--with", torch, code=len(missing))) == missing
     assert summary(check(wheel)) == []
 
 
 def test_the_table_tells_whose_an_unversioned_symbol_is():
-    wheel = build.wheel({"demo/_C.so": extension("libnccl.so.2", "libunknown.so", imports=["ncclMemFree", "other"])})
-    old = build.write("libnccl.so.2.18.6", library("libnccl.so.2", exports=["ncclAllReduce"]))
+    wheel = build.wheel({"demo/_C.so": elf_extension("libnccl.so.2", "libunknown.so",
+                                                     imports=["ncclMemFree", "other"])})
+    old = build.write("libnccl.so.2.18.6", elf_library("libnccl.so.2", exports=["ncclAllReduce"]))
     assert only(check(wheel, "--with", old, code=1), "missing-symbol")["message"] == (
         "ncclMemFree came in NCCL 2.19.1; libnccl.so.2.18.6 is 2.18")
 
 
 def test_symbols_that_python_code_could_preload_are_one_warning():
-    files = {f"{SITE}/a/_C.so": extension(imports=list("fgh")), f"{SITE}/a/libglobal.so": library(exports=list("fgh"))}
-    assert only(check(image(files)), "missing-symbol", "warning")["details"][0] == "likewise g, h"
+    files = {f"{SITE}/a/_C.so": elf_extension(imports=list("fgh")),
+             f"{SITE}/a/libglobal.so": elf_library(exports=list("fgh"))}
+    assert only(check(system_image(files)), "missing-symbol", "warning")["details"][0] == "likewise g, h"
 
 
 def test_a_binding_is_checked_again_in_a_process_with_another_copy():
-    files = {"usr/lib/libshared.so": library("libshared.so", needs=["liba.so"], imports=from_nvidia("liba.so", "f")),
+    files = {"usr/lib/libshared.so": elf_library("libshared.so", needs=["liba.so"],
+                                                 imports=from_nvidia("liba.so", "f")),
              "new/liba.so": versioned("liba.so", "f"), "old/liba.so": versioned("liba.so"),
-             "app/first.so": extension("libshared.so", rpath="/new"),
-             "app/second.so": extension("libshared.so", rpath="/old")}
-    finding, = findings(check(image(files), code=1), "missing-symbol")
+             "app/first.so": elf_extension("libshared.so", rpath="/new"),
+             "app/second.so": elf_extension("libshared.so", rpath="/old")}
+    finding, = findings(check(system_image(files), code=1), "missing-symbol")
     assert finding["chain"] == ["image.tar!/app/second.so"]
 
 
@@ -208,7 +211,7 @@ def test_a_nif_must_not_be_newer_than_the_runtime_of_its_release():
 
 def test_a_nif_alone_is_judged_by_the_sysroot_or_the_target():
     user = build.write("demo.so", nif(flags=["-nostdlib"]))
-    root = build.tree("root", {**system(), "usr/lib/erlang/erts-11.1/bin/beam.smp": library()})
+    root = build.tree("root", {**system(), "usr/lib/erlang/erts-11.1/bin/beam.smp": elf_library()})
     only(check(user, "--sysroot", root, code=1), "nif-version")
     for api, code in [("2.15", 1), ("2.16", 0)]:
         target = build.write("t.json", json.dumps({"schema_version": 1, "name": "t", "sm": "9.0", "nif_api": api}))

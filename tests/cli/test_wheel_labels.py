@@ -3,7 +3,7 @@ import pytest
 
 from tests.support import build
 from tests.support.gpu import INSUFFICIENT_DRIVER
-from tests.support.loading import extension, from_nvidia, library, only, summary, versioned
+from tests.support.loading import elf_extension, elf_library, from_nvidia, only, summary, versioned
 from tests.support.run import check
 from tests.support.shared_object import Import
 
@@ -11,7 +11,7 @@ JITLINK, LOG_SIZE = "libnvJitLink.so.12", "__nvJitLinkGetErrorLogSize_12_9"
 
 
 def needing(node, soname="libc.so.6"):
-    return {"demo/_C.so": extension(soname, imports=[Import("newer", node, soname)])}
+    return {"demo/_C.so": elf_extension(soname, imports=[Import("newer", node, soname)])}
 
 
 def tagged(files, platform):
@@ -36,18 +36,18 @@ def test_a_tag_is_a_warning_where_it_cannot_hurt_or_the_build_did_not_give_it():
     only(check(tagged(needing("GLIBC_2.17"), "manylinux1_x86_64")), "false-label", "warning")
     renamed = tagged(needing("GLIBC_2.34"), "linux_x86_64").rename("demo-1.0-cp312-abi3-manylinux1_x86_64.whl")
     only(check(renamed), "false-label", "warning")
-    tool = library(needs=["libc.so.6"], imports=[Import("newer", "GLIBC_2.34", "libc.so.6")])
-    only(check(tagged({"demo/_C.so": extension(), "demo/plugin.so": tool}, "manylinux2014_x86_64")), "false-label",
+    tool = elf_library(needs=["libc.so.6"], imports=[Import("newer", "GLIBC_2.34", "libc.so.6")])
+    only(check(tagged({"demo/_C.so": elf_extension(), "demo/plugin.so": tool}, "manylinux2014_x86_64")), "false-label",
          "warning")
 
 
 def test_a_wheel_may_carry_a_helper_for_another_cpu():
-    files = {"demo/_C.so": extension(), "demo/attach_arm.so": library(machine="aarch64")}
+    files = {"demo/_C.so": elf_extension(), "demo/attach_arm.so": elf_library(machine="aarch64")}
     assert summary(check(tagged(files, "manylinux2014_x86_64"))) == []
 
 
 def test_a_cuda_label_must_name_the_runtime_s_major():
-    files = {"demo/_C.so": extension("libcudart.so.13", "libcurand.so.10")}
+    files = {"demo/_C.so": elf_extension("libcudart.so.13", "libcurand.so.10")}
     finding = only(check(build.wheel(files, version="1.0+cu121"), code=1), "false-label")
     assert finding["message"] == "needs libcudart.so.13, of CUDA 13, but the version 1.0+cu121 promises CUDA 12.1"
     for version in ["1.0+cu130", "1.0+cu13torch2.9", "1.0+cpu", "1.0"]:
@@ -55,11 +55,11 @@ def test_a_cuda_label_must_name_the_runtime_s_major():
     bundled = {**files, "demo/libcudart.so.13": versioned("libcudart.so.13")}
     finding = only(check(build.wheel(bundled, version="1.0+cu121"), code=1), "false-label")
     assert finding["predicts"] == INSUFFICIENT_DRIVER
-    older = {"demo/_C.so": extension("libcudart.so.11.0"), "demo/libcudart.so.11.0": versioned("libcudart.so.11.0")}
+    older = {"demo/_C.so": elf_extension("libcudart.so.11.0"), "demo/libcudart.so.11.0": versioned("libcudart.so.11.0")}
     assert summary(check(build.wheel(older, version="1.0+cu121"))) == []
 
 
-USER = {"demo/_C.so": extension(JITLINK, imports=from_nvidia(JITLINK, LOG_SIZE))}
+USER = {"demo/_C.so": elf_extension(JITLINK, imports=from_nvidia(JITLINK, LOG_SIZE))}
 
 
 def test_a_cuda_label_must_reach_the_minor_of_each_symbol():
@@ -88,7 +88,7 @@ def test_requirements_are_read_as_people_write_them(requirement, severity):
 
 
 def test_a_requirement_must_be_for_the_cuda_that_is_needed():
-    files = {"demo/_C.so": extension("libcudart.so.12")}
+    files = {"demo/_C.so": elf_extension("libcudart.so.12")}
     only(check(build.wheel(files, requires=["nvidia-cuda-runtime-cu11"]), code=1), "false-label")
     assert summary(check(build.wheel(files, requires=["nvidia-cuda-runtime-cu12"]))) == []
 
@@ -100,7 +100,7 @@ def test_a_requirement_must_be_for_the_cuda_that_is_needed():
     ({}, {"tag": "py3-none-linux_aarch64"}, {"tag": "py3-none-linux_x86_64"}),
 ])
 def test_a_wheel_of_plain_libraries_is_held_to_its_labels(options, false, true):
-    files = {"demo/libdemo.so": library(**options)}
+    files = {"demo/libdemo.so": elf_library(**options)}
     only(check(build.wheel(files, **false), code=1), "false-label")
     assert summary(check(build.wheel(files, **true))) == []
 
@@ -110,7 +110,7 @@ def test_alternatives_that_all_break_a_tag_do_not_excuse_each_other():
     files = {"demo/k_cuda118.so": new, "demo/k_cuda124.so": new}
     report = check(tagged(files, "manylinux_2_28_x86_64"), code=1)
     assert summary(report) == [("error", "false-label", "glibc 2.34")] * 2
-    assert summary(check(tagged({**files, "demo/k_cuda118.so": extension()}, "manylinux_2_28_x86_64"))) == []
+    assert summary(check(tagged({**files, "demo/k_cuda118.so": elf_extension()}, "manylinux_2_28_x86_64"))) == []
 
 
 def test_a_library_s_own_bound_makes_up_for_a_loose_toolkit():

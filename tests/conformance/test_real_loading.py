@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from tests.support import build, cache
-from tests.support.loading import extension, from_nvidia, only, summary
+from tests.support.loading import elf_extension, from_nvidia, only, summary
 from tests.support.real_image import SITE_PACKAGES, debian_root, real_image
 from tests.support.run import PROGRAM, ROOT, check, findings
 
@@ -64,7 +64,7 @@ def test_erl_refuses_a_newer_nif_in_the_predicted_words():
 
 
 def test_real_cudnn_wheels_decide_a_symbol():
-    user = build.write("x.so", extension(GRAPH, imports=from_nvidia(GRAPH, POPULATE)))
+    user = build.write("x.so", elf_extension(GRAPH, imports=from_nvidia(GRAPH, POPULATE)))
     finding, = findings(check(user, "--with", cache.real_wheel(OLD_CUDNN), code=1), severity="error")
     assert finding["message"].startswith(f"{POPULATE} came in cuDNN 9.5; ") and finding["message"].endswith(" is 9.3")
     assert summary(check(user, "--with", cache.real_wheel(NEW_CUDNN))) == []

@@ -123,7 +123,7 @@ def registered(units, linked=()):
     return source
 
 
-def nif(module="Elixir.EXLA.NIF", source="", flags=(), **options):
+def erlang_nif(module="Elixir.EXLA.NIF", source="", flags=(), **options):
     """A NIF, built against the system's Erlang."""
     source += f"""
         #include <erl_nif.h>

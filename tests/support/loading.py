@@ -8,17 +8,18 @@ ARM_TAG = "cp312-abi3-linux_aarch64"
 NOT_FOUND = "cannot open shared object file: No such file or directory"
 
 
-def library(soname=None, **options):
+def elf_library(soname=None, **options):
+    """A library written byte by byte, which is far quicker than build.library, but holds no code."""
     return shared_object(soname, **{"machine": "x86_64", **options})
 
 
-def extension(*needs, **options):
-    return library(needs=needs, **{**options, "exports": ["PyInit_x", *options.get("exports", [])]})
+def elf_extension(*needs, **options):
+    return elf_library(needs=needs, **{**options, "exports": ["PyInit_x", *options.get("exports", [])]})
 
 
 def versioned(soname, *names, **options):
     """Like one of NVIDIA's libraries: all its exports are in one node, which is named after it."""
-    return library(soname, versions=[soname], exports=[Export(name, soname) for name in names], **options)
+    return elf_library(soname, versions=[soname], exports=[Export(name, soname) for name in names], **options)
 
 
 def from_nvidia(soname, *names):
@@ -26,7 +27,8 @@ def from_nvidia(soname, *names):
 
 
 def glibc(*nodes, **options):
-    return library("libc.so.6", versions=["GLIBC_2.2.5", *nodes], exports=[Export("malloc", "GLIBC_2.2.5")], **options)
+    return elf_library("libc.so.6", versions=["GLIBC_2.2.5", *nodes], exports=[Export("malloc", "GLIBC_2.2.5")],
+                       **options)
 
 
 def system(machine="x86_64"):
@@ -34,18 +36,18 @@ def system(machine="x86_64"):
     return {"etc/os-release": "ID=debian\n", f"usr/lib/{machine}-linux-gnu/libc.so.6": glibc(machine=machine)}
 
 
-def image(*layers, architecture="amd64", **options):
+def system_image(*layers, architecture="amd64", **options):
     machine = {"amd64": "x86_64", "arm64": "aarch64"}[architecture]
     return build.image([system(machine), *layers], architecture=architecture, **options)
 
 
-def nif(source="", api="2, 16", min_erts="erts-12.0", **options):
-    """A NIF called demo, with the ErlNifEntry of erl_nif.h."""
+def nif(source="", api="2, 16", min_erts="erts-12.0", module="demo", **options):
+    """A NIF that needs no Erlang to build, with the ErlNifEntry of erl_nif.h."""
     return build.library(source + """
         static struct { int major, minor; const char *name; int count; void *functions, *callbacks[4];
                         const char *variant; unsigned options; unsigned long size; const char *min_erts; }
-            entry = { %s, "demo", 0, 0, { 0 }, "beam.vanilla", 1, 40, "%s" };
-        void *nif_init(void) { return &entry; }""" % (api, min_erts), **options)
+            entry = { %s, "%s", 0, 0, { 0 }, "beam.vanilla", 1, 40, "%s" };
+        void *nif_init(void) { return &entry; }""" % (api, module, min_erts), **options)
 
 
 def summary(report):

@@ -6,6 +6,7 @@ import jsonschema
 
 from tests.support.build import (Hardlink, Symlink, calling, defining, extension, fake, fatbin, image, library, tar,
                                  wheel, wheel_files, zip_bytes)
+from tests.support.loading import nif
 from tests.support.nvidia import cudart
 from tests.support.run import FIXTURES, ROOT, cuvet
 
@@ -34,15 +35,6 @@ def full_wheel(**options):
     user = extension(calling("core", "cudnnBackendPopulateCudaGraph"), units=["80 90a p90"], links=[core, cudnn()])
     files = {"demo/__init__.py": "", "demo/_C.so": user, "demo/libcore.so.1": core}
     return wheel(files, **{"tag": "py3-none-linux_x86_64", "metadata": METADATA, **options})
-
-
-def nif(module="Elixir.Demo"):
-    """A library that returns an ErlNifEntry of API 2.16."""
-    return library(f"""
-        static struct {{ int major, minor; const char *name; int count; void *functions, *hooks[4];
-                         const char *variant; unsigned options; unsigned long size; const char *min_erts; }}
-            entry = {{ 2, 16, "{module}", 0, 0, {{ 0 }}, "beam.vanilla", 1, 0, "erts-12.0" }};
-        void *nif_init(void) {{ return &entry; }}""")
 
 
 def dpkg_status(name, version):
@@ -75,7 +67,7 @@ def full_image():
         "srv/extra-2.0-py3-none-any.whl": zip_bytes(wheel_files({"k.fatbin": fatbin("80")}, "extra", "2.0",
                                                                 metadata=METADATA)),
         "app/lib/beam-0.3.0/ebin/beam.app": '{application, beam, [{vsn, "0.3.0"}]}.',
-        "app/lib/beam-0.3.0/priv/libbeam.so": nif(),
+        "app/lib/beam-0.3.0/priv/libbeam.so": nif(module="Elixir.Demo"),
         "opt/renamed.so": cudart("12.8"),
     }
     return image([base, top], env=["LD_LIBRARY_PATH=/opt/lib"], reference="example.org/acme/demo:1.0")

@@ -1,4 +1,4 @@
-from tests.support.loading import library, versioned
+from tests.support.loading import elf_library, versioned
 
 L4T = b"# R36 (release), REVISION: 4.3, GCID: 38968081, BOARD: generic, EABI: aarch64\n"
 PACKAGES = b"Package: nvidia-l4t-core\nStatus: install ok installed\nVersion: 35.4.1-20230801124926\n"
@@ -6,7 +6,7 @@ KERNEL_MODULE = b"NVRM version: NVIDIA UNIX x86_64 Kernel Module  535.104.05  Su
 
 
 def machine(cpu, os=b"ID=ubuntu\n", release=b"", boot=b"", tree=b"", packages=b"", driver=b"", card=b""):
-    libc = library("libc.so.6", versions=["GLIBC_2.35"], machine=cpu) + b"stable release version 2.35.\n"
+    libc = elf_library("libc.so.6", versions=["GLIBC_2.35"], machine=cpu) + b"stable release version 2.35.\n"
     return b"\n====\n".join([libc, os, release, boot, tree, packages, driver, card,
                              versioned("libcuda.so.1", "cuInit", machine=cpu)])
 

@@ -9,7 +9,8 @@ def seeds():
         yield host_files.plain_elf(machine, bits, order)
     wrapped = host_files.registered([build.fatbin("p80"), build.fatbin("p90")], linked=[1])
     for machine in ("x86_64", "aarch64"):
-        for data in (host_files.nif(machine=machine, flags=SMALL), build.library(wrapped, machine=machine, flags=SMALL),
+        for data in (host_files.erlang_nif(machine=machine, flags=SMALL),
+                     build.library(wrapped, machine=machine, flags=SMALL),
                      nvidia.cudnn("graph", "9.3.0", machine=machine, flags=SMALL),
                      nvidia.cudnn("heuristic", "9.3.0", machine=machine, flags=SMALL)):
             yield data
