@@ -1,8 +1,8 @@
 #include <string.h>
 
+#include "formats/base/demangle.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/gpu/kernel_name.h"
 #include "rules/loader/explain.h"
 #include "rules/loader/symbols.h"
 
@@ -106,7 +106,7 @@ static void report(struct cv_check *check, const struct cv_fault *fault)
 					       fault->name ? "make the loader find %s first" : "load or link with %s",
 					       fault->other->path);
 	if (cv_text_starts(symbol, "_Z"))
-		cv_explain_detail(check, finding, "that is %s", cv_kernel_name(check->arena, symbol));
+		cv_explain_detail(check, finding, "that is %s", cv_demangle_symbol(check->arena, symbol));
 	if (fault->root->binary->host.type == CV_HOST_PROGRAM && !fault->file->binary->host.bind_now)
 		cv_explain_detail(check, finding, "binding is lazy, so a function fails only at its first call");
 	cv_explain_better_copy(check, finding, fault);

@@ -1,13 +1,13 @@
 /* The GPUs that each file, or some of its kernels, lost or gained. */
 #include <string.h>
 
+#include "formats/base/demangle.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/pairing.h"
 #include "rules/diff/shortfall.h"
 #include "rules/gpu/judgement.h"
-#include "rules/gpu/kernel_name.h"
 
 /* A message names this many kernels, as long as their names take about a line. */
 #define KERNELS_NAMED 3
@@ -90,7 +90,7 @@ static cv_gpu_set report_all(struct cv_comparison *comparison, const struct cv_f
 {
 	report(comparison, file, wording, whole, (cv_strings){ 0 });
 	cv_vec_each(group, groups) {
-		report(comparison, file, wording, group->gpus, cv_kernel_names(comparison->arena, &group->mangled));
+		report(comparison, file, wording, group->gpus, cv_demangle_kernels(comparison->arena, &group->mangled));
 		whole |= group->gpus;
 	}
 	return whole;
@@ -176,7 +176,7 @@ static void compare_removed(struct cv_comparison *comparison, struct cv_arena *s
 	}
 	split_by_target(comparison, gpus, halves);
 
-	cv_strings kernels = cv_kernel_names(comparison->arena, &left.mangled);
+	cv_strings kernels = cv_demangle_kernels(comparison->arena, &left.mangled);
 	struct cv_change *change = cv_comparison_add(
 		comparison, CV_CHANGE_GPU_CODE_REMOVED, file, "%s; nothing else has its kernels for %s", what,
 		cv_columns_describe(&comparison->columns, comparison->arena, halves[0] ?: gpus));

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "formats/base/demangle.h"
 #include "formats/base/pattern.h"
-#include "rules/gpu/kernel_name.h"
 
 /*
  * In _ZN2at54_GLOBAL__N__d8ceb000_7_sort_cu_0c5b6e85_123454sortEv, all but the source file's name is left out, with
@@ -94,11 +94,11 @@ const struct cv_reach *cv_kernel_index_find_namesakes(struct cv_kernel_index *in
 	if (!index->by_name.count) {
 		cv_vec_each(unit, &index->units) {
 			cv_vec_each(kernel, &unit->unit->kernels)
-				widen_entry(&index->by_name, index->arena, cv_kernel_name(index->arena, *kernel),
+				widen_entry(&index->by_name, index->arena, cv_demangle_kernel(index->arena, *kernel),
 					    unit->reach);
 		}
 	}
-	return cv_map_get(&index->by_name, cv_kernel_name(index->arena, mangled));
+	return cv_map_get(&index->by_name, cv_demangle_kernel(index->arena, mangled));
 }
 
 const struct cv_twins *cv_kernel_index_twins(const struct cv_kernel_index *index, const struct cv_indexed_unit *unit)

@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "formats/base/buffer.h"
+#include "formats/base/demangle.h"
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "rules/gpu/kernel_name.h"
 
 /* More than any real build has. A crafted file can have thousands. */
 #define MOST_ARCHITECTURES 40
@@ -260,5 +260,5 @@ void cv_wording_kernels(struct cv_finding *finding, struct cv_arena *arena, cons
 		cv_vec_each(kernel, &(*unit)->kernels)
 			cv_vec_push(&scratch, &mangled, *kernel);
 	}
-	finding->kernels = cv_kernel_names(arena, &mangled);
+	finding->kernels = cv_demangle_kernels(arena, &mangled);
 }

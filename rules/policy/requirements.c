@@ -4,12 +4,12 @@
  */
 #include <inttypes.h>
 
+#include "formats/base/demangle.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
 #include "rules/checks/checks.h"
 #include "rules/diff/columns.h"
 #include "rules/gpu/judgement.h"
-#include "rules/gpu/kernel_name.h"
 #include "rules/loader/floor.h"
 #include "rules/policy/builds.h"
 #include "rules/policy/policy.h"
@@ -107,7 +107,7 @@ static void require_throughout(const struct audit *audit, const struct cv_build 
 				cv_vec_push(audit->arena, &mangled, *kernel);
 		}
 
-		cv_strings kernels = cv_kernel_names(audit->arena, &mangled);
+		cv_strings kernels = cv_demangle_kernels(audit->arena, &mangled);
 		struct cv_finding *finding =
 			report(audit, file->path, key_for(wanted), name, "the policy requires %s, but %s lack%s it",
 			       name, kernels.count ? cv_text_list(audit->arena, &kernels, 3) : "this file",

@@ -1,10 +1,10 @@
 /* What it needs from outside: when it is loaded, and later. */
 #include <string.h>
 
+#include "formats/base/demangle.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/gpu/coverage.h"
-#include "rules/gpu/kernel_name.h"
 #include "rules/loader/catalog.h"
 #include "rules/loader/floor.h"
 #include "scanner/report/text_scan/page.h"
@@ -156,7 +156,7 @@ static const char *symbol_to_show(const struct cv_page *page, const char *symbol
 {
 	if (!symbol || page->verbose)
 		return symbol;
-	symbol = cv_kernel_name(page->arena, symbol);
+	symbol = cv_demangle_name(page->arena, symbol);
 	return cv_text_starts(symbol, "_Z") ? NULL : symbol;
 }
 
