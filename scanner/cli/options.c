@@ -28,6 +28,7 @@ static const struct cv_option table[] = {
 	{ "env", 0, LIST("KEY=VALUE", env), CV_FOR_CHECK, "the loader's environment, such as LD_LIBRARY_PATH" },
 	{ "entry", 0, LIST("PATH", entries), CV_FOR_CHECK, "a file that is known to be loaded" },
 	{ "strict", 0, FLAG(strict), CV_FOR_CHECK, "fail on warnings too" },
+	{ "prove", 0, FLAG(prove), CV_FOR_CHECK, "exit 3 when an assumption could hide an error" },
 	{ "no-jit", 0, FLAG(no_jit), CV_FOR_CHECK, "fail when the driver would have to compile PTX" },
 	{ "policy", 0, TEXT("FILE", policy), CV_FOR_CHECK, "targets, requirements and waivers kept in a file" },
 	{ "baseline", 0, TEXT("FILE", baseline), CV_FOR_CHECK, "fail only on findings that this JSON report lacks" },

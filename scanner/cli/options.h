@@ -33,6 +33,7 @@ struct cv_options {
 	cv_strings entries;
 
 	bool strict;
+	bool prove;
 	bool no_jit;
 	const char *policy;
 	const char *baseline;

@@ -32,6 +32,7 @@ complete -c cuvet -n '__fish_seen_subcommand_from check' -l sysroot -r -d 'the t
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l env -x -d 'the loader'\''s environment, such as LD_LIBRARY_PATH; repeatable'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l entry -r -d 'a file that is known to be loaded; repeatable'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l strict -d 'fail on warnings too'
+complete -c cuvet -n '__fish_seen_subcommand_from check' -l prove -d 'exit 3 when an assumption could hide an error'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l no-jit -d 'fail when the driver would have to compile PTX'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l policy -r -d 'targets, requirements and waivers kept in a file'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l baseline -r -d 'fail only on findings that this JSON report lacks'

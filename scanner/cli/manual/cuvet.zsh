@@ -50,6 +50,7 @@ check) _arguments \
 	'*--env=[the loader'\''s environment, such as LD_LIBRARY_PATH; repeatable]:env: ' \
 	'*--entry=[a file that is known to be loaded; repeatable]:entry:_files' \
 	'--strict[fail on warnings too]' \
+	'--prove[exit 3 when an assumption could hide an error]' \
 	'--no-jit[fail when the driver would have to compile PTX]' \
 	'--policy=[targets, requirements and waivers kept in a file]:policy:_files' \
 	'--baseline=[fail only on findings that this JSON report lacks]:baseline:_files' \
