@@ -17,6 +17,7 @@ forbid 'formats/ must not include rules/ or scanner/' '#include "(rules|scanner)
 forbid 'rules/ must not include scanner/' '#include "scanner/' rules
 forbid 'formats/base/ includes only itself' '#include "formats/(model|container|binary|package)/' formats/base
 forbid 'formats/model/ includes only itself and base' '#include "formats/(container|binary|package)/' formats/model
+forbid 'formats/package/ reads trees, and knows no container' '#include "formats/container/' formats/package
 forbid 'only the commands include the commands' '#include "scanner/cli/' scanner/walk scanner/report
 forbid 'includes are spelled from the top of the tree' '#include "\.\./' formats rules scanner tests
 forbid 'formats/ and rules/ never print, exit or read the environment' \

@@ -9,7 +9,7 @@
 #include "formats/container/image.h"
 #include "formats/container/image_choice.h"
 #include "formats/container/layer.h"
-#include "formats/container/promise.h"
+#include "formats/container/misnamed.h"
 #include "formats/container/system.h"
 #include "formats/package/package.h"
 
@@ -89,11 +89,11 @@ static void add_system(struct cv_assembly *assembly, struct cv_volume *volume, c
 				       cv_arena_string(arena_of(assembly), err.message), !volume->parent);
 }
 
-static void fill(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
-		 struct cv_placed place, bool ships)
+static void add_entries(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
+			struct cv_placed place, bool ships)
 {
 	place.is_shipped |= ships;
-	cv_assembly_fill(assembly, volume, tree, &place);
+	cv_assembly_add_entries(assembly, volume, tree, &place);
 }
 
 /* What a package file holds beside the files that it installs, such as its control tar, is looked at too. */
@@ -185,7 +185,7 @@ static void add_package(struct cv_assembly *assembly, const struct cv_placed *pl
 	}
 	if (parts->files != place->content)
 		add_wrapping(assembly, place, volume, parts);
-	fill(assembly, volume, &files, *place, true);
+	add_entries(assembly, volume, &files, *place, true);
 }
 
 /* Returns 1 once the image is added, and 0 when the layout is to be taken as plain files. */
@@ -231,7 +231,7 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 		cv_assembly_add_unread(assembly, place->path, cv_arena_string(arena_of(assembly), *problem),
 				       place->matters);
 	add_system(assembly, volume, &merged);
-	fill(assembly, volume, &merged, *place, true);
+	add_entries(assembly, volume, &merged, *place, true);
 	return 1;
 }
 
@@ -256,7 +256,7 @@ static bool holds_notable_entries(const struct cv_tree *tree)
 		const struct cv_tree_entry *entry = *each;
 
 		if (!entry->is_left_out &&
-		    (cv_assembly_is_notable(entry->content) || cv_promise_broken(tree, "", entry) != CV_PROMISE_NONE))
+		    (cv_assembly_is_notable(entry->content) || cv_misnamed_check(tree, "", entry) != CV_MISNAMED_NONE))
 			return true;
 	}
 	return false;
@@ -331,7 +331,7 @@ static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place
 		add_system(assembly, volume, &tree);
 	else if (!is_layer && !place->is_shipped)
 		CV_TRY(add_images_below(assembly, place, volume, &tree, err));
-	fill(assembly, volume, &tree, *place, is_root || is_layer);
+	add_entries(assembly, volume, &tree, *place, is_root || is_layer);
 	return 0;
 }
 
@@ -360,7 +360,7 @@ static void add_single_file(struct cv_assembly *assembly, const struct cv_placed
 		assembly->input->kind = place->content->binary->format;
 	unpack(assembly, &tree, &assembly->scratch, NULL, false);
 	cv_tree_put(&tree, name, CV_NODE_FILE)->content = place->content;
-	fill(assembly, volume, &tree, *place, false);
+	add_entries(assembly, volume, &tree, *place, false);
 }
 
 /* The input's path without the slashes that a shell's completion puts after a directory. */

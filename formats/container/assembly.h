@@ -1,9 +1,10 @@
-/* What the two halves of assembly share: assemble.c decides what a container is, and fill.c fills its volume. */
+/* What the two halves of assembly share: assemble.c decides what a container is, and volume_builder.c builds its
+ * volume. */
 #ifndef CV_CONTAINER_ASSEMBLY_H
 #define CV_CONTAINER_ASSEMBLY_H
 
 #include "formats/container/assemble.h"
-#include "formats/container/tree.h"
+#include "formats/model/tree.h"
 
 /** A container, and where it lies. */
 struct cv_placed {
@@ -37,7 +38,7 @@ bool cv_assembly_is_notable(const struct cv_content *content);
  * Gives @volume the nodes of @tree, adds its binaries, installed packages and damage to the inventory, and queues
  * the containers in it. @place is that of the volume.
  */
-void cv_assembly_fill(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
-		      const struct cv_placed *place);
+void cv_assembly_add_entries(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree,
+			     const struct cv_placed *place);
 
 #endif

@@ -29,7 +29,7 @@ struct queue {
 };
 
 struct lister {
-	struct cv_directory *directory;
+	struct cv_directory_listing *directory;
 	struct cv_arena *arena;
 	const struct cv_directory_options *options;
 	struct cv_map tops; /* the name under which the input, and each outside directory, is listed; by real path */
@@ -37,7 +37,7 @@ struct lister {
 	struct queue links;
 };
 
-static void cv_listing_cleanup(DIR **listing)
+static void cv_dir_cleanup(DIR **listing)
 {
 	if (*listing)
 		closedir(*listing);
@@ -168,7 +168,7 @@ static void add_child(struct lister *lister, const struct cv_directory_entry *pa
 static int list_children(struct lister *lister, struct pending pending, struct cv_error *err)
 {
 	const struct cv_directory_entry parent = lister->directory->entries.items[pending.index];
-	CV_AUTO(listing) DIR *listing = opendir(parent.disk_path);
+	CV_AUTO(dir) DIR *listing = opendir(parent.disk_path);
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	cv_strings names = { 0 };
 
@@ -262,7 +262,7 @@ static int compare_files(const void *left, const void *right)
 	return a->inode != b->inode ? CV_COMPARE(a->inode, b->inode) : CV_COMPARE(a, b);
 }
 
-static void join_twins(struct cv_directory *directory)
+static void join_twins(struct cv_directory_listing *directory)
 {
 	CV_VEC(struct cv_directory_entry *) files = { 0 };
 	const struct cv_directory_entry *first = NULL;
@@ -282,8 +282,8 @@ static void join_twins(struct cv_directory *directory)
 	}
 }
 
-int cv_directory_list(struct cv_directory *directory, const char *path, const struct cv_directory_options *options,
-		      struct cv_error *err)
+int cv_directory_list(struct cv_directory_listing *directory, const char *path,
+		      const struct cv_directory_options *options, struct cv_error *err)
 {
 	struct lister lister = { .directory = directory, .arena = &directory->arena, .options = options };
 	CV_AUTO(alloc) char *real = realpath(path, NULL);
@@ -312,7 +312,7 @@ int cv_directory_list(struct cv_directory *directory, const char *path, const st
 	return 0;
 }
 
-void cv_directory_deinit(struct cv_directory *directory)
+void cv_directory_listing_deinit(struct cv_directory_listing *directory)
 {
 	cv_arena_deinit(&directory->arena);
 }

@@ -26,16 +26,16 @@ struct cv_directory_options {
 	void *context;
 };
 
-struct cv_directory {
+struct cv_directory_listing {
 	struct cv_arena arena;
 	CV_VEC(struct cv_directory_entry) entries; /* by name */
 	CV_VEC(struct cv_damage) damage;
 };
 
 /** Fills the zeroed @directory. Fails when @path itself cannot be listed, or past the limit of members. */
-CV_MUST_CHECK int cv_directory_list(struct cv_directory *directory, const char *path,
+CV_MUST_CHECK int cv_directory_list(struct cv_directory_listing *directory, const char *path,
 				    const struct cv_directory_options *options, struct cv_error *err);
-void cv_directory_deinit(struct cv_directory *directory);
-#define cv_directory_cleanup cv_directory_deinit
+void cv_directory_listing_deinit(struct cv_directory_listing *directory);
+#define cv_directory_listing_cleanup cv_directory_listing_deinit
 
 #endif

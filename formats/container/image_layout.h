@@ -6,7 +6,7 @@
 #define CV_CONTAINER_IMAGE_LAYOUT_H
 
 #include "formats/base/json.h"
-#include "formats/container/tree.h"
+#include "formats/model/tree.h"
 
 /** Where a manifest, a config or a layer should be. */
 struct cv_blob {

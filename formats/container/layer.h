@@ -2,7 +2,7 @@
 #ifndef CV_CONTAINER_LAYER_H
 #define CV_CONTAINER_LAYER_H
 
-#include "formats/container/tree.h"
+#include "formats/model/tree.h"
 
 /** Whether @content is a tar with whiteouts, which only a layer has. */
 bool cv_layer_probe(const struct cv_content *content);

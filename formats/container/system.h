@@ -2,7 +2,7 @@
 #ifndef CV_CONTAINER_SYSTEM_H
 #define CV_CONTAINER_SYSTEM_H
 
-#include "formats/container/tree.h"
+#include "formats/model/tree.h"
 
 /** Whether the bytes of the member called @name are needed here. */
 bool cv_system_wants(const char *name);

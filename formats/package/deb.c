@@ -84,7 +84,8 @@ static const char *purl_of(const struct cv_tree *tree, const struct cv_package *
 	return cv_purl_text(tree->arena, &purl);
 }
 
-static void add_requirements(struct cv_package *package, const struct cv_tree *tree, const struct cv_field *field)
+static void add_requirements(struct cv_package *package, const struct cv_tree *tree,
+			     const struct cv_metadata_field *field)
 {
 	cv_strings items = cv_strings_split(tree->scratch, field ? field->value : NULL, ",");
 
@@ -162,7 +163,7 @@ static int claim_files(const struct cv_tree *tree, const struct cv_tree_entry *r
 
 static bool has_files_on_disk(const cv_fields *fields)
 {
-	const struct cv_field *status = cv_fields_find(fields, "Status");
+	const struct cv_metadata_field *status = cv_fields_find(fields, "Status");
 
 	return !status ||
 	       !(cv_text_ends(status->value, "not-installed") || cv_text_ends(status->value, "config-files"));

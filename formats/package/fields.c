@@ -18,7 +18,8 @@ static const char *next_line(const char *line)
 	return line + (*line == '\n');
 }
 
-static const char *read_value(struct cv_arena *arena, const char *start, const char *joint, struct cv_field *field)
+static const char *read_value(struct cv_arena *arena, const char *start, const char *joint,
+			      struct cv_metadata_field *field)
 {
 	CV_AUTO(buffer) struct cv_buffer value = { 0 };
 	const char *line = next_line(start);
@@ -48,7 +49,7 @@ cv_fields cv_fields_read(struct cv_arena *arena, const char **text, const char *
 			continue;
 		}
 
-		struct cv_field *field = cv_vec_add(arena, &fields);
+		struct cv_metadata_field *field = cv_vec_add(arena, &fields);
 
 		field->name = cv_text_trim(arena, line, (size_t)(colon - line));
 		line = read_value(arena, colon + 1, joint, field);
@@ -57,7 +58,7 @@ cv_fields cv_fields_read(struct cv_arena *arena, const char **text, const char *
 	return fields;
 }
 
-const struct cv_field *cv_fields_find(const cv_fields *fields, const char *name)
+const struct cv_metadata_field *cv_fields_find(const cv_fields *fields, const char *name)
 {
 	cv_vec_each(field, fields) {
 		if (strcasecmp(field->name, name) == 0)
@@ -68,7 +69,7 @@ const struct cv_field *cv_fields_find(const cv_fields *fields, const char *name)
 
 const char *cv_fields_get(struct cv_arena *arena, const cv_fields *fields, const char *name)
 {
-	const struct cv_field *field = cv_fields_find(fields, name);
+	const struct cv_metadata_field *field = cv_fields_find(fields, name);
 
 	return field && *field->value ? cv_arena_string(arena, field->value) : NULL;
 }

@@ -4,13 +4,13 @@
 
 #include "formats/base/vec.h"
 
-struct cv_field {
+struct cv_metadata_field {
 	const char *name;
 	const char *value;
 	bool is_folded; /* it went on over several lines */
 };
 
-typedef CV_VEC(struct cv_field) cv_fields;
+typedef CV_VEC(struct cv_metadata_field) cv_fields;
 
 /**
  * The paragraph at *@text, which moves past it; none at the end. The lines of a folded value are joined with
@@ -19,7 +19,7 @@ typedef CV_VEC(struct cv_field) cv_fields;
 cv_fields cv_fields_read(struct cv_arena *arena, const char **text, const char *joint);
 
 /** The first field called @name, in any case; or NULL. */
-const struct cv_field *cv_fields_find(const cv_fields *fields, const char *name);
+const struct cv_metadata_field *cv_fields_find(const cv_fields *fields, const char *name);
 
 /** A copy of that field's value; NULL when there is none or it is empty. */
 const char *cv_fields_get(struct cv_arena *arena, const cv_fields *fields, const char *name);

@@ -5,7 +5,7 @@
 #ifndef CV_PACKAGE_PACKAGE_H
 #define CV_PACKAGE_PACKAGE_H
 
-#include "formats/container/tree.h"
+#include "formats/model/tree.h"
 
 /** The containers of a package file: the file itself, or members of it. */
 struct cv_package_parts {

@@ -35,7 +35,7 @@ static const char *known(struct cv_arena *arena, const cv_fields *fields, const 
 
 static const char *license_of(const struct cv_tree *tree, const cv_fields *fields)
 {
-	const struct cv_field *field = cv_fields_find(fields, "License");
+	const struct cv_metadata_field *field = cv_fields_find(fields, "License");
 	const char *license = known(tree->arena, fields, "License-Expression");
 
 	if (!license && field && !field->is_folded && strlen(field->value) <= LONGEST_LICENSE_NAME)

@@ -89,7 +89,7 @@ static int compare_largest_first(const void *left, const void *right)
 }
 
 /* Copies the listing into the content, and makes a job of each file that is to be read. */
-static int add_members(struct files *files, struct cv_directory *directory, struct cv_error *err)
+static int add_members(struct files *files, struct cv_directory_listing *directory, struct cv_error *err)
 {
 	const struct cv_visit *visit = files->visit;
 	struct cv_arena *arena = &visit->worker->arena;
@@ -118,7 +118,7 @@ static int add_members(struct files *files, struct cv_directory *directory, stru
 
 static int visit_directory(const struct cv_visit *visit, struct cv_error *err)
 {
-	CV_AUTO(directory) struct cv_directory directory = { 0 };
+	CV_AUTO(directory_listing) struct cv_directory_listing directory = { 0 };
 	struct files files = { .visit = visit };
 	struct cv_directory_options options = { visit->budget->limits, visit->journey->input->is_root, excludes,
 						&files };

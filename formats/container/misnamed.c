@@ -1,4 +1,4 @@
-#include "formats/container/promise.h"
+#include "formats/container/misnamed.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -18,7 +18,7 @@ CV_PATTERN(library_under_priv, "(^|/)priv/.*\\.so$");
 CV_PATTERN(for_another_system, "(?i)darwin|macos|osx|wasm");
 
 /* Spares nearly every name the patterns. macOS stores the attributes of NAME as ._NAME. */
-static bool may_promise(const char *base)
+static bool has_known_ending(const char *base)
 {
 	static const char *const endings[] = { ".whl", ".conda", ".deb", ".rpm", ".tgz", ".gz",
 					       ".xz",  ".bz2",	 ".zst", ".so",	 ".pyd" };
@@ -32,47 +32,47 @@ static bool may_promise(const char *base)
 }
 
 /* A NIF that is only a link into a cache, as EXLA's is, would otherwise vanish when that cache was not copied. */
-static enum cv_promise of_lost_link(const char *path)
+static enum cv_misnamed of_lost_link(const char *path)
 {
 	if (cv_pattern_test(&library_under_priv, path))
-		return CV_PROMISE_MODULE;
-	return cv_pattern_test(&package_name, cv_path_base(path)) ? CV_PROMISE_ARCHIVE : CV_PROMISE_NONE;
+		return CV_MISNAMED_MODULE;
+	return cv_pattern_test(&package_name, cv_path_base(path)) ? CV_MISNAMED_ARCHIVE : CV_MISNAMED_NONE;
 }
 
-static enum cv_promise of_file(const char *path, const struct cv_content *content)
+static enum cv_misnamed of_file(const char *path, const struct cv_content *content)
 {
 	const char *base = cv_path_base(path);
 
 	if (!content || content->container || content->damage.count)
-		return CV_PROMISE_NONE;
+		return CV_MISNAMED_NONE;
 	if (cv_pattern_test(&package_name, base) ||
 	    (!content->compression && cv_pattern_test(&compressed_tar_name, base)))
-		return CV_PROMISE_ARCHIVE;
+		return CV_MISNAMED_ARCHIVE;
 	if (content->binary || cv_pattern_test(&for_another_system, path))
-		return CV_PROMISE_NONE;
-	return cv_pattern_test(&extension_name, base) || cv_pattern_test(&nif_path, path) ? CV_PROMISE_MODULE :
-											    CV_PROMISE_NONE;
+		return CV_MISNAMED_NONE;
+	return cv_pattern_test(&extension_name, base) || cv_pattern_test(&nif_path, path) ? CV_MISNAMED_MODULE :
+											    CV_MISNAMED_NONE;
 }
 
-enum cv_promise cv_promise_broken(const struct cv_tree *tree, const char *top_name, const struct cv_tree_entry *entry)
+enum cv_misnamed cv_misnamed_check(const struct cv_tree *tree, const char *top_name, const struct cv_tree_entry *entry)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 
-	if (!may_promise(cv_path_base(entry->name)))
-		return CV_PROMISE_NONE;
+	if (!has_known_ending(cv_path_base(entry->name)))
+		return CV_MISNAMED_NONE;
 
 	const char *path = cv_path_join(&scratch, top_name, entry->name);
 
 	if (entry->type == CV_NODE_SYMLINK)
-		return cv_tree_follow(tree, entry->name) ? CV_PROMISE_NONE : of_lost_link(path);
+		return cv_tree_follow(tree, entry->name) ? CV_MISNAMED_NONE : of_lost_link(path);
 	return of_file(path, entry->content);
 }
 
-const char *cv_promise_explain(struct cv_arena *arena, const struct cv_tree_entry *entry, enum cv_promise promise)
+const char *cv_misnamed_explain(struct cv_arena *arena, const struct cv_tree_entry *entry, enum cv_misnamed kind)
 {
 	if (entry->type == CV_NODE_SYMLINK)
 		return cv_arena_printf(arena, "is a link to %s, which is not there", entry->link);
-	if (promise == CV_PROMISE_MODULE)
+	if (kind == CV_MISNAMED_MODULE)
 		return entry->content->size ? "is named as an extension or a NIF, but is neither an ELF nor a PE file" :
 					      "is named as an extension or a NIF, but is empty";
 	return entry->content->size ? "is named as a package or an archive, but does not start as one" :

@@ -2,8 +2,8 @@
  * A file tree in memory that changes as an unpacker would change a directory: entries replace each other, and
  * writes go through symbolic links without ever leaving the top. It is the scaffold from which a volume is made.
  */
-#ifndef CV_CONTAINER_TREE_H
-#define CV_CONTAINER_TREE_H
+#ifndef CV_MODEL_TREE_H
+#define CV_MODEL_TREE_H
 
 #include "formats/base/limits.h"
 #include "formats/model/inventory.h"

@@ -1,4 +1,4 @@
-#include "formats/container/tree.h"
+#include "formats/model/tree.h"
 
 #include <string.h>
 
