@@ -1,7 +1,7 @@
 #include "formats/base/path.h"
 #include "rules/checks/checks.h"
-#include "rules/gpu/errors.h"
-#include "rules/loader/driver.h"
+#include "rules/component/libcuda.h"
+#include "rules/data/cuda_errors.h"
 
 static void report(struct cv_check *check, const struct cv_file *file)
 {

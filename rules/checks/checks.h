@@ -2,7 +2,7 @@
 #ifndef CV_CHECKS_CHECKS_H
 #define CV_CHECKS_CHECKS_H
 
-#include "rules/check.h"
+#include "rules/checks/check.h"
 
 extern const struct cv_rule cv_rule_no_kernel_image;
 extern const struct cv_rule cv_rule_partial_coverage;

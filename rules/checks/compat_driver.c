@@ -1,9 +1,9 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/gpu/errors.h"
-#include "rules/loader/driver.h"
-#include "rules/loader/explain.h"
+#include "rules/checks/loader_words.h"
+#include "rules/component/libcuda.h"
+#include "rules/data/cuda_errors.h"
 
 static const char *release_text(struct cv_arena *arena, struct cv_version driver, struct cv_version level)
 {

@@ -1,10 +1,10 @@
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/gpu/driver_need.h"
-#include "rules/gpu/errors.h"
-#include "rules/gpu/requirement.h"
-#include "rules/gpu/vendor.h"
-#include "rules/gpu/wording.h"
+#include "rules/checks/gpu_words.h"
+#include "rules/component/driver_need.h"
+#include "rules/component/vendor.h"
+#include "rules/data/cuda_errors.h"
+#include "rules/model/start/requirement.h"
 
 #define UNSATISFIED \
 	"unsatisfied condition: %s, please update your driver to a newer version, or use an earlier cuda container"

@@ -3,14 +3,14 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/assess/optional.h"
 #include "rules/checks/checks.h"
-#include "rules/gpu/driver_need.h"
-#include "rules/loader/catalog.h"
-#include "rules/loader/dependency.h"
-#include "rules/loader/explain.h"
-#include "rules/loader/floor.h"
-#include "rules/loader/wheel_tag.h"
-#include "rules/optional.h"
+#include "rules/checks/loader_words.h"
+#include "rules/component/driver_need.h"
+#include "rules/component/floor.h"
+#include "rules/data/catalog.h"
+#include "rules/model/python/dependency.h"
+#include "rules/model/python/wheel_tag.h"
 
 /* No system that CUDA 10 or later runs on has an older glibc, so a tag that is false only below this harms nobody. */
 #define OLDEST_GLIBC_WITH_CUDA cv_version_of(2, 17)

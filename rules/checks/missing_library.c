@@ -1,7 +1,7 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/loader/explain.h"
+#include "rules/checks/loader_words.h"
 
 static const char *message_of(struct cv_arena *arena, const struct cv_fault *fault)
 {

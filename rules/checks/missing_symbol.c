@@ -3,8 +3,8 @@
 #include "formats/base/demangle.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/loader/explain.h"
-#include "rules/loader/symbols.h"
+#include "rules/checks/loader_words.h"
+#include "rules/data/symbols.h"
 
 struct words {
 	const char *message;

@@ -2,8 +2,8 @@
 
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/loader/explain.h"
-#include "rules/loader/floor.h"
+#include "rules/checks/loader_words.h"
+#include "rules/component/floor.h"
 
 #define SHOWN 4
 

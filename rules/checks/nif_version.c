@@ -2,7 +2,7 @@
 
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/loader/erlang.h"
+#include "rules/model/loader/erlang.h"
 
 /* The first runtime with each minor of the NIF API, from the history in erl_nif.h. */
 static const struct api_release {

@@ -1,7 +1,7 @@
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/gpu/errors.h"
-#include "rules/gpu/wording.h"
+#include "rules/checks/gpu_words.h"
+#include "rules/data/cuda_errors.h"
 
 /* The highest ISA of a file that has only PTX, when the driver could not compile that either. */
 static struct cv_version isa_too_new(const struct cv_judgement *judgement)

@@ -1,6 +1,6 @@
 #include "rules/checks/checks.h"
-#include "rules/gpu/errors.h"
-#include "rules/gpu/wording.h"
+#include "rules/checks/gpu_words.h"
+#include "rules/data/cuda_errors.h"
 
 static const struct cv_judged_unit *newest_ptx(const struct cv_judgement *judgement)
 {

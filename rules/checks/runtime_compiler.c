@@ -1,9 +1,9 @@
 /* A compiler that programs run as they go, and whose output the driver is too old to take. */
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/component.h"
-#include "rules/gpu/errors.h"
-#include "rules/gpu/wording.h"
+#include "rules/checks/gpu_words.h"
+#include "rules/component/component.h"
+#include "rules/data/cuda_errors.h"
 
 static bool could_run(const struct cv_check *check, const struct cv_file *file)
 {

@@ -1,9 +1,9 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
-#include "rules/gpu/errors.h"
-#include "rules/loader/driver.h"
-#include "rules/loader/explain.h"
+#include "rules/checks/loader_words.h"
+#include "rules/component/libcuda.h"
+#include "rules/data/cuda_errors.h"
 
 static void report(struct cv_check *check, const struct cv_fault *fault, const struct cv_file *stub)
 {

@@ -3,8 +3,8 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
+#include "rules/checks/loader_words.h"
 #include "rules/gpu/survey.h"
-#include "rules/loader/explain.h"
 
 /* What a file does for its bundle. The bundle fails when it has files for a purpose and none of them suits. */
 enum purpose { NO_PURPOSE, HOST_CODE, MODULE, GPU_CODE };

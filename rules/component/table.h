@@ -3,7 +3,7 @@
 #define CV_COMPONENT_TABLE_H
 
 #include "formats/binary/signature.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 
 struct cv_component_row {
 	struct cv_component_info info;

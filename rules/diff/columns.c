@@ -2,7 +2,7 @@
 
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"
-#include "rules/gpu/judgement.h"
+#include "rules/model/driver/judgement.h"
 
 #define MOST_COLUMNS 64
 #define FAMILIES_NAMED 4

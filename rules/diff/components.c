@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "formats/base/text.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 #include "rules/diff/comparison.h"
 
 /** The versions of the copies of @name that are @inside other files, or of the others: "12.4, 12.8". NULL for none. */

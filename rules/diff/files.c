@@ -1,9 +1,9 @@
 /* Pairs the files of two builds: by name, and those with GPU code that are left over by their kernels. */
 #include "formats/base/text.h"
+#include "rules/assess/optional.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/kernel_index.h"
 #include "rules/diff/pairing.h"
-#include "rules/optional.h"
 
 struct side {
 	const struct cv_inventory *inventory;

@@ -1,7 +1,7 @@
 /* The oldest glibc, libstdc++, NVIDIA library or Erlang VM that each build can be loaded with. */
 #include "formats/base/text.h"
+#include "rules/component/floor.h"
 #include "rules/diff/comparison.h"
-#include "rules/loader/floor.h"
 
 #define NIF_API "NIF API"
 

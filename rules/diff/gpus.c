@@ -7,7 +7,7 @@
 #include "rules/diff/comparison.h"
 #include "rules/diff/pairing.h"
 #include "rules/diff/shortfall.h"
-#include "rules/gpu/judgement.h"
+#include "rules/model/driver/judgement.h"
 
 /* A message names this many kernels, as long as their names take about a line. */
 #define KERNELS_NAMED 3

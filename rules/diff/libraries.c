@@ -2,7 +2,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "rules/check.h"
+#include "rules/checks/check.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/pairing.h"
 #include "rules/stray.h"

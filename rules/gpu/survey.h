@@ -2,9 +2,9 @@
 #ifndef CV_GPU_SURVEY_H
 #define CV_GPU_SURVEY_H
 
-#include "rules/bundle.h"
-#include "rules/check.h"
-#include "rules/gpu/judgement.h"
+#include "rules/checks/check.h"
+#include "rules/model/bundle.h"
+#include "rules/model/driver/judgement.h"
 
 struct cv_survey {
 	CV_VEC(struct cv_judgement *) judgements; /* of files that have units */

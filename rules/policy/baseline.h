@@ -3,8 +3,8 @@
 #define CV_POLICY_BASELINE_H
 
 #include "formats/base/cursor.h"
+#include "rules/checks/finding.h"
 #include "rules/diff/pairing.h"
-#include "rules/finding.h"
 
 /** Text is as reports show it: see cv_text_printable. */
 struct cv_baseline {

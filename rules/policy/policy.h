@@ -3,7 +3,7 @@
 #define CV_POLICY_POLICY_H
 
 #include "formats/base/config.h"
-#include "rules/finding.h"
+#include "rules/checks/finding.h"
 
 struct cv_waiver {
 	const char *rule;

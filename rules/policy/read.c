@@ -4,7 +4,7 @@
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "rules/check.h"
+#include "rules/checks/check.h"
 #include "rules/policy/policy.h"
 
 #define POLICY_VERSION 1

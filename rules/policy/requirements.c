@@ -8,9 +8,9 @@
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
 #include "rules/checks/checks.h"
+#include "rules/component/floor.h"
 #include "rules/diff/columns.h"
-#include "rules/gpu/judgement.h"
-#include "rules/loader/floor.h"
+#include "rules/model/driver/judgement.h"
 #include "rules/policy/builds.h"
 #include "rules/policy/policy.h"
 

@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 
 #include "formats/base/text.h"
-#include "rules/loader/floor.h"
+#include "rules/component/floor.h"
 #include "rules/target/file.h"
 #include "scanner/cli/capture/parts.h"
 #include "scanner/cli/command.h"

@@ -1,4 +1,4 @@
-#include "rules/check.h"
+#include "rules/checks/check.h"
 #include "formats/base/path.h"
 #include "rules/policy/baseline.h"
 #include "rules/policy/policy.h"

@@ -2,7 +2,7 @@
 #ifndef CV_CLI_COMMAND_H
 #define CV_CLI_COMMAND_H
 
-#include "rules/finding.h"
+#include "rules/checks/finding.h"
 #include "scanner/cli/options.h"
 
 enum { CV_EXIT_DONE, CV_EXIT_FAILED, CV_EXIT_USAGE, CV_EXIT_INCOMPLETE };

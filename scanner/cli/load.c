@@ -12,7 +12,7 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "formats/container/assemble.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 #include "rules/target/file.h"
 #include "scanner/cli/progress.h"
 #include "scanner/report/saved.h"

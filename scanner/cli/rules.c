@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "formats/base/text.h"
-#include "rules/check.h"
+#include "rules/checks/check.h"
 #include "scanner/cli/command.h"
 #include "scanner/cli/listing.h"
 #include "scanner/report/common/json_stream.h"

@@ -1,5 +1,5 @@
 #include "formats/base/text.h"
-#include "rules/gpu/choice.h"
+#include "rules/model/driver/choice.h"
 #include "rules/target/file.h"
 #include "rules/target/name.h"
 #include "scanner/cli/capture.h"

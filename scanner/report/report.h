@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <time.h>
 
+#include "rules/assess/coverage.h"
 #include "rules/diff/diff.h"
-#include "rules/gpu/coverage.h"
 
 struct cv_report {
 	const struct cv_inventory *inventory; /* of a diff, the new side */

@@ -7,7 +7,7 @@
 #include "formats/base/buffer.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "rules/check.h"
+#include "rules/checks/check.h"
 #include "rules/diff/pairing.h"
 #include "scanner/release.h"
 #include "scanner/report/common/finding_text.h"

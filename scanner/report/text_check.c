@@ -4,7 +4,7 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "rules/gpu/coverage.h"
+#include "rules/assess/coverage.h"
 #include "scanner/report/common/finding_groups.h"
 #include "scanner/report/common/terminal.h"
 

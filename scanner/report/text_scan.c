@@ -3,7 +3,7 @@
 
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"
-#include "rules/gpu/coverage.h"
+#include "rules/assess/coverage.h"
 #include "rules/stray.h"
 #include "scanner/report/text_scan/page.h"
 

@@ -7,7 +7,7 @@
 
 #include "formats/base/alloc.h"
 #include "formats/binary/binary.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 #include "scanner/walk/reread.h"
 #include "tests/fuzz/fuzzer.h"
 

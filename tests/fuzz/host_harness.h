@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "formats/binary/host_reader.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 
 static inline void identify(struct cv_inventory *inventory, const struct cv_binary *binary)
 {

@@ -1,5 +1,5 @@
 /* An image's environment, one variable on each line, judged on targets of every kind. */
-#include "rules/gpu/requirement.h"
+#include "rules/model/start/requirement.h"
 
 #include <assert.h>
 #include <string.h>

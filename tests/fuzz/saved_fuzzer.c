@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats/base/json.h"
-#include "rules/check.h"
+#include "rules/checks/check.h"
 #include "scanner/report/report.h"
 #include "scanner/report/saved.h"
 #include "tests/fuzz/fuzzer.h"

@@ -1,8 +1,8 @@
 /* The labels of a wheel: each line is tried as a Requires-Dist, a tag, a file name and a version. */
 #include <stdlib.h>
 
-#include "rules/loader/dependency.h"
-#include "rules/loader/wheel_tag.h"
+#include "rules/model/python/dependency.h"
+#include "rules/model/python/wheel_tag.h"
 #include "tests/fuzz/fuzzer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "formats/binary/host_reader.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 #include "tests/unit/unit.h"
 
 #define LIBRARY "fixtures/driver/images/libk-cuda13.0-s80_p80-rdc.so"

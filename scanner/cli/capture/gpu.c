@@ -3,7 +3,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "rules/loader/driver.h"
+#include "rules/component/libcuda.h"
 #include "rules/target/name.h"
 #include "scanner/cli/capture/parts.h"
 

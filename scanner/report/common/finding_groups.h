@@ -2,7 +2,7 @@
 #ifndef CV_REPORT_FINDING_GROUPS_H
 #define CV_REPORT_FINDING_GROUPS_H
 
-#include "rules/finding.h"
+#include "rules/checks/finding.h"
 
 /** It holds for each of its paths on each of its targets. */
 struct cv_finding_group {

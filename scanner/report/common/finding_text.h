@@ -2,7 +2,7 @@
 #ifndef CV_REPORT_FINDING_TEXT_H
 #define CV_REPORT_FINDING_TEXT_H
 
-#include "rules/finding.h"
+#include "rules/checks/finding.h"
 
 /** Each line is printable. The first has the path, the target and the message. */
 const char *cv_finding_text(struct cv_arena *arena, const struct cv_finding *finding);

@@ -5,8 +5,8 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
-#include "rules/component.h"
-#include "rules/loader/floor.h"
+#include "rules/component/component.h"
+#include "rules/component/floor.h"
 #include "scanner/report/common/change_groups.h"
 #include "scanner/report/common/finding_groups.h"
 

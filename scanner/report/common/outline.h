@@ -2,7 +2,7 @@
 #ifndef CV_REPORT_OUTLINE_H
 #define CV_REPORT_OUTLINE_H
 
-#include "rules/gpu/coverage.h"
+#include "rules/assess/coverage.h"
 #include "scanner/report/report.h"
 
 /** The bytes of device code for one architecture. */

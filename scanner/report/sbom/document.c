@@ -5,7 +5,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 #include "scanner/release.h"
 #include "scanner/report/common/positions.h"
 #include "scanner/report/sbom/facts.h"

@@ -4,9 +4,9 @@
 
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
-#include "rules/gpu/coverage.h"
-#include "rules/loader/catalog.h"
-#include "rules/loader/floor.h"
+#include "rules/assess/coverage.h"
+#include "rules/component/floor.h"
+#include "rules/data/catalog.h"
 #include "rules/target/target.h"
 
 void cv_sbom_fact_add(cv_sbom_facts *facts, struct cv_arena *arena, const char *key, const char *value)

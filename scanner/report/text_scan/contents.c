@@ -4,7 +4,7 @@
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
-#include "rules/component.h"
+#include "rules/component/component.h"
 #include "scanner/report/text_scan/page.h"
 
 #define NIFS_SHOWN 5

@@ -4,7 +4,7 @@
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
-#include "rules/gpu/coverage.h"
+#include "rules/assess/coverage.h"
 #include "scanner/report/text_scan/page.h"
 
 #define BAR_WIDTH 20

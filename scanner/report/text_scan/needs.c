@@ -4,9 +4,9 @@
 #include "formats/base/demangle.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "rules/gpu/coverage.h"
-#include "rules/loader/catalog.h"
-#include "rules/loader/floor.h"
+#include "rules/assess/coverage.h"
+#include "rules/component/floor.h"
+#include "rules/data/catalog.h"
 #include "scanner/report/text_scan/page.h"
 
 #define LIBRARIES_SHOWN 20

@@ -1,0 +1,40 @@
+#include "rules/checks/finding.h"
+
+#include <string.h>
+
+#include "formats/base/text.h"
+
+const char *const cv_severity_names[CV_SEVERITIES] = { "note", "warning", "error" };
+const char *const cv_verdict_names[CV_VERDICTS] = { "pass", "unknown", "fail" };
+
+enum cv_verdict cv_check_result_verdict(const struct cv_check_result *result, const struct cv_inventory *inventory,
+					const char *target)
+{
+	enum cv_verdict verdict = cv_inventory_complete(inventory) ? CV_PASS : CV_UNKNOWN;
+
+	cv_vec_each(finding, &result->findings) {
+		if (target && finding->target && strcmp(finding->target, target) != 0)
+			continue;
+		if (cv_finding_fails(finding, result->strict))
+			return CV_FAIL;
+		if (finding->undecided && !finding->waived)
+			verdict = CV_UNKNOWN;
+	}
+	return verdict;
+}
+
+static int compare_findings(const void *left, const void *right)
+{
+	const struct cv_finding *a = left;
+	const struct cv_finding *b = right;
+	int order = strverscmp(a->target ?: "", b->target ?: "") ?: CV_COMPARE(b->severity, a->severity);
+
+	order = order ?: cv_text_compare(a->path, b->path) ?: strcmp(a->rule, b->rule);
+	return order ?: cv_text_compare(a->subject, b->subject) ?: strcmp(a->message, b->message);
+}
+
+void cv_check_result_conclude(struct cv_check_result *result, const struct cv_inventory *inventory)
+{
+	cv_vec_sort(&result->findings, compare_findings);
+	result->verdict = cv_check_result_verdict(result, inventory, NULL);
+}

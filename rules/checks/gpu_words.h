@@ -1,0 +1,35 @@
+/* The phrases that the GPU rules share: what a file has, what a GPU takes, and how its build would add that. */
+#ifndef CV_CHECKS_GPU_WORDS_H
+#define CV_CHECKS_GPU_WORDS_H
+
+#include "rules/checks/check.h"
+#include "rules/gpu/survey.h"
+
+/** The units of @judgement with @outcome. */
+cv_units cv_wording_select(struct cv_arena *arena, const struct cv_judgement *judgement, enum cv_outcome outcome);
+
+/** "sm_50 60 90a and compute_90": all the code of @units. */
+const char *cv_wording_code(struct cv_arena *arena, const cv_units *units);
+
+/** "this JetPack needs sm_87 exactly, or PTX up to compute_87". */
+const char *cv_wording_takes(struct cv_arena *arena, const struct cv_target *target, struct cv_gpu gpu);
+
+/** "3 of its 69 fatbins". */
+const char *cv_wording_share(struct cv_arena *arena, const struct cv_judgement *judgement, size_t count);
+
+/** "the driver is CUDA 12.2", or that of the compat package that raised it. */
+const char *cv_wording_driver(struct cv_arena *arena, const struct cv_target *target, struct cv_version cuda);
+
+/** How to get a driver of the level @cuda, where the target can have one, or else @otherwise, which may be NULL. */
+const char *cv_wording_update(struct cv_arena *arena, const struct cv_target *target, struct cv_version cuda,
+			      const char *otherwise);
+
+/** How to add a cubin or PTX for @arch to the file of @judgement, in the spelling of the system that built it. */
+const char *cv_wording_add(struct cv_arena *arena, const struct cv_judgement *judgement, const struct cv_target *target,
+			   enum cv_code_kind kind, struct cv_arch arch);
+
+/** Lists on @finding the kernels of @units, unless they are all of the file's, or NVIDIA's, which no one can act on. */
+void cv_wording_kernels(struct cv_finding *finding, struct cv_arena *arena, const struct cv_judgement *judgement,
+			const cv_units *units);
+
+#endif

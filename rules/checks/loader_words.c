@@ -1,0 +1,288 @@
+#include "rules/checks/loader_words.h"
+
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "rules/component/libcuda.h"
+#include "rules/model/loader/bind.h"
+#include "rules/model/loader/supply.h"
+
+#define MOST_NEAR_MISSES 5
+#define MOST_LIKEWISE 8
+#define MOST_COPIES_TRIED 256
+
+void cv_explain_detail(struct cv_check *check, struct cv_finding *finding, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	cv_vec_push(check->arena, &finding->details, cv_arena_vprintf(check->arena, format, args));
+	va_end(args);
+}
+
+static const char *path_of(struct cv_arena *arena, const struct cv_opening *opening)
+{
+	if (opening->library && opening->library->file)
+		return opening->library->file->path;
+	return opening->node ? cv_volume_path_of(arena, opening->origin.volume, opening->node->name) : NULL;
+}
+
+const char *cv_explain_provider(struct cv_arena *arena, const struct cv_fault *fault)
+{
+	const struct cv_opening *opening = fault->pick.opening;
+
+	return path_of(arena, opening) ?:
+		       cv_arena_printf(arena, "the target's %s", opening->origin.path ?: opening->library->name);
+}
+
+const char *cv_explain_way(struct cv_arena *arena, const struct cv_pick *pick)
+{
+	static const char *const ways[CV_WAYS] = {
+		[CV_WAY_PATH] = "by its path",
+		[CV_WAY_RPATH] = "through the RPATH of ",
+		[CV_WAY_LIBRARY_PATH] = "through LD_LIBRARY_PATH",
+		[CV_WAY_RUNPATH] = "through the RUNPATH of ",
+		[CV_WAY_CACHE] = "through /etc/ld.so.cache",
+		[CV_WAY_DEFAULT] = "from a default directory",
+		[CV_WAY_COMPAT] = "because the container runtime turns it on",
+		[CV_WAY_WITH] = "from --with",
+		[CV_WAY_PRELOADED] = "because it is in the same site-packages",
+		[CV_WAY_BESIDE] = "because it is in the artifact",
+	};
+
+	return cv_arena_printf(arena, "%s%s", ways[pick->way] ?: "from the target",
+			       pick->owner ? pick->owner->library->name : "");
+}
+
+static void explain_pick(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault)
+{
+	const char *path = fault->pick.opening ? path_of(check->arena, fault->pick.opening) : NULL;
+	const char *way = cv_explain_way(check->arena, &fault->pick);
+
+	if (!path || fault->kind == CV_FAULT_OFF_PATH)
+		return;
+	if (fault->picked_for)
+		cv_explain_detail(check, finding, "picked %s, which was already loaded for %s, %s", path,
+				  cv_path_base(fault->picked_for->name), way);
+	else
+		cv_explain_detail(check, finding, "picked %s %s", path, way);
+}
+
+struct cv_finding *cv_explain_report(struct cv_check *check, const struct cv_fault *fault, const struct cv_file *file,
+				     const char *message)
+{
+	struct cv_finding *finding = cv_check_report(check, fault->severity, file, "%s", message);
+
+	if (file == fault->file)
+		finding->chain = fault->chain;
+	finding->undecided = fault->undecided;
+	if (fault->likewise.count) {
+		finding->message =
+			cv_arena_printf(check->arena, "%s; likewise %zu more", message, fault->likewise.count);
+		cv_explain_detail(check, finding, "likewise %s",
+				  cv_text_list(check->arena, &fault->likewise, MOST_LIKEWISE));
+	}
+	explain_pick(check, finding, fault);
+	if (fault->doubt)
+		cv_explain_detail(check, finding, "not an error, since %s", fault->doubt);
+	return finding;
+}
+
+const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_fault *fault, const char *program_prefix,
+				   const char *text)
+{
+	if (fault->root->binary->host.type != CV_HOST_PROGRAM)
+		return text;
+	return cv_arena_printf(arena, "%s: %s%s", cv_path_base(fault->root->name), program_prefix, text);
+}
+
+const char *cv_explain_undefined(struct cv_arena *arena, const struct cv_import *import)
+{
+	return cv_arena_printf(arena, "undefined symbol: %s%s%s", import->name, import->version ? ", version " : "",
+			       import->version ?: "");
+}
+
+static bool is_visible(const struct cv_fault *fault, const struct cv_copy *copy)
+{
+	if (fault->world->is_container)
+		return copy->volume == fault->world->root || copy->volume->input->role == CV_ROLE_WITH;
+	return cv_volumes_coexist(fault->file->volume, copy->volume);
+}
+
+static bool is_in_ld_conf(const struct cv_fault *fault, const struct cv_copy *copy)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_system *system = copy->volume->system;
+	const char *directory = cv_path_directory(&scratch, copy->node->name);
+
+	for (size_t i = 0; system && i < system->ld_conf.count && i < MOST_COPIES_TRIED; i++) {
+		const struct cv_node *node =
+			cv_volume_resolve(copy->volume, system->ld_conf.items[i], fault->world->layout->link_hops);
+
+		if (node && strcmp(node->name, directory) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Whether something beside @copy, which is listed by its SONAME, has that name. */
+static bool has_link(const struct cv_copy *copy)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+
+	return cv_map_get(&copy->volume->by_name,
+			  cv_path_join(&scratch, cv_path_directory(&scratch, copy->node->name), copy->name));
+}
+
+struct near_miss {
+	const char *text;
+	const char *fix;
+};
+
+static struct near_miss off_path_miss(struct cv_arena *arena, const struct cv_fault *fault, const struct cv_copy *copy,
+				      const char *path)
+{
+	const char *directory = cv_path_directory(arena, copy->node->name);
+
+	if (copy->by_soname)
+		return (struct near_miss){
+			cv_arena_printf(arena, "%s has that SONAME, but the loader goes by file names", path),
+			cv_arena_printf(arena, "add a link called %s beside it; ldconfig makes one", copy->name)
+		};
+	if (is_in_ld_conf(fault, copy))
+		return (struct near_miss){
+			cv_arena_printf(arena, "%s is in a directory of ld.so.conf, but ld.so.cache does not list it",
+					path),
+			"run ldconfig after the step that installs it"
+		};
+	directory = copy->volume->system ? cv_arena_printf(arena, "/%s", directory) :
+					   cv_volume_path_of(arena, copy->volume, directory);
+	return (struct near_miss){ cv_arena_printf(arena, "%s is present, but not on the search path", path),
+				   cv_arena_printf(arena, "add %s to the RUNPATH of %s, or to LD_LIBRARY_PATH",
+						   directory, cv_path_base(fault->file->name)) };
+}
+
+/* For a copy with exactly the name that is wanted. */
+static struct near_miss exact_miss(struct cv_arena *arena, const struct cv_fault *fault, const struct cv_copy *copy)
+{
+	const char *path = cv_volume_path_of(arena, copy->volume, copy->node ? copy->node->name : copy->removed->name);
+	const struct cv_file *file = copy->target ? copy->target->file : NULL;
+
+	if (copy->removed)
+		return (struct near_miss){ cv_arena_printf(arena, "%s was added by layer %u and deleted by layer %u",
+							   path, copy->removed->added_by, copy->removed->removed_by),
+					   cv_arena_printf(arena, "keep it: change the step that makes layer %u",
+							   copy->removed->removed_by) };
+	if (!copy->target)
+		return (struct near_miss){
+			cv_arena_printf(arena, "%s is a link to %s, which is not there", path, copy->node->link), NULL
+		};
+	if (!file || !file->binary->host.machine)
+		return (struct near_miss){ cv_arena_printf(arena, "%s is not a library", path), NULL };
+	if (!cv_hosts_match(&file->binary->host, &fault->file->binary->host))
+		return (struct near_miss){ cv_arena_printf(arena, "%s is for %s", path, file->binary->host.machine),
+					   cv_arena_printf(arena, "install its build for %s",
+							   fault->file->binary->host.machine) };
+	if (cv_driver_is_stub(file))
+		return (struct near_miss){ cv_arena_printf(arena, "%s is a stub, only for linking", path), NULL };
+	return off_path_miss(arena, fault, copy, path);
+}
+
+static const char *add_exact_misses(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault,
+				    const char *name, cv_strings *others)
+{
+	const cv_copies *copies = cv_layout_namesakes(fault->world->layout, name);
+	const struct cv_node *shown = fault->pick.opening && fault->pick.refusal ? fault->pick.opening->node : NULL;
+	const char *fix = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < copies->count && i < MOST_COPIES_TRIED && count < MOST_NEAR_MISSES; i++) {
+		const struct cv_copy *copy = copies->items[i];
+		const struct cv_file *file = copy->target ? copy->target->file : NULL;
+
+		if (!is_visible(fault, copy) || (shown && copy->target == shown) || (copy->by_soname && has_link(copy)))
+			continue;
+		if (strcmp(copy->name, name) != 0) {
+			if (file && cv_text_equal(file->binary->host.soname ?: copy->name, copy->name) &&
+			    !cv_driver_is_stub(file))
+				cv_vec_push(check->arena, others, copy->name);
+			continue;
+		}
+
+		struct near_miss miss = exact_miss(check->arena, fault, copy);
+
+		cv_explain_detail(check, finding, "near miss: %s", miss.text);
+		shown = copy->target;
+		fix = fix ?: miss.fix;
+		count++;
+	}
+	return fix;
+}
+
+const char *cv_explain_near_misses(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault)
+{
+	const char *name = cv_path_base(fault->name->text);
+	const char *of_jetpack = cv_supply_jetpack_soname(fault->world, fault->name);
+	size_t stem = cv_soname_stem(name);
+	cv_strings others = { 0 };
+	const char *fix = add_exact_misses(check, finding, fault, name, &others);
+
+	if (of_jetpack && *of_jetpack)
+		cv_vec_push(check->arena, &others, of_jetpack);
+	cv_vec_each(captured, &check->target->libraries) {
+		if (!fault->world->is_container && strncmp(captured->soname, name, stem) == 0 &&
+		    cv_soname_stem(captured->soname) == stem && (captured->host.exports_known || !captured->path))
+			cv_vec_push(check->arena, &others, captured->soname);
+	}
+	cv_strings_sort_unique(&others);
+	if (!others.count)
+		return fix;
+
+	const char *list = cv_text_list(check->arena, &others, MOST_NEAR_MISSES);
+
+	cv_explain_detail(check, finding, "near miss: %s", list);
+	if (!fix)
+		finding->message = cv_arena_printf(check->arena, "%s; there is only %s", finding->message, list);
+	return fix   ?:
+		       cv_arena_printf(check->arena, "build against %s, or install %s", others.items[others.count - 1],
+				       name);
+}
+
+static bool has_what_is_lacking(const struct cv_fault *fault, const struct cv_host *host)
+{
+	cv_vec_each(node, &fault->nodes) {
+		if (!cv_strings_contain(&host->version_definitions, *node))
+			return false;
+	}
+	return !fault->import || cv_host_defines(host, fault->import);
+}
+
+static const struct cv_removed *deleted_copy(const struct cv_fault *fault, const char *name)
+{
+	const cv_copies *copies = cv_layout_namesakes(fault->world->layout, name);
+
+	for (size_t i = 0; i < copies->count && i < MOST_COPIES_TRIED; i++) {
+		const struct cv_copy *copy = copies->items[i];
+
+		if (copy->removed && is_visible(fault, copy) && strcmp(copy->name, name) == 0 &&
+		    has_what_is_lacking(fault, &copy->removed->binary->host))
+			return copy->removed;
+	}
+	return NULL;
+}
+
+void cv_explain_better_copy(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault)
+{
+	const struct cv_host *host = &fault->file->binary->host;
+	const struct cv_removed *removed = fault->name ? deleted_copy(fault, fault->name->text) : NULL;
+
+	/* An unversioned symbol may be meant for any library that the file needs. */
+	for (size_t i = 0; !fault->name && !removed && i < host->needs.count && i < MOST_COPIES_TRIED; i++)
+		removed = deleted_copy(fault, host->needs.items[i].soname);
+	if (fault->other)
+		cv_explain_detail(check, finding, "near miss: %s has it, but is not loaded", fault->other->path);
+	if (removed)
+		cv_explain_detail(check, finding, "near miss: a newer copy, /%s, was deleted by layer %u",
+				  removed->name, removed->removed_by);
+}

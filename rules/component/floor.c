@@ -1,0 +1,134 @@
+#include "rules/component/floor.h"
+
+#include <string.h>
+
+#include "formats/base/text.h"
+#include "rules/data/catalog.h"
+#include "rules/data/symbols.h"
+
+struct cv_floor cv_floor_of_node(const char *node)
+{
+	static const char *const series[][2] = { { "GLIBC_", "glibc" },
+						 { "GLIBCXX_", "GLIBCXX" },
+						 { "CXXABI_", "CXXABI" } };
+
+	/* Asked for by packed relocations, which glibc 2.36 was the first to read. */
+	if (strcmp(node, "GLIBC_ABI_DT_RELR") == 0)
+		node = "GLIBC_2.36";
+	for (size_t i = 0; i < CV_COUNT(series); i++) {
+		struct cv_version version = cv_version_parse(cv_text_after(node, series[i][0]));
+
+		if (cv_version_known(version))
+			return (struct cv_floor){ .library = series[i][1], .title = series[i][1], .version = version };
+	}
+	return (struct cv_floor){ 0 };
+}
+
+const struct cv_floor *cv_floors_find(const cv_floors *floors, const char *library)
+{
+	cv_vec_each(floor, floors) {
+		if (strcmp(floor->library, library) == 0)
+			return floor;
+	}
+	return NULL;
+}
+
+/* Of equal floors the first stays. */
+static void raise_floor(cv_floors *floors, struct cv_arena *arena, const struct cv_file *file, struct cv_floor floor)
+{
+	if (!floor.library || !cv_version_known(floor.version))
+		return;
+	floor.file = file;
+	cv_vec_each(old, floors) {
+		if (strcmp(old->library, floor.library) != 0)
+			continue;
+		if (cv_version_compare(floor.version, old->version) > 0)
+			*old = floor;
+		return;
+	}
+	cv_vec_push(arena, floors, floor);
+}
+
+/* Only these families number their SONAMEs as they do their releases. */
+static struct cv_floor floor_of_soname(const char *soname)
+{
+	static const char *families[] = { "cublas", "cudart", "cudnn", "nccl", "nvjitlink", "tensorrt" };
+	const struct cv_catalog_row *row = cv_catalog_find(soname);
+	struct cv_version version = cv_version_parse(cv_soname_ending(soname));
+
+	if (!row || !row->family || !cv_version_known(version) ||
+	    !cv_strings_contain(&(cv_strings){ families, CV_COUNT(families), 0 }, row->family))
+		return (struct cv_floor){ 0 };
+	return (struct cv_floor){ row->family, row->title, cv_version_of(version.part[0], version.part[1]), NULL,
+				  NULL };
+}
+
+static struct cv_floor floor_of_import(const struct cv_host *host, const struct cv_import *import)
+{
+	const struct cv_symbol_history *history = cv_symbols_of_import(host, import);
+	const struct cv_catalog_row *row = history ? cv_catalog_find(history->library) : NULL;
+
+	if (!row || !history->exact || import->weak)
+		return (struct cv_floor){ 0 };
+	return (struct cv_floor){ row->family, row->title, history->first, import->name, NULL };
+}
+
+static const char *symbol_of_node(const struct cv_host *host, const char *node)
+{
+	cv_vec_each(import, &host->imports) {
+		if (cv_text_equal(import->version, node))
+			return import->name;
+	}
+	return NULL;
+}
+
+static void add_file(cv_floors *floors, struct cv_arena *arena, const struct cv_file *file)
+{
+	const struct cv_host *host = &file->binary->host;
+	cv_floors own = { 0 };
+
+	cv_vec_each(need, &host->needs) {
+		raise_floor(floors, arena, file, floor_of_soname(need->soname));
+		cv_vec_each(version, &need->versions) {
+			struct cv_floor floor = cv_floor_of_node(version->name);
+
+			/* The node stands in for the symbol until the highest is known, so imports are searched once.
+			 */
+			floor.symbol = version->name;
+			if (!version->weak && !cv_text_starts(need->soname, "libgcc_s"))
+				raise_floor(&own, arena, file, floor);
+		}
+	}
+	cv_vec_each(floor, &own) {
+		floor->symbol = symbol_of_node(host, floor->symbol);
+		raise_floor(floors, arena, file, *floor);
+	}
+	cv_vec_each(import, &host->imports)
+		raise_floor(floors, arena, file, floor_of_import(host, import));
+}
+
+static int compare_floors(const void *left, const void *right)
+{
+	return strcmp(((const struct cv_floor *)left)->library, ((const struct cv_floor *)right)->library);
+}
+
+cv_floors cv_floors_of_file(struct cv_arena *arena, const struct cv_file *file)
+{
+	cv_floors floors = { 0 };
+
+	add_file(&floors, arena, file);
+	cv_vec_sort(&floors, compare_floors);
+	return floors;
+}
+
+cv_floors cv_floors_of_inventory(struct cv_arena *arena, const struct cv_inventory *inventory)
+{
+	cv_floors floors = { 0 };
+
+	cv_vec_each(file, &inventory->files) {
+		if (cv_file_is_subject(*file))
+			add_file(&floors, arena, *file);
+	}
+	cv_vec_sort(&floors, compare_floors);
+	return floors;
+}

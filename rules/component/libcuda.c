@@ -1,0 +1,123 @@
+#include "rules/component/libcuda.h"
+
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+#include "rules/data/catalog.h"
+
+bool cv_driver_is_libcuda(const struct cv_file *file)
+{
+	CV_PATTERN(libcuda, "^libcuda(-[0-9a-f]{8})*\\.so(\\.|$)");
+	const struct cv_host *host = &file->binary->host;
+	const char *name = cv_soname_of(file);
+
+	if (host->type != CV_HOST_LIBRARY)
+		return false;
+	return (cv_text_starts(name, "libcuda") && cv_pattern_test(&libcuda, name)) ||
+	       cv_host_mark(host, "libcuda-stub") || cv_host_mark(host, "libcuda-driver");
+}
+
+bool cv_driver_is_stub(const struct cv_file *file)
+{
+	const struct cv_host *host = &file->binary->host;
+
+	return cv_host_mark(host, "libcuda-stub") ||
+	       (!cv_host_mark(host, "libcuda-driver") && cv_path_has_part(file->name, "stubs"));
+}
+
+/* Whether @file lies in an archive or a directory that has a NIF, or in a priv directory of an image. */
+static bool is_with_nif(const struct cv_file *file)
+{
+	const struct cv_volume *volume = file->volume;
+
+	if (volume->system)
+		return cv_path_has_part(file->name, "priv");
+	cv_vec_each(node, &volume->nodes) {
+		if ((*node)->file && (*node)->file->binary->host.nif)
+			return true;
+	}
+	return false;
+}
+
+bool cv_driver_is_bundled(const struct cv_file *file)
+{
+	const struct cv_package *package = file->package ?: file->volume->package;
+	const char *type = package ? package->type : NULL;
+
+	if (cv_text_equal(type, "pypi") || cv_text_equal(type, "hex") || cv_text_equal(type, "otp"))
+		return true;
+	return cv_text_equal(file->volume->kind, "wheel") || is_with_nif(file);
+}
+
+static const char *first_group(struct cv_pattern *pattern, struct cv_arena *arena, const char *subject)
+{
+	cv_strings groups;
+
+	return subject && cv_pattern_match(pattern, arena, subject, &groups) ? groups.items[1] : NULL;
+}
+
+static struct cv_compat describe(struct cv_arena *arena, const struct cv_file *file)
+{
+	CV_PATTERN(noted_level, "(?i)\"CUDA Version\"\\s*:\\s*\"?([0-9]+\\.[0-9]+)");
+	CV_PATTERN(noted_branches, "(?i)\"Driver\"\\s*:\\s*\\[([^]]*)]");
+	CV_PATTERN(directory_level, "cuda-([0-9]+\\.[0-9]+)/compat");
+	const char *note = file->binary->host.compat_note;
+	struct cv_compat compat = {
+		.driver = cv_version_parse(cv_soname_ending(cv_path_base(file->name))),
+		.level = cv_version_parse(first_group(&noted_level, arena, note)),
+		.branches = cv_strings_split(arena, first_group(&noted_branches, arena, note), ",\" \t\r\n"),
+	};
+
+	if (compat.driver.part[0] < CV_LOWEST_DRIVER_BRANCH)
+		compat.driver = (struct cv_version){ 0 };
+
+	const struct cv_cuda_release *release =
+		cv_version_known(compat.driver) ? cv_facts_release_of_driver(compat.driver) : NULL;
+
+	if (!cv_version_known(compat.level))
+		compat.level =
+			release ? release->cuda : cv_version_parse(first_group(&directory_level, arena, file->path));
+	return compat;
+}
+
+static enum cv_compat_fit fit_on_jetson(struct cv_arena *arena, const struct cv_compat *compat,
+					const struct cv_target *target)
+{
+	int order = cv_version_compare(compat->level, target->cuda);
+
+	if (order <= 0)
+		return order ? CV_COMPAT_OLDER : CV_COMPAT_UNJUDGED;
+	return cv_strings_contain(&target->compat_levels, cv_version_text(arena, compat->level)) ? CV_COMPAT_SUITS :
+												   CV_COMPAT_UNLISTED;
+}
+
+static enum cv_compat_fit fit_of(struct cv_arena *arena, const struct cv_compat *compat, const struct cv_target *target)
+{
+	if (!cv_version_known(compat->level) || !cv_version_known(target->cuda))
+		return CV_COMPAT_UNJUDGED;
+	if (cv_target_is_tegra(target))
+		return fit_on_jetson(arena, compat, target);
+
+	const struct cv_cuda_release *release = cv_facts_release(target->cuda);
+	unsigned branch = target->driver.part[0] ?: release ? release->driver_branch : 0;
+	int order = branch && cv_version_known(compat->driver) ? CV_COMPARE(compat->driver.part[0], branch) :
+								 cv_version_compare(compat->level, target->cuda);
+
+	if (order <= 0)
+		return order ? CV_COMPAT_OLDER : CV_COMPAT_UNJUDGED;
+	if (cv_text_equal(target->gpu_class, "geforce"))
+		return CV_COMPAT_WRONG_GPU;
+	if (compat->branches.count && !cv_strings_contain(&compat->branches, cv_arena_printf(arena, "%u", branch)))
+		return CV_COMPAT_UNLISTED;
+	return CV_COMPAT_SUITS;
+}
+
+struct cv_compat cv_driver_compat(struct cv_arena *arena, const struct cv_file *file, const struct cv_target *target)
+{
+	struct cv_compat compat = describe(arena, file);
+
+	compat.fit = fit_of(arena, &compat, target);
+	return compat;
+}

@@ -1,0 +1,313 @@
+#include "rules/model/loader/directory.h"
+
+#include <string.h>
+
+#include "formats/base/buffer.h"
+#include "formats/base/path.h"
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+
+/* In the memory of a directory, for a name that is not there. */
+static struct cv_opening absent;
+
+static const char *triplet_of(struct cv_arena *arena, const char *machine)
+{
+	static const char *const irregular[][2] = {
+		{ "i686", "i386-linux-gnu" },
+		{ "arm", "arm-linux-gnueabihf" },
+		{ "ppc64le", "powerpc64le-linux-gnu" },
+	};
+
+	for (size_t i = 0; i < CV_COUNT(irregular); i++) {
+		if (cv_text_starts(machine, irregular[i][0]))
+			return irregular[i][1];
+	}
+	return cv_arena_printf(arena, "%s-linux-gnu", machine ?: "unknown");
+}
+
+cv_strings cv_directory_defaults(struct cv_arena *arena, const struct cv_host *host, const char *os_id)
+{
+	/* Any other distribution may be a descendant of Debian, so it gets both layouts. */
+	bool has_lib64 = host->bits == 64 && !cv_text_equal(os_id, "debian") && !cv_text_equal(os_id, "ubuntu");
+	const char *triplet = triplet_of(arena, host->machine);
+	const char *list = cv_arena_printf(arena, "%s/lib/%s:/usr/lib/%s:/lib:/usr/lib",
+					   has_lib64 ? "/lib64:/usr/lib64:" : "", triplet, triplet);
+
+	return cv_strings_split(arena, list, ":");
+}
+
+static const struct cv_node *resolve(const struct cv_world *world, const struct cv_volume *volume, const char *path)
+{
+	return cv_volume_resolve(volume, path, world->layout->link_hops);
+}
+
+/* The directory that was not read and that @path, which does not resolve, lies under; or NULL. */
+static const struct cv_node *unread_parent(const struct cv_world *world, const struct cv_volume *volume,
+					   const char *path)
+{
+	CV_AUTO(buffer) struct cv_buffer parent = { 0 };
+
+	if (!world->layout->has_unread_directories)
+		return NULL;
+	for (size_t length; *path; path += length) {
+		length = 1 + strcspn(path + 1, "/");
+		cv_buffer_append(&parent, path, length);
+
+		const struct cv_node *node = resolve(world, volume, parent.data);
+
+		if (!node || (node->unread && node->type == CV_NODE_DIRECTORY))
+			return node;
+	}
+	return NULL;
+}
+
+static void add_spot(struct cv_world *world, struct cv_directory *directory, const struct cv_volume *volume,
+		     const char *path)
+{
+	/* Every x86-64 machine that can host a GPU that is still supported has these levels. */
+	static const char *const variants[] = { "glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v2" };
+	const struct cv_node *node = resolve(world, volume, path) ?: unread_parent(world, volume, path);
+
+	if (!node || node->type != CV_NODE_DIRECTORY)
+		return;
+	for (size_t i = 0; i < CV_COUNT(variants); i++) {
+		const struct cv_node *variant =
+			resolve(world, volume, cv_path_join(world->arena, node->name, variants[i]));
+
+		if (variant)
+			cv_vec_push(world->arena, &directory->spots, ((struct cv_spot){ volume, variant->name }));
+	}
+	cv_vec_push(world->arena, &directory->spots, ((struct cv_spot){ volume, node->name }));
+}
+
+static bool climbs_out(const char *path)
+{
+	size_t depth = 0;
+
+	for (size_t length; *path; path += length + (path[length] == '/')) {
+		length = strcspn(path, "/");
+		if (length == 2 && strncmp(path, "..", 2) == 0) {
+			if (depth-- == 0)
+				return true;
+		} else if (length > 1 || (length == 1 && *path != '.')) {
+			depth++;
+		}
+	}
+	return false;
+}
+
+/* Inputs that were given from one disk lie to each other as they do there. */
+static void add_disk_spots(struct cv_world *world, struct cv_directory *directory, const char *path)
+{
+	const char *plain = directory->disk_path = cv_path_normalize(world->arena, path);
+
+	for (const char *top = plain;; top = cv_path_directory(world->arena, top)) {
+		const struct cv_volume *volume = cv_map_get(&world->layout->volumes_by_disk_path, top);
+		const char *inside = cv_text_after(path + strspn(path, "/"), top);
+
+		/* Inside an input, ".." after a link goes where the link leads. */
+		if (!inside || (*top && *inside && *inside != '/') || climbs_out(inside))
+			inside = plain + strlen(top);
+		if (volume && !cv_volume_is_container(volume))
+			add_spot(world, directory, volume, inside);
+		if (!*top)
+			return;
+	}
+}
+
+/* What is installed in one site-packages shares its directories. @path is normalised. */
+static void add_site_spots(struct cv_world *world, struct cv_directory *directory, const struct cv_volume *volume,
+			   const struct cv_site *own, const char *path)
+{
+	const char *inside = cv_text_after(path, own->path);
+
+	if (!inside || (*own->path && *inside && *inside != '/'))
+		return;
+	world->steps += world->layout->sites.count;
+	cv_vec_each(site, &world->layout->sites) {
+		if ((*site)->volume != volume && (*site)->volume != world->root && cv_sites_are_shared(own, *site))
+			add_spot(world, directory, (*site)->volume, cv_path_join(world->arena, (*site)->path, inside));
+	}
+}
+
+/* The directory filed under @key, and whether it is new. */
+static bool intern(struct cv_world *world, const char *key, struct cv_directory **directory)
+{
+	if ((*directory = cv_map_get(&world->directories, key)))
+		return false;
+	*directory = cv_arena_new(world->arena, struct cv_directory);
+	cv_map_put(&world->directories, world->arena, cv_arena_string(world->arena, key), *directory);
+	return true;
+}
+
+/* Outside a container the working directory is cuvet's own, from which the inputs were named. */
+static void add_relative_spots(struct cv_world *world, struct cv_directory *directory, const char *path)
+{
+	const char *wanted = cv_path_normalize(world->arena, path);
+
+	cv_vec_each(volume, &world->layout->directories) {
+		const char *top = cv_path_normalize(world->arena, (*volume)->path);
+		const char *inside = (*volume)->path[0] == '/' ? NULL : cv_text_after(wanted, top);
+
+		if (inside && (!*top || !*inside || *inside == '/'))
+			add_spot(world, directory, *volume, inside);
+	}
+}
+
+struct cv_directory *cv_directory_at(struct cv_world *world, const char *path)
+{
+	const struct cv_image *image = world->is_container ? world->root->image : NULL;
+	struct cv_directory *directory;
+
+	if (path[0] != '/' && world->is_container)
+		path = cv_arena_printf(world->arena, "%s/%s",
+				       image && image->working_directory ? image->working_directory : "", path);
+	if (!intern(world, path[0] == '/' ? path : cv_arena_printf(world->arena, "./%s", path), &directory))
+		return directory;
+	directory->shown = cv_arena_string(world->arena, *path ? path : ".");
+	if (path[0] != '/') {
+		add_relative_spots(world, directory, path);
+		return directory;
+	}
+	cv_vec_each(package, &world->layout->system_packages) {
+		if (!world->is_container || (*package)->input->role == CV_ROLE_WITH)
+			add_spot(world, directory, *package, path);
+	}
+	if (world->root)
+		add_spot(world, directory, world->root, path);
+	if (!world->is_container)
+		add_disk_spots(world, directory, path);
+	return directory;
+}
+
+static const char *shown_in(struct cv_arena *arena, const struct cv_volume *volume, const char *path, bool is_outside)
+{
+	if (is_outside)
+		return cv_arena_printf(arena, "%s%s", *volume->prefix ? volume->prefix : "./", path + (*path == '/'));
+	path = cv_path_normalize(arena, path);
+	return volume->system ? cv_arena_printf(arena, "/%s", path) : cv_volume_path_of(arena, volume, path);
+}
+
+/* The directory at @suffix, which is what follows "$ORIGIN", from that of @owner. */
+static struct cv_directory *from_origin(struct cv_world *world, const struct cv_opening *owner, const char *suffix)
+{
+	CV_AUTO(buffer) struct cv_buffer key = { 0 };
+	struct cv_arena *arena = world->arena;
+	const struct cv_volume *volume = owner->origin.volume;
+	struct cv_directory *directory;
+
+	cv_buffer_printf(&key, "%p/%s%s", (const void *)volume, owner->origin.path, suffix);
+	if (!intern(world, key.data, &directory))
+		return directory;
+
+	const char *path = cv_arena_printf(arena, "%s%s", owner->origin.path, suffix);
+	const char *disk_path = volume->input->disk_path;
+	bool is_file = cv_text_equal(volume->kind, "file");
+	bool is_outside = !volume->system && (is_file || climbs_out(path));
+
+	directory->shown = shown_in(arena, volume, path, is_outside);
+	if (!is_outside)
+		add_spot(world, directory, volume, path);
+	if (!is_outside && owner->library->site)
+		add_site_spots(world, directory, volume, owner->library->site, cv_path_normalize(arena, path));
+	if (is_outside && disk_path && (is_file || cv_text_equal(volume->input->kind, "directory")))
+		add_disk_spots(world, directory,
+			       cv_arena_printf(arena, "%s%s/%s", disk_path, is_file ? "/.." : "", path));
+	return directory;
+}
+
+static const char *expand_tokens(struct cv_world *world, const struct cv_opening *owner, const char *path)
+{
+	CV_PATTERN(lib, "\\$(LIB\\b|\\{LIB})");
+	CV_PATTERN(platform, "\\$(PLATFORM\\b|\\{PLATFORM})");
+	const char *machine = owner->library->host->machine ?: "";
+	const char *multiarch = cv_path_join(world->arena, "lib", triplet_of(world->arena, machine));
+	bool is_multiarch = world->root && (resolve(world, world->root, multiarch) ||
+					    resolve(world, world->root, cv_path_join(world->arena, "usr", multiarch)));
+
+	path = cv_pattern_replace(&lib, world->arena, path, is_multiarch ? multiarch : "lib64");
+	return cv_pattern_replace(&platform, world->arena, path, machine);
+}
+
+struct cv_directory *cv_directory_expand(struct cv_world *world, const struct cv_opening *owner, const char *path)
+{
+	const char *suffix = cv_text_after(path, "$ORIGIN") ?: cv_text_after(path, "${ORIGIN}");
+
+	if (strchr(suffix ?: path, '$'))
+		path = expand_tokens(world, owner, suffix ?: path);
+	else
+		path = suffix ?: path;
+	if (suffix && owner->origin.volume)
+		return from_origin(world, owner, path);
+	return cv_directory_at(world, suffix ? "/nowhere" : path);
+}
+
+cv_directories cv_directories_expand(struct cv_world *world, const struct cv_opening *owner, const char *list,
+				     const char *separators)
+{
+	CV_AUTO(buffer) struct cv_buffer element = { 0 };
+	cv_directories directories = { 0 };
+
+	/* An empty element is the working directory, but an empty list has no elements. */
+	for (bool more = list && *list; more; list++) {
+		size_t length = strcspn(list, separators);
+
+		cv_buffer_resize(&element, 0);
+		cv_buffer_append(&element, list, length);
+		cv_vec_push(world->arena, &directories, cv_directory_expand(world, owner, cv_buffer_text(&element)));
+		list += length;
+		more = *list != '\0';
+	}
+	return directories;
+}
+
+static struct cv_opening *open_in_spot(struct cv_world *world, struct cv_spot spot, const char *name)
+{
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+
+	cv_buffer_puts(&path, spot.path);
+	cv_buffer_puts(&path, *spot.path ? "/" : "");
+	cv_buffer_puts(&path, name);
+
+	const struct cv_node *node = cv_map_get(&spot.volume->by_name, path.data);
+
+	if (node && node->type == CV_NODE_SYMLINK) {
+		node = resolve(world, spot.volume, path.data) ?: unread_parent(world, spot.volume, path.data);
+	} else if (!node && world->layout->has_unread_directories) {
+		node = cv_map_get(&spot.volume->by_name, spot.path);
+		node = node && node->unread ? node : NULL;
+	}
+	return node ? cv_world_open(world, spot, node) : NULL;
+}
+
+static struct cv_opening *open_single_file(struct cv_world *world, const char *disk_path, const char *name)
+{
+	const struct cv_volume *volume =
+		cv_map_get(&world->layout->volumes_by_disk_path, cv_path_join(world->arena, disk_path, name));
+
+	if (!volume || !cv_text_equal(volume->kind, "file"))
+		return NULL;
+	cv_vec_each(node, &volume->nodes) {
+		if ((*node)->file)
+			return cv_world_open_file(world, (*node)->file);
+	}
+	return NULL;
+}
+
+struct cv_opening *cv_directory_open(struct cv_world *world, struct cv_directory *directory, const char *name)
+{
+	world->steps++;
+	if (!directory->spots.count && !directory->disk_path)
+		return NULL;
+
+	struct cv_opening *opening = cv_map_get(&directory->openings, name);
+
+	if (opening)
+		return opening == &absent ? NULL : opening;
+	if (directory->disk_path)
+		opening = open_single_file(world, directory->disk_path, name);
+	cv_vec_each(spot, &directory->spots)
+		opening = opening ?: open_in_spot(world, *spot, name);
+	cv_map_put(&directory->openings, world->arena, name, opening ?: &absent);
+	return opening;
+}

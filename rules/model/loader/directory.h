@@ -1,0 +1,25 @@
+/* Turns the paths that the loader is given into places in the inventory, across all that is installed together. */
+#ifndef CV_LOADER_DIRECTORY_H
+#define CV_LOADER_DIRECTORY_H
+
+#include "rules/model/loader/world.h"
+
+#define CV_MUSL_DEFAULTS "/lib:/usr/local/lib:/usr/lib"
+
+/** The directory at the absolute @path, or at @path from the working directory. It may have nothing in it. */
+struct cv_directory *cv_directory_at(struct cv_world *world, const char *path);
+
+/** The directory that @path names in the search path of @owner, with $ORIGIN, $LIB and $PLATFORM expanded. */
+struct cv_directory *cv_directory_expand(struct cv_world *world, const struct cv_opening *owner, const char *path);
+
+/** The same for each element of @list, which may be NULL, split at any of @separators. */
+cv_directories cv_directories_expand(struct cv_world *world, const struct cv_opening *owner, const char *list,
+				     const char *separators);
+
+/** What opening @name there gives; NULL when there is no such file. */
+struct cv_opening *cv_directory_open(struct cv_world *world, struct cv_directory *directory, const char *name);
+
+/** The directories that glibc's loader tries last for @host's CPU, on the distribution @os_id, which may be NULL. */
+cv_strings cv_directory_defaults(struct cv_arena *arena, const struct cv_host *host, const char *os_id);
+
+#endif

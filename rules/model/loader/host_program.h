@@ -1,0 +1,13 @@
+/* The program that loads a module. Its RPATH, its exports and its libraries are there before the module is. */
+#ifndef CV_LOADER_HOST_PROGRAM_H
+#define CV_LOADER_HOST_PROGRAM_H
+
+#include "rules/model/loader/world.h"
+
+/** The Python or the Erlang VM that would load @module; NULL when it is not at hand. */
+const struct cv_file *cv_host_program_of(struct cv_world *world, const struct cv_library *module);
+
+/** Whether @symbol is of the kind that an interpreter supplies to its modules. */
+bool cv_host_program_supplies(const char *symbol);
+
+#endif

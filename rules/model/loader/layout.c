@@ -1,0 +1,205 @@
+#include "rules/model/loader/layout.h"
+
+#include <string.h>
+
+#include "formats/base/buffer.h"
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "rules/data/catalog.h"
+#include "rules/model/python/dependency.h"
+
+static const cv_copies no_copies;
+
+bool cv_volume_is_container(const struct cv_volume *volume)
+{
+	return volume->system && volume->input->role == CV_ROLE_SUBJECT;
+}
+
+bool cv_volumes_coexist(const struct cv_volume *a, const struct cv_volume *b)
+{
+	if (a == b)
+		return true;
+	if (cv_volume_is_container(a) || cv_volume_is_container(b))
+		return a->input->role == CV_ROLE_WITH || b->input->role == CV_ROLE_WITH;
+	return !a->package || !b->package || strcasecmp(a->package->name, b->package->name) != 0;
+}
+
+bool cv_sites_are_shared(const struct cv_site *a, const struct cv_site *b)
+{
+	if (!a || !b)
+		return false;
+	return a->volume == b->volume ? a == b : cv_volumes_coexist(a->volume, b->volume);
+}
+
+const char *cv_volume_path_of(struct cv_arena *arena, const struct cv_volume *volume, const char *name)
+{
+	return *name ? cv_arena_printf(arena, "%s%s", volume->prefix, name) : volume->path;
+}
+
+static void add_site(struct cv_layout *layout, const struct cv_volume *volume, const char *path)
+{
+	const char *key = cv_arena_printf(layout->arena, "%p/%s", (const void *)volume, path);
+	struct cv_site *site;
+
+	if (cv_map_get(&layout->sites_by_path, key))
+		return;
+	site = cv_arena_new(layout->arena, struct cv_site);
+	*site = (struct cv_site){ volume, path };
+	cv_map_put(&layout->sites_by_path, layout->arena, key, site);
+	cv_vec_push(layout->arena, &layout->sites, site);
+}
+
+const struct cv_site *cv_layout_site(const struct cv_layout *layout, const struct cv_volume *volume, const char *name)
+{
+	CV_AUTO(buffer) struct cv_buffer key = { 0 };
+	const struct cv_site *site = NULL;
+
+	if (!layout->sites.count)
+		return NULL;
+	cv_buffer_printf(&key, "%p/", (const void *)volume);
+	for (size_t length = 0; !(site = cv_map_get(&layout->sites_by_path, key.data)) && *name; name += length) {
+		length = 1 + strcspn(name + 1, "/");
+		cv_buffer_append(&key, name, length);
+	}
+	return site;
+}
+
+/* Found by names of directories, which a saved report keeps, and by the metadata of what is installed. */
+static void find_sites(struct cv_layout *layout)
+{
+	cv_vec_each(volume, &layout->inventory->volumes) {
+		if ((*volume)->parent)
+			continue;
+		if (cv_text_equal((*volume)->kind, "wheel"))
+			add_site(layout, *volume, "");
+		cv_vec_each(node, &(*volume)->nodes) {
+			const char *base = (*node)->type == CV_NODE_DIRECTORY ? cv_path_base((*node)->name) : "";
+
+			if (strcmp(base, "site-packages") == 0 || strcmp(base, "dist-packages") == 0)
+				add_site(layout, *volume, (*node)->name);
+		}
+	}
+	cv_vec_each(each, &layout->inventory->packages) {
+		const struct cv_package *package = *each;
+		const char *name = package->volume ? cv_text_after(package->path, package->volume->prefix) : NULL;
+		const char *info = name && package->installed ? strstr(name, ".dist-info") : NULL;
+
+		if (info && !package->volume->parent && !cv_layout_site(layout, package->volume, name))
+			add_site(layout, package->volume,
+				 cv_path_directory(layout->arena,
+						   cv_arena_copy(layout->arena, name, (size_t)(info - name))));
+		if (package->volume && !package->volume->parent)
+			cv_map_put(&layout->packages_by_name, layout->arena,
+				   cv_dependency_name(layout->arena, package->name), package);
+	}
+}
+
+static void file_under(struct cv_map *map, struct cv_arena *arena, const char *key, const struct cv_copy *copy)
+{
+	cv_copies *copies = cv_map_get(map, key);
+
+	if (!copies) {
+		copies = cv_arena_new(arena, cv_copies);
+		cv_map_put(map, arena, key, copies);
+	}
+	cv_vec_push(arena, copies, copy);
+}
+
+static void add_copy(struct cv_layout *layout, struct cv_copy facts)
+{
+	struct cv_arena *arena = layout->arena;
+	struct cv_copy *copy = cv_arena_new(arena, struct cv_copy);
+
+	*copy = facts;
+	if (copy->node) {
+		copy->site = cv_layout_site(layout, copy->volume, copy->node->name);
+		file_under(&layout->copies_by_name, arena, copy->name, copy);
+	}
+	file_under(&layout->copies_by_stem, arena, cv_arena_copy(arena, copy->name, cv_soname_stem(copy->name)), copy);
+}
+
+static void add_node(struct cv_layout *layout, const struct cv_volume *volume, const struct cv_node *node)
+{
+	const struct cv_host *host = node->file ? &node->file->binary->host : NULL;
+	struct cv_copy copy = { .name = cv_path_base(node->name), .volume = volume, .node = node, .target = node };
+
+	layout->has_unread_directories |= node->type == CV_NODE_DIRECTORY && node->unread;
+	if (node->type == CV_NODE_DIRECTORY ||
+	    (!copy.name[cv_soname_stem(copy.name)] && !(host && host->type == CV_HOST_LIBRARY)))
+		return;
+	if (node->type == CV_NODE_SYMLINK)
+		copy.target = cv_volume_resolve(volume, node->name, layout->link_hops);
+	add_copy(layout, copy);
+	if (host && host->soname && strcmp(host->soname, copy.name) != 0) {
+		copy.name = host->soname;
+		copy.by_soname = true;
+		add_copy(layout, copy);
+	}
+}
+
+static void add_volume(struct cv_layout *layout, const struct cv_volume *volume)
+{
+	struct cv_arena *arena = layout->arena;
+	const char *disk_path = volume->input->disk_path;
+	bool is_directory = cv_text_equal(volume->kind, "directory") || cv_text_equal(volume->kind, "rootfs");
+
+	if (volume->input->role == CV_ROLE_SYSROOT && !layout->sysroot)
+		layout->sysroot = volume;
+	if (cv_text_equal(volume->kind, "deb") || cv_text_equal(volume->kind, "rpm"))
+		cv_vec_push(arena, &layout->system_packages, volume);
+	if (is_directory && cv_text_equal(volume->input->kind, volume->kind) &&
+	    strcmp(volume->path, volume->input->path) == 0)
+		cv_vec_push(arena, &layout->directories, volume);
+	else if (!cv_text_equal(volume->kind, "file"))
+		disk_path = NULL;
+	else if (disk_path && volume->nodes.count)
+		disk_path = cv_arena_printf(arena, "%s/%s", cv_path_directory(arena, disk_path),
+					    cv_path_base(volume->path));
+	if (disk_path)
+		cv_map_put(&layout->volumes_by_disk_path, arena, cv_path_normalize(arena, disk_path), volume);
+
+	cv_vec_each(node, &volume->nodes)
+		add_node(layout, volume, *node);
+	if (!volume->image)
+		return;
+	cv_vec_each(removed, &volume->image->removed) {
+		const char *name = removed->binary->host.soname ?: cv_path_base(removed->name);
+
+		add_copy(layout, (struct cv_copy){ .name = name, .volume = volume, .removed = removed });
+	}
+}
+
+void cv_layout_init(struct cv_layout *layout, struct cv_arena *arena, const struct cv_inventory *inventory,
+		    uint64_t link_hops)
+{
+	*layout = (struct cv_layout){ .arena = arena, .inventory = inventory, .link_hops = link_hops };
+	layout->erlang = cv_erlang_runtimes_of(arena, inventory);
+	find_sites(layout);
+	cv_vec_each(volume, &inventory->volumes) {
+		if (!(*volume)->parent)
+			add_volume(layout, *volume);
+	}
+	layout->components = cv_arena_alloc(arena, inventory->files.count, sizeof(void *));
+	cv_vec_each(component, &inventory->components) {
+		if (!component->linked_statically)
+			layout->components[component->file->index] = component;
+	}
+}
+
+const cv_copies *cv_layout_copies(const struct cv_layout *layout, const char *name)
+{
+	return cv_map_get(&layout->copies_by_name, name) ?: &no_copies;
+}
+
+const cv_copies *cv_layout_namesakes(const struct cv_layout *layout, const char *name)
+{
+	CV_AUTO(buffer) struct cv_buffer stem = { 0 };
+
+	cv_buffer_append(&stem, name, cv_soname_stem(name));
+	return cv_map_get(&layout->copies_by_stem, cv_buffer_text(&stem)) ?: &no_copies;
+}
+
+bool cv_layout_has_package(const struct cv_layout *layout, const char *name)
+{
+	return cv_map_get(&layout->packages_by_name, name) != NULL;
+}

@@ -1,0 +1,78 @@
+/* One process in the model: a root, the program that hosts it, and all that the loader maps for them. */
+#ifndef CV_LOADER_PROCESS_H
+#define CV_LOADER_PROCESS_H
+
+#include "rules/model/loader/load_fault.h"
+#include "rules/model/start/roots.h"
+
+#define CV_NO_MEMBER SIZE_MAX
+
+/* A chain of more files keeps only its root and its end. */
+#define CV_LONGEST_CHAIN 32
+
+struct cv_mapping {
+	struct cv_library *library;
+	struct cv_pick pick;
+	size_t parent;			  /* that asked for it; CV_NO_MEMBER for the root and its host */
+	const struct cv_lineage *lineage; /* that its own requests inherit */
+	bool is_expanded;
+	bool is_skipped;
+};
+
+/** What all processes add up to, for one file. */
+struct cv_file_state {
+	bool is_visited;
+	bool is_reached;
+	const struct cv_file *loaded_by;
+	const struct cv_file *root;
+	const struct cv_library *driver; /* the libcuda of the first process that has both */
+	bool uses_gpu;			 /* these two for a root, with all that it needs */
+	bool lacks_library;
+};
+
+/** What all processes add up to. */
+struct cv_outcome {
+	struct cv_arena *arena;
+	struct cv_file_state *files; /* by index */
+	cv_faults faults;
+	cv_strings assumed[CV_WAYS]; /* the names that came each way */
+	size_t serial;		     /* numbers processes and bindings */
+};
+
+struct cv_process {
+	struct cv_outcome *outcome;
+	struct cv_world *world;
+	const struct cv_file *root;
+	enum cv_root_kind kind;
+	size_t serial;
+	bool is_judged; /* false for code that another rule rejects outright */
+	bool is_musl;
+	bool is_hasty; /* these three: see shortcut.h */
+	bool has_skipped;
+	bool has_given_up;
+	struct cv_arena scratch;
+	CV_VEC(struct cv_mapping) members;  /* in the order of loading */
+	CV_VEC(struct cv_library *) opaque; /* the members whose exports are not known */
+	const struct cv_lineage *program;   /* the main program, if it has an RPATH */
+	size_t judged;			    /* how many members have been */
+	bool in_host;			    /* while the hosting program is being loaded */
+	bool in_dlopen;			    /* while what may be opened later is */
+};
+
+/** Loads @root, which has a @kind unless it is only tried for the sake of warnings, and adds to @outcome. */
+void cv_process_run(struct cv_outcome *outcome, struct cv_world *world, const struct cv_file *root,
+		    enum cv_root_kind kind);
+
+static inline bool cv_process_goes_on(const struct cv_process *process)
+{
+	return !process->has_given_up && !cv_world_is_exhausted(process->world);
+}
+
+/** The member that answers to @name; NULL when none does. */
+const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name);
+
+/** Adds a fault of the member at @index. When @name is loaded, that library is its provider. @name may be NULL. */
+struct cv_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
+				      struct cv_name *name);
+
+#endif

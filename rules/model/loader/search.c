@@ -1,0 +1,326 @@
+#include "rules/model/loader/search.h"
+
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+#include "rules/model/loader/supply.h"
+#include "rules/model/start/roots.h"
+
+#define ELF_HEADER_SIZE(bits) ((bits) == 32 ? 52U : 64U)
+
+/* What all files of one CPU and C library share. */
+struct system_paths {
+	bool is_musl;
+	cv_directories library_path;
+	cv_directories defaults;
+};
+
+struct cv_route {
+	const struct system_paths *system;
+	cv_directories rpath; /* none when there is a RUNPATH */
+	cv_directories runpath;
+	struct cv_map answers; /* by name: the part of the search that comes after the RPATHs */
+};
+
+struct search {
+	struct cv_world *world;
+	const struct cv_request *request;
+	const struct cv_host *host;
+	struct cv_pick pick;
+	bool saw_other_class;
+};
+
+bool cv_search_is_musl(const struct cv_world *world, const struct cv_host *host)
+{
+	if (host->interpreter)
+		return strstr(host->interpreter, "ld-musl-") != NULL;
+	cv_vec_each(need, &host->needs) {
+		if (cv_text_starts(need->soname, "libc.musl-") || strcmp(need->soname, "libc.so") == 0)
+			return true;
+		if (strcmp(need->soname, "libc.so.6") == 0)
+			return false;
+	}
+	return world->has_musl && !world->has_glibc;
+}
+
+static cv_strings default_paths(const struct cv_world *world, const struct cv_host *host, bool is_musl)
+{
+	const struct cv_system *system = world->root ? world->root->system : NULL;
+
+	if (!world->root && !world->layout->system_packages.count)
+		return (cv_strings){ 0 };
+	if (!is_musl)
+		return cv_directory_defaults(world->arena, host, system ? system->os_id : NULL);
+
+	cv_strings paths = cv_strings_split(world->arena, CV_MUSL_DEFAULTS, ":");
+
+	if (system) {
+		cv_vec_each(path, &system->ld_conf)
+			cv_vec_push(world->arena, &paths, *path);
+	}
+	return paths;
+}
+
+static const struct system_paths *system_of(struct cv_world *world, struct cv_library *library)
+{
+	bool is_musl = cv_search_is_musl(world, library->host);
+	const char *key =
+		cv_arena_printf(world->arena, "%s %u %d", library->host->machine ?: "", library->host->bits, is_musl);
+	struct system_paths *system = cv_map_get(&world->systems, key);
+
+	if (system)
+		return system;
+
+	const char *list =
+		cv_roots_environment(world->is_container ? world->root : NULL, world->settings, "LD_LIBRARY_PATH");
+	cv_strings defaults = default_paths(world, library->host, is_musl);
+
+	system = cv_arena_new(world->arena, struct system_paths);
+	system->is_musl = is_musl;
+	system->library_path = cv_directories_expand(world, &(struct cv_opening){ .library = library }, list, ":;");
+	cv_vec_each(path, &defaults)
+		cv_vec_push(world->arena, &system->defaults, cv_directory_at(world, *path));
+	cv_map_put(&world->systems, world->arena, key, system);
+	return system;
+}
+
+static struct cv_route *route_of(struct cv_world *world, struct cv_opening *opening)
+{
+	const struct cv_host *host = opening->library->host;
+	struct cv_route *route = opening->route;
+
+	if (route)
+		return route;
+	route = opening->route = cv_arena_new(world->arena, struct cv_route);
+	route->system = system_of(world, opening->library);
+
+	/* musl has one kind of search path, which it passes on. */
+	bool is_runpath = host->runpath && !route->system->is_musl;
+
+	*(is_runpath ? &route->runpath : &route->rpath) =
+		cv_directories_expand(world, opening, host->runpath ?: host->rpath, ":");
+	return route;
+}
+
+bool cv_search_is_inherited(struct cv_world *world, struct cv_opening *opening)
+{
+	return opening->library->host && route_of(world, opening)->rpath.count;
+}
+
+/* Why the loader stops at @opening with an error; NULL when it does not. */
+static const char *refusal_of(const struct cv_opening *opening, const struct cv_host *requester)
+{
+	const struct cv_file *file = opening->library ? opening->library->file : NULL;
+	const struct cv_host *host = file ? &file->binary->host : NULL;
+
+	if (opening->node && opening->node->type == CV_NODE_DIRECTORY)
+		return "cannot read file data";
+	if (!host || !host->machine || !cv_text_equal(file->binary->format, "elf"))
+		return opening->node && opening->node->size < ELF_HEADER_SIZE(requester->bits) ? "file too short" :
+												 "invalid ELF header";
+	if (host->type == CV_HOST_PROGRAM && !host->soname)
+		return "cannot dynamically load";
+	if (host->type == CV_HOST_OBJECT)
+		return "only ET_DYN and ET_EXEC can be loaded";
+	return host->type == CV_HOST_OTHER ? "object file has no dynamic section" : NULL;
+}
+
+/* Whether the search ends in @directory. */
+static bool try_file(struct search *search, struct cv_directory *directory, const char *name, struct cv_pick pick)
+{
+	struct cv_opening *opening = cv_directory_open(search->world, directory, name);
+
+	if (!opening)
+		return false;
+
+	const struct cv_file *file = opening->library ? opening->library->file : NULL;
+	const struct cv_host *host = file ? &file->binary->host : NULL;
+
+	if (host && host->machine && cv_text_equal(file->binary->format, "elf") &&
+	    !cv_hosts_match(host, search->host)) {
+		search->saw_other_class |= host->bits != search->host->bits;
+		return false;
+	}
+	pick.directory = directory;
+	pick.opening = opening;
+	pick.refusal = refusal_of(opening, search->host);
+	if (pick.refusal && ((opening->node && opening->node->unread) || (file && file->damaged)))
+		pick = cv_supply_assume(search->world, search->request->name, CV_WAY_UNREAD);
+	search->pick = pick;
+	return true;
+}
+
+static void trace(const struct search *search, const char *what, const cv_directories *directories)
+{
+	enum { SHOWN = 8 };
+	struct cv_arena *arena = search->world->arena;
+	cv_strings shown = { 0 };
+
+	for (size_t i = 0; i < directories->count && i < SHOWN; i++)
+		cv_vec_push(arena, &shown, directories->items[i]->shown);
+	if (directories->count > SHOWN)
+		cv_vec_push(arena, &shown, cv_arena_printf(arena, "and %zu more", directories->count - SHOWN));
+	cv_vec_push(arena, search->request->trace,
+		    cv_arena_printf(arena, "%s: %s", what, cv_strings_join(arena, &shown, ", ")));
+}
+
+static bool try_directories(struct search *search, const cv_directories *directories, enum cv_way way,
+			    const struct cv_opening *owner)
+{
+	static const char *const names[CV_WAYS] = {
+		[CV_WAY_RPATH] = "the RPATH of ",
+		[CV_WAY_LIBRARY_PATH] = "LD_LIBRARY_PATH",
+		[CV_WAY_RUNPATH] = "the RUNPATH of ",
+		[CV_WAY_DEFAULT] = "the default directories",
+	};
+
+	if (search->request->trace && directories->count)
+		trace(search,
+		      cv_arena_printf(search->world->arena, "%s%s", names[way], owner ? owner->library->name : ""),
+		      directories);
+	cv_vec_each(directory, directories) {
+		if (try_file(search, *directory, search->request->name->text,
+			     (struct cv_pick){ .way = way, .owner = owner }))
+			return true;
+	}
+	return false;
+}
+
+static bool try_rpaths(struct search *search)
+{
+	const struct cv_lineage own = { search->request->requester, search->request->lineage };
+
+	if (search->host->runpath && !own.opening->route->system->is_musl)
+		return false;
+	for (const struct cv_lineage *at = &own; at; at = at->next) {
+		if (try_directories(search, &at->opening->route->rpath, CV_WAY_RPATH, at->opening))
+			return true;
+	}
+	return false;
+}
+
+static bool is_default_directory(const struct system_paths *system, const struct cv_directory *directory)
+{
+	cv_vec_each(each, &system->defaults) {
+		if (*each == directory)
+			return true;
+	}
+	return false;
+}
+
+/* The cache knows each entry's CPU, and offers the first that fits. If that file is gone, it offers no other. */
+static bool try_cache(struct search *search, const struct system_paths *system)
+{
+	struct cv_world *world = search->world;
+	const struct cv_request *request = search->request;
+
+	if (request->trace && world->root && world->root->system)
+		cv_vec_push(world->arena, request->trace,
+			    world->root->system->has_ld_cache ? "/etc/ld.so.cache" :
+								"/etc/ld.so.cache, which is absent");
+	for (const struct cv_cache_entry *entry = cv_map_get(&world->cache, request->name->text); entry;
+	     entry = entry->next) {
+		const char *path = cv_path_directory(world->arena, entry->path);
+		struct cv_directory *directory = cv_directory_at(world, *path ? path : "/");
+
+		if ((search->host->no_default_paths && is_default_directory(system, directory)) ||
+		    !cv_directory_open(world, directory, cv_path_base(entry->path)))
+			return false;
+		if (try_file(search, directory, cv_path_base(entry->path), (struct cv_pick){ .way = CV_WAY_CACHE }))
+			return true;
+	}
+	return false;
+}
+
+static bool try_system(struct search *search, const struct system_paths *system)
+{
+	if (!system->is_musl && try_cache(search, system))
+		return true;
+	return !search->host->no_default_paths && try_directories(search, &system->defaults, CV_WAY_DEFAULT, NULL);
+}
+
+/* All that follows the RPATHs. It depends on the requester alone. */
+static struct cv_pick search_rest(struct search *search, const struct cv_route *route)
+{
+	struct cv_world *world = search->world;
+	const struct cv_request *request = search->request;
+
+	if (try_directories(search, &route->system->library_path, CV_WAY_LIBRARY_PATH, NULL) ||
+	    try_directories(search, &route->runpath, CV_WAY_RUNPATH, request->requester))
+		return search->pick;
+
+	struct cv_pick pick = cv_supply_before_system(world, request);
+
+	if (pick.way)
+		return pick;
+	if (try_system(search, route->system)) {
+		bool is_default = is_default_directory(route->system, search->pick.directory);
+
+		return cv_supply_mounts_over(world, request, &search->pick, is_default) ?
+			       cv_supply_after_system(world, request) :
+			       search->pick;
+	}
+	pick = cv_supply_after_system(world, request);
+	if (!pick.way && search->saw_other_class)
+		pick.refusal = search->host->bits == 64 ? "wrong ELF class: ELFCLASS32" : "wrong ELF class: ELFCLASS64";
+	return pick;
+}
+
+static struct cv_pick search_path(struct search *search)
+{
+	struct cv_world *world = search->world;
+	struct cv_name *name = search->request->name;
+	const char *path = cv_path_directory(world->arena, name->text);
+	struct cv_directory *directory = cv_directory_expand(world, search->request->requester, *path ? path : "/");
+
+	if (try_file(search, directory, cv_path_base(name->text), (struct cv_pick){ .way = CV_WAY_PATH }))
+		return search->pick;
+
+	const struct cv_request by_base = { cv_world_name(world, cv_path_base(name->text)), search->request->requester,
+					    NULL, NULL };
+	struct cv_pick pick = cv_supply_after_system(world, &by_base);
+
+	/* A captured target lists names, not every path that leads to them. */
+	return pick.way == CV_WAY_PRELOADED || pick.way == CV_WAY_BESIDE ? (struct cv_pick){ 0 } : pick;
+}
+
+/* musl is one file, which answers to the names of all the parts of glibc. */
+static struct cv_pick search_musl(struct search *search, const struct cv_route *route)
+{
+	CV_PATTERN(itself, "^(lib(c|pthread|rt|m|dl|util|xnet)\\.|ld-musl-)");
+	struct cv_world *world = search->world;
+	const char *machine = cv_text_starts(search->host->machine, "arm") ? "armhf" : search->host->machine ?: "";
+	const char *loader = cv_arena_printf(world->arena, "ld-musl-%s.so.1", machine);
+
+	if (cv_pattern_test(&itself, search->request->name->text) &&
+	    try_file(search, cv_directory_at(world, "/lib"), loader, (struct cv_pick){ .way = CV_WAY_DEFAULT }))
+		return search->pick;
+	if (try_directories(search, &route->system->library_path, CV_WAY_LIBRARY_PATH, NULL) || try_rpaths(search))
+		return search->pick;
+	return search_rest(search, route);
+}
+
+struct cv_pick cv_search(struct cv_world *world, const struct cv_request *request)
+{
+	struct search search = { world, request, request->requester->library->host, { 0 }, false };
+	struct cv_route *route = route_of(world, request->requester);
+	const char *name = request->name->text;
+
+	if (strchr(name, '/'))
+		return search_path(&search);
+	if (route->system->is_musl)
+		return search_musl(&search, route);
+	if (try_rpaths(&search))
+		return search.pick;
+
+	struct cv_pick *answer = request->trace ? NULL : cv_map_get(&route->answers, name);
+
+	if (!answer) {
+		answer = cv_arena_new(world->arena, struct cv_pick);
+		*answer = search_rest(&search, route);
+		cv_map_put(&route->answers, world->arena, name, answer);
+	}
+	return *answer;
+}

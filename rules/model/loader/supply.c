@@ -1,0 +1,326 @@
+#include "rules/model/loader/supply.h"
+
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "rules/component/libcuda.h"
+
+typedef bool copy_filter(const struct cv_world *world, const struct cv_library *requester, const struct cv_copy *copy);
+
+static const struct cv_pick no_pick;
+
+struct cv_pick cv_supply_assume(struct cv_world *world, struct cv_name *name, enum cv_way way)
+{
+	if (!name->assumed)
+		name->assumed = cv_world_assume(world, name, (struct cv_version){ 0 });
+	return (struct cv_pick){ .way = way, .opening = name->assumed };
+}
+
+static bool is_driver(const struct cv_request *request)
+{
+	const struct cv_catalog_row *row = request->name->row;
+
+	return cv_catalog_in_kit(row, "driver") ||
+	       (cv_catalog_in_kit(row, "tegra") &&
+		cv_text_equal(request->requester->library->host->machine, "aarch64"));
+}
+
+static size_t common_start(const char *a, const char *b)
+{
+	size_t length = 0;
+
+	while (a[length] && a[length] == b[length])
+		length++;
+	return length;
+}
+
+/* Of the usable copies that @accepts, the one whose path is most like the requester's. */
+static const struct cv_copy *nearest_copy(struct cv_world *world, const struct cv_request *request,
+					  copy_filter *accepts)
+{
+	const struct cv_library *requester = request->requester->library;
+	const cv_copies *copies = cv_layout_copies(world->layout, request->name->text);
+	const struct cv_copy *nearest = NULL;
+	size_t best = 0;
+
+	world->steps += copies->count;
+	cv_vec_each(each, copies) {
+		const struct cv_copy *copy = *each;
+		const struct cv_file *file = copy->target ? copy->target->file : NULL;
+
+		if (!file || !accepts(world, requester, copy) ||
+		    !cv_hosts_match(&file->binary->host, requester->host) ||
+		    file->binary->host.type != CV_HOST_LIBRARY || cv_driver_is_stub(file))
+			continue;
+
+		size_t score = 1 + (requester->file ? 2 * common_start(file->path, requester->file->path) : 0) +
+			       !copy->by_soname;
+
+		if (score > best) {
+			best = score;
+			nearest = copy;
+		}
+	}
+	return nearest;
+}
+
+static struct cv_pick pick_copy(struct cv_world *world, const struct cv_copy *copy, enum cv_way way)
+{
+	if (!copy)
+		return no_pick;
+
+	struct cv_spot origin = { copy->volume, cv_path_directory(world->arena, copy->node->name) };
+
+	return (struct cv_pick){ .way = way, .opening = cv_world_open(world, origin, copy->target) };
+}
+
+static bool is_installed_with(const struct cv_world *world, const struct cv_library *requester,
+			      const struct cv_copy *copy)
+{
+	const struct cv_catalog_row *row = cv_catalog_find(copy->name);
+
+	(void)world;
+	if (copy->volume->input->role != CV_ROLE_WITH ||
+	    (requester->file && !cv_volumes_coexist(requester->file->volume, copy->volume)))
+		return false;
+
+	/* A whole toolkit has a compat directory, and a wheel may have a libgomp, that nobody meant to supply. */
+	if (cv_catalog_in_kit(row, "driver"))
+		return !copy->site && !strchr(copy->node->name, '/');
+	return !copy->site || !cv_catalog_in_kit(row, "system");
+}
+
+static bool is_in_same_site(const struct cv_world *world, const struct cv_library *requester,
+			    const struct cv_copy *copy)
+{
+	(void)world;
+	return cv_sites_are_shared(requester->site, copy->site);
+}
+
+/* Where nothing else is known of the machine, or an installer is still to run, being in the artifact is enough. */
+static bool is_beside(const struct cv_world *world, const struct cv_library *requester, const struct cv_copy *copy)
+{
+	const char *kind = copy->volume->kind;
+
+	if (!requester->file || copy->volume->input->role != CV_ROLE_SUBJECT ||
+	    !cv_volumes_coexist(requester->file->volume, copy->volume))
+		return false;
+	return !world->is_closed || copy->volume != requester->file->volume || cv_text_equal(kind, "deb") ||
+	       cv_text_equal(kind, "rpm") || cv_text_equal(kind, "conda");
+}
+
+const struct cv_copy *cv_supply_site_copy(struct cv_world *world, const struct cv_request *request)
+{
+	return request->requester->library->site && !is_driver(request) ?
+		       nearest_copy(world, request, is_in_same_site) :
+		       NULL;
+}
+
+const cv_dependencies *cv_supply_dependencies(struct cv_world *world, const struct cv_file *file)
+{
+	static const cv_dependencies none;
+	const struct cv_package *package = file ? file->package ?: file->volume->package : NULL;
+
+	if (!package || !cv_text_equal(package->type, "pypi"))
+		return &none;
+
+	const char *machine = file->binary->host.machine;
+	const char *key = cv_arena_printf(world->arena, "%p %s", (const void *)package, machine ?: "");
+	cv_dependencies *requirements = cv_map_get(&world->requirements, key);
+
+	if (!requirements) {
+		requirements = cv_arena_new(world->arena, cv_dependencies);
+		*requirements = cv_dependencies_of(world->arena, package, machine);
+		cv_map_put(&world->requirements, world->arena, key, requirements);
+	}
+	return requirements;
+}
+
+/* Whether installing the requester's package brings a wheel that is not among the inputs; with @name, one that has it.
+ */
+static bool awaits_dependency(struct cv_world *world, const struct cv_request *request, const char *name)
+{
+	const struct cv_file *file = request->requester->library->file;
+	const struct cv_package *package = file ? file->volume->package : NULL;
+
+	if (!package || package->installed)
+		return false;
+	if (!cv_text_equal(package->type, "pypi"))
+		return !name && package->requirements.count && !cv_text_equal(package->type, "hex");
+
+	const cv_dependencies *requirements = cv_supply_dependencies(world, file);
+
+	world->steps += requirements->count;
+	cv_vec_each(requirement, requirements) {
+		if (requirement->for_extra || cv_layout_has_package(world->layout, requirement->name))
+			continue;
+		/* NVIDIA's wheels hold nothing but what their names say. */
+		if (name ? cv_dependency_brings(requirement, name) :
+			   !cv_text_starts(requirement->name, "nvidia-") || !request->name->row)
+			return true;
+	}
+	return false;
+}
+
+/* The NVIDIA Container Toolkit adds an image's compat directory to the loader's cache when it suits the host. */
+static struct cv_pick pick_compat(struct cv_world *world, const struct cv_request *request)
+{
+	const char *path = cv_target_is_tegra(world->target) ? "/usr/local/cuda/compat_orin" : "/usr/local/cuda/compat";
+	struct cv_directory *directory = cv_directory_at(world, path);
+	struct cv_opening *opening = cv_directory_open(world, directory, CV_DRIVER_SONAME);
+	const struct cv_file *file = opening && opening->library ? opening->library->file : NULL;
+
+	if (!file || !cv_hosts_match(&file->binary->host, request->requester->library->host) ||
+	    cv_driver_is_stub(file) || cv_driver_compat(world->arena, file, world->target).fit != CV_COMPAT_SUITS)
+		return no_pick;
+	return (struct cv_pick){ .way = CV_WAY_COMPAT, .opening = opening, .directory = directory };
+}
+
+struct cv_pick cv_supply_before_system(struct cv_world *world, const struct cv_request *request)
+{
+	struct cv_pick pick = pick_copy(world, nearest_copy(world, request, is_installed_with), CV_WAY_WITH);
+
+	if (!pick.way && world->is_container && strcmp(request->name->text, CV_DRIVER_SONAME) == 0)
+		return pick_compat(world, request);
+	if (!pick.way && request->name->row && awaits_dependency(world, request, request->name->text))
+		return cv_supply_assume(world, request->name, CV_WAY_DEPENDENCY);
+	return pick;
+}
+
+static struct cv_version family_version(const struct cv_target *target, const char *name)
+{
+	cv_vec_each(family, &target->families) {
+		if (cv_text_equal(family->name, name))
+			return family->version;
+	}
+	return (struct cv_version){ 0 };
+}
+
+/* Whether the libraries of @row's kit are the target's: always on the machine itself, in a container if mounted. */
+static bool target_has_kit(const struct cv_world *world, const struct cv_catalog_row *row)
+{
+	if (!row || !row->kit || !world->target->families.count)
+		return false;
+	if (!world->is_container)
+		return !world->is_closed;
+	return strcmp(row->kit, "driver") != 0 && cv_strings_contain(&world->target->mounts, row->kit);
+}
+
+bool cv_supply_mounts_over(struct cv_world *world, const struct cv_request *request, const struct cv_pick *found,
+			   bool in_default_directory)
+{
+	const struct cv_file *file = found->opening->library ? found->opening->library->file : NULL;
+
+	if (!world->is_container || !(is_driver(request) || target_has_kit(world, request->name->row)))
+		return false;
+	/* An empty file is a placeholder for a mount. */
+	return found->refusal || (is_driver(request) && in_default_directory && !(file && cv_driver_is_stub(file)));
+}
+
+/* Libraries without a version of their own in the target's data, such as nvJitLink, go by the toolkit's. */
+static struct cv_version jetpack_release(const struct cv_target *target, const struct cv_catalog_row *row)
+{
+	struct cv_version own = family_version(target, row->family);
+
+	return cv_version_known(own) || !cv_catalog_in_kit(row, "cuda") ?
+		       own :
+		       cv_version_cut(family_version(target, "cudart"), 2);
+}
+
+const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct cv_name *name)
+{
+	const struct cv_catalog_row *row = name->row;
+	int stem = (int)cv_soname_stem(name->text);
+
+	if (!target_has_kit(world, row))
+		return NULL;
+
+	unsigned major = jetpack_release(world->target, row).part[0];
+
+	if (!major)
+		return NULL;
+	if (strcmp(row->kit, "cuda") != 0)
+		return cv_arena_printf(world->arena, "%.*s.so.%u", stem, name->text, major);
+
+	cv_strings endings = cv_catalog_endings(world->arena, row, major);
+
+	if (endings.count)
+		return cv_arena_printf(world->arena, "%.*s.so.%s", stem, name->text, endings.items[0]);
+	return cv_catalog_came_after(row, major) ? "" : NULL;
+}
+
+static struct cv_pick pick_from_jetpack(struct cv_world *world, struct cv_name *name, const char *soname)
+{
+	struct cv_version release = jetpack_release(world->target, name->row);
+	struct cv_version ending = cv_version_parse(cv_soname_ending(name->text));
+
+	/* Beside the SONAME lie the development link and the file with the whole version. */
+	bool is_alias = !*cv_soname_ending(name->text) ||
+			(ending.count > 2 && cv_version_compare(ending, cv_version_cut(release, ending.count)) == 0);
+
+	if (!*soname || (strcmp(soname, name->text) != 0 && !is_alias))
+		return no_pick;
+	if (!name->of_jetpack)
+		name->of_jetpack = cv_world_assume(world, name, release);
+	return (struct cv_pick){ .way = CV_WAY_JETPACK, .opening = name->of_jetpack };
+}
+
+static struct cv_pick pick_from_machine(struct cv_world *world, const struct cv_request *request)
+{
+	const struct cv_target *target = world->target;
+	struct cv_opening *captured = cv_map_get(&world->captured, request->name->text);
+	bool is_visible = !world->is_container || is_driver(request) || target_has_kit(world, request->name->row);
+
+	if (request->trace && target->libraries.count && is_visible)
+		cv_vec_push(world->arena, request->trace, "the libraries that were captured from the target");
+	if (captured && is_visible &&
+	    (!captured->library->host->machine ||
+	     cv_text_equal(captured->library->host->machine, request->requester->library->host->machine)))
+		return (struct cv_pick){ .way = CV_WAY_CAPTURED, .opening = captured };
+	if (!is_driver(request))
+		return no_pick;
+
+	/* A capture that saw the driver saw all of it. */
+	if (target->all_libraries && !world->is_container && cv_map_get(&world->captured, CV_DRIVER_SONAME))
+		return no_pick;
+	return cv_supply_assume(world, request->name, CV_WAY_DRIVER);
+}
+
+/* The last resort: the library is said to be there because nothing says that it is not. */
+static struct cv_pick pick_unproved(struct cv_world *world, const struct cv_request *request)
+{
+	const struct cv_catalog_row *row = request->name->row;
+	bool is_system = cv_catalog_in_kit(row, "system");
+	bool is_jetsons_own = cv_target_is_tegra(world->target) && row && row->kit;
+
+	if (!is_system && !is_jetsons_own && !is_driver(request) && awaits_dependency(world, request, NULL))
+		return cv_supply_assume(world, request->name, CV_WAY_DEPENDENCY);
+
+	/* An image without any C library only carries files, to be copied into another. */
+	bool is_carrier = world->is_container && !world->has_glibc && !world->has_musl &&
+			  request->requester->library->host->type == CV_HOST_LIBRARY;
+
+	return !world->is_closed || (is_carrier && is_system) ? cv_supply_assume(world, request->name, CV_WAY_ASSUMED) :
+								no_pick;
+}
+
+struct cv_pick cv_supply_after_system(struct cv_world *world, const struct cv_request *request)
+{
+	const char *jetpack_soname = cv_supply_jetpack_soname(world, request->name);
+	bool is_system = cv_catalog_in_kit(request->name->row, "system");
+	struct cv_pick pick =
+		is_system ? no_pick : pick_copy(world, cv_supply_site_copy(world, request), CV_WAY_PRELOADED);
+
+	if (!pick.way)
+		pick = pick_from_machine(world, request);
+	if (!pick.way && jetpack_soname)
+		pick = pick_from_jetpack(world, request->name, jetpack_soname);
+	if (!pick.way && is_system && world->is_closed)
+		pick = pick_copy(world, cv_supply_site_copy(world, request), CV_WAY_PRELOADED);
+	if (!pick.way && !is_driver(request) && (!is_system || world->is_closed))
+		pick = pick_copy(world, nearest_copy(world, request, is_beside), CV_WAY_BESIDE);
+	if (request->trace && jetpack_soname)
+		cv_vec_push(world->arena, request->trace, "the libraries that come with the target");
+	return pick.way || jetpack_soname ? pick : pick_unproved(world, request);
+}

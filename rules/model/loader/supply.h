@@ -1,0 +1,31 @@
+/* Libraries that come from elsewhere than the loader's directories: other inputs, dependencies, the driver, the target.
+ */
+#ifndef CV_LOADER_SUPPLY_H
+#define CV_LOADER_SUPPLY_H
+
+#include "rules/model/loader/search.h"
+#include "rules/model/python/dependency.h"
+
+/** What is installed with the artifact, and so is used sooner than the machine's own copy. */
+struct cv_pick cv_supply_before_system(struct cv_world *world, const struct cv_request *request);
+
+/** Whether the container runtime puts the host's file in the place of @found. */
+bool cv_supply_mounts_over(struct cv_world *world, const struct cv_request *request, const struct cv_pick *found,
+			   bool in_default_directory);
+
+/** What stands in when the loader's directories have nothing. */
+struct cv_pick cv_supply_after_system(struct cv_world *world, const struct cv_request *request);
+
+/** A stand-in for @name. */
+struct cv_pick cv_supply_assume(struct cv_world *world, struct cv_name *name, enum cv_way way);
+
+/** A copy of the requested library in the requester's site-packages; or NULL. */
+const struct cv_copy *cv_supply_site_copy(struct cv_world *world, const struct cv_request *request);
+
+/** The SONAME under which the target has the library called @name; "" if it has none, NULL if its data does not say. */
+const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct cv_name *name);
+
+/** The requirements of the Python package that owns @file; none when there is no such package. Never NULL. */
+const cv_dependencies *cv_supply_dependencies(struct cv_world *world, const struct cv_file *file);
+
+#endif

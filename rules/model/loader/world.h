@@ -1,0 +1,153 @@
+/*
+ * A world is one machine as the loader sees it. Each image has its own; all other inputs share one, with the sysroot
+ * or the target. It keeps every library and directory once, so that what one root learns serves the next.
+ */
+#ifndef CV_LOADER_WORLD_H
+#define CV_LOADER_WORLD_H
+
+#include "rules/data/catalog.h"
+#include "rules/model/loader/layout.h"
+#include "rules/model/loader/loading.h"
+
+/** What is remembered of one DT_NEEDED entry from one process to the next. */
+struct cv_need_state {
+	struct cv_name *name;
+	const struct cv_library *checked; /* the provider whose version nodes were last checked */
+	struct cv_fault *missing;
+	bool lacks_version;
+	bool is_claimed;
+	bool is_noted; /* as off the search path, or as a driver that is not the host's */
+};
+
+/** A file of the inventory, a library that was captured from the target, or one that is only taken to be there. */
+struct cv_library {
+	const char *name;
+	const struct cv_file *file; /* NULL unless it is in the inventory */
+	const struct cv_host *host; /* NULL when nothing of it is at hand */
+	const struct cv_catalog_row *row;
+	struct cv_version release; /* of its family */
+	const struct cv_site *site;
+	struct cv_name *soname; /* set when it is first loaded */
+
+	size_t process;			  /* the last one that loaded it */
+	size_t member;			  /* its place in that process */
+	struct cv_need_state *needs;	  /* beside the needs of @host; NULL until it is first judged */
+	struct cv_library **definers;	  /* beside the imports of @host: what last satisfied each */
+	CV_VEC(struct cv_library *) uses; /* those, each once */
+	const struct cv_opening *proven;  /* see shortcut.h */
+	bool is_unprovable;
+	bool mixture_reported;
+	bool opens_driver;	    /* and that has been recorded */
+	CV_VEC(cv_strings) dlopens; /* for each name that it may open, the forms to try */
+	bool is_bound;		    /* so those two are complete */
+	size_t cursor_for;	    /* the binding that last searched its exports, and where that ended */
+	size_t cursor;
+	size_t listed_for; /* the binding that last put it in some library's @uses */
+};
+
+/** A directory in one volume. */
+struct cv_spot {
+	const struct cv_volume *volume;
+	const char *path;
+};
+
+/** A directory on the machine, which several inputs may fill. */
+struct cv_directory {
+	const char *shown;
+	CV_VEC(struct cv_spot) spots;
+	const char *disk_path; /* to find single files that were given beside each other; or NULL */
+	struct cv_map openings;
+};
+
+typedef CV_VEC(struct cv_directory *) cv_directories;
+
+/** What the loader gets when it opens a path. A library's $ORIGIN, and so all its search, depends on that path. */
+struct cv_opening {
+	struct cv_library *library; /* NULL when the file is no binary */
+	struct cv_spot origin;	    /* no volume for a library of the target */
+	const struct cv_node *node;
+	struct cv_route *route; /* the search's own notes */
+};
+
+/** A name that the loader is asked for. */
+struct cv_name {
+	const char *text;
+	const struct cv_catalog_row *row;
+	size_t process;			 /* the last one in which it named a loaded library */
+	size_t member;			 /* that library's place in that process */
+	struct cv_opening *assumed;	 /* its stand-in, once it has needed one */
+	struct cv_opening *of_jetpack;	 /* the same, with the release that the target has */
+	const struct cv_file *found_for; /* a file whose own search finds it */
+	struct cv_claims *claims;	 /* the copies that files of one process would find */
+	unsigned noted;			 /* the ways of getting it that the assumptions already list */
+};
+
+struct cv_world {
+	struct cv_arena *arena;
+	const struct cv_layout *layout;
+	const struct cv_target *target;
+	const struct cv_load_settings *settings;
+	const struct cv_volume *root; /* the container or the sysroot; or NULL */
+	const char *machine;	      /* of the root: the image's, or its C library's; or NULL */
+	bool is_container;
+	bool is_closed; /* a library that cannot be found is not there */
+	bool has_glibc;
+	bool has_musl;
+	uint64_t steps; /* the work done so far */
+
+	struct cv_library **libraries; /* by file index */
+	struct cv_map names;
+	struct cv_map directories;
+	struct cv_map cache;	/* of struct cv_cache_entry */
+	struct cv_map captured; /* of struct cv_opening */
+	struct cv_map systems;	/* the search's own notes */
+	struct cv_map requirements;
+	struct cv_opening *bare;
+	const struct cv_library *driver; /* the libcuda that a file without a search path gets, if it is at hand */
+	struct cv_library unknown;	 /* stands for any library that is missing, which might define anything */
+};
+
+struct cv_cache_entry {
+	const char *path;
+	const struct cv_cache_entry *next; /* for the same SONAME */
+};
+
+/** The world of @container, or that of all other inputs when it is NULL. */
+struct cv_world *cv_world_create(const struct cv_layout *layout, const struct cv_volume *container,
+				 const struct cv_target *target, const struct cv_load_settings *settings);
+
+struct cv_name *cv_world_name(struct cv_world *world, const char *text);
+
+/** @node, which is no link, as opened in the directory @origin. */
+struct cv_opening *cv_world_open(struct cv_world *world, struct cv_spot origin, const struct cv_node *node);
+
+/** @file as opened by its real path. */
+struct cv_opening *cv_world_open_file(struct cv_world *world, const struct cv_file *file);
+
+/** A requester with the CPU of @like, and no search path of its own. */
+struct cv_opening *cv_world_bare(struct cv_world *world, const struct cv_file *like);
+
+/** A new stand-in for a library of which only the name is known, and perhaps the release. */
+struct cv_opening *cv_world_assume(struct cv_world *world, const struct cv_name *name, struct cv_version release);
+
+/* The work limit is --max-members times this. Real images stay far below it. */
+#define CV_STEPS_PER_MEMBER 100
+
+static inline bool cv_world_is_exhausted(const struct cv_world *world)
+{
+	return world->steps / CV_STEPS_PER_MEMBER > world->settings->limits->value[CV_LIMIT_MEMBERS];
+}
+
+/** The libraries of one program all have its CPU, word size and byte order. */
+bool cv_hosts_match(const struct cv_host *a, const struct cv_host *b);
+
+/** Whether @library, which has been loaded, has device code or is or needs one of NVIDIA's. */
+bool cv_library_is_for_gpu(const struct cv_library *library);
+
+/** Whether what @library defines is not known. */
+static inline bool cv_library_is_opaque(const struct cv_library *library)
+{
+	return !library->host || !library->host->exports_known || (library->file && library->file->damaged);
+}
+
+#endif

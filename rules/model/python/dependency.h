@@ -1,0 +1,32 @@
+/* A wheel's Requires-Dist line (PEP 508), as far as it says which libraries get installed with the wheel. */
+#ifndef CV_PYTHON_DEPENDENCY_H
+#define CV_PYTHON_DEPENDENCY_H
+
+#include "formats/model/inventory.h"
+#include "rules/data/catalog.h"
+
+struct cv_dependency {
+	const char *text;	  /* the line without its marker */
+	const char *name;	  /* normalised: "nvidia-cudnn-cu12" */
+	struct cv_version lowest; /* that it admits; not known when there is no lower bound */
+	bool for_extra;		  /* installed only on request */
+};
+
+typedef CV_VEC(struct cv_dependency) cv_dependencies;
+
+/** Those of the Python package @package that can apply on Linux with the CPU @machine. */
+cv_dependencies cv_dependencies_of(struct cv_arena *arena, const struct cv_package *package, const char *machine);
+
+/** @name as PEP 503 normalises it. */
+const char *cv_dependency_name(struct cv_arena *arena, const char *name);
+
+/** Whether @requirement is NVIDIA's wheel of the family in @row, for whichever CUDA. @row may be NULL. */
+bool cv_dependency_is_for(const struct cv_dependency *requirement, const struct cv_catalog_row *row);
+
+/** The 12 of "nvidia-cudnn-cu12"; 0 for a name without it. */
+unsigned cv_dependency_cuda_major(const struct cv_dependency *requirement);
+
+/** Whether @requirement is a wheel of NVIDIA's that can hold the library called @name. */
+bool cv_dependency_brings(const struct cv_dependency *requirement, const char *name);
+
+#endif

@@ -1,0 +1,264 @@
+#include "rules/model/start/roots.h"
+
+#include <string.h>
+
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "rules/model/bundle.h"
+
+/* What Docker and containerd give an image that sets none. */
+#define DEFAULT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+struct finder {
+	struct cv_arena *scratch;
+	const struct cv_inventory *inventory;
+	const struct cv_target *target;
+	const struct cv_load_settings *settings;
+	enum cv_root_kind *kinds;
+};
+
+typedef CV_VEC(const struct cv_file *) file_list;
+
+static const char *last_value(const cv_strings *env, const char *key)
+{
+	const char *value = NULL;
+
+	cv_vec_each(pair, env)
+		value = cv_text_after(cv_text_after(*pair, key), "=") ?: value;
+	return value;
+}
+
+const char *cv_roots_environment(const struct cv_volume *volume, const struct cv_load_settings *settings,
+				 const char *key)
+{
+	return last_value(&settings->env, key) ?: volume && volume->image ? last_value(&volume->image->env, key) : NULL;
+}
+
+static void mark(struct finder *finder, const struct cv_file *file, enum cv_root_kind kind)
+{
+	finder->kinds[file->index] = CV_MAX(finder->kinds[file->index], kind);
+}
+
+static const struct cv_file *file_at(const struct finder *finder, const struct cv_volume *volume, const char *path)
+{
+	const struct cv_node *node =
+		cv_volume_resolve(volume, path, finder->settings->limits->value[CV_LIMIT_LINK_HOPS]);
+
+	return node ? node->file : NULL;
+}
+
+static const struct cv_file *find_command(const struct finder *finder, const struct cv_volume *volume, const char *word)
+{
+	const char *start = word[0] == '/' ? "" : volume->image->working_directory ?: "";
+	const char *path = cv_roots_environment(volume, finder->settings, "PATH") ?: DEFAULT_PATH;
+	cv_strings directories = cv_strings_split(finder->scratch, path, ":");
+
+	if (strchr(word, '/'))
+		return file_at(finder, volume, cv_path_join(finder->scratch, start, word));
+	cv_vec_each(directory, &directories) {
+		const struct cv_file *file = file_at(finder, volume, cv_path_join(finder->scratch, *directory, word));
+
+		if (file)
+			return file;
+	}
+	return NULL;
+}
+
+/* An entry point is often a shell or a wrapper that runs its arguments, so each word that is a program counts. */
+static void mark_entry_point(struct finder *finder, const struct cv_volume *volume)
+{
+	enum { MOST_WORDS = 64 };
+	const char *line = cv_arena_printf(finder->scratch, "%s %s",
+					   cv_strings_join(finder->scratch, &volume->image->entrypoint, " "),
+					   cv_strings_join(finder->scratch, &volume->image->command, " "));
+	cv_strings words = cv_strings_split(finder->scratch, line, " \t\n;&|\"'");
+
+	words.count = CV_MIN(words.count, MOST_WORDS);
+	if (volume->image->entrypoint.count)
+		cv_vec_push(finder->scratch, &words, volume->image->entrypoint.items[0]);
+	cv_vec_each(word, &words) {
+		const struct cv_file *file = find_command(finder, volume, *word);
+
+		if (file && file->binary->host.type == CV_HOST_PROGRAM)
+			mark(finder, file, CV_ROOT_NAMED);
+	}
+}
+
+/* The CPU that @files are meant for: the image's, else the target's if any is for it, else that of most. */
+static const char *own_machine(const struct finder *finder, const struct cv_volume *volume, const file_list *files)
+{
+	struct cv_map counts = { 0 };
+	const char *commonest = NULL;
+	size_t most = 0;
+
+	if (volume->image && volume->image->machine)
+		return volume->image->machine;
+	cv_vec_each(file, files) {
+		const char *machine = (*file)->binary->host.machine;
+		size_t *count = cv_map_get(&counts, machine) ?: cv_arena_new(finder->scratch, size_t);
+
+		if (!volume->system && cv_text_equal(machine, finder->target->machine))
+			return machine;
+		cv_map_put(&counts, finder->scratch, machine, count);
+		if (++*count > most) {
+			most = *count;
+			commonest = machine;
+		}
+	}
+	return commonest;
+}
+
+static bool has_fatbin_kernels(const struct cv_binary *binary)
+{
+	cv_vec_each(unit, &binary->units) {
+		if (unit->form == CV_FORM_FATBIN && cv_unit_has_kernels(unit))
+			return true;
+	}
+	return false;
+}
+
+static enum cv_root_kind kind_by_content(const struct cv_binary *binary)
+{
+	if (binary->host.type != CV_HOST_LIBRARY)
+		return CV_ROOT_NONE;
+	if (binary->host.python_module || binary->host.nif)
+		return CV_ROOT_MODULE;
+	return has_fatbin_kernels(binary) ? CV_ROOT_KERNELS : CV_ROOT_NONE;
+}
+
+static const char *module_name(struct cv_arena *arena, const struct cv_file *file)
+{
+	const struct cv_nif *nif = file->binary->host.nif;
+	const char *base = cv_path_base(file->name);
+
+	return nif && nif->module ? nif->module : cv_arena_copy(arena, base, strcspn(base, ".-"));
+}
+
+/* A package may hold one build of a module for each platform. The foreign ones are then never loaded. */
+static void mark_by_content(struct finder *finder, const struct cv_volume *volume)
+{
+	struct cv_map native_modules = { 0 };
+	file_list files = { 0 };
+	file_list foreign = { 0 };
+	bool has_elf = volume->system != NULL;
+
+	cv_vec_each(node, &volume->nodes) {
+		const struct cv_file *file = (*node)->file;
+
+		if (!file || !file->binary->host.machine)
+			continue;
+		cv_vec_push(finder->scratch, &files, file);
+		has_elf |= strcmp(file->binary->format, "elf") == 0;
+	}
+
+	const char *machine = own_machine(finder, volume, &files);
+
+	cv_vec_each(file, &files) {
+		const struct cv_binary *binary = (*file)->binary;
+		enum cv_root_kind kind = kind_by_content(binary);
+
+		if (kind == CV_ROOT_NONE || (has_elf && strcmp(binary->format, "elf") != 0))
+			continue;
+		if (cv_text_equal(binary->host.machine, machine)) {
+			mark(finder, *file, kind);
+			cv_map_put(&native_modules, finder->scratch, module_name(finder->scratch, *file), *file);
+		} else if (kind == CV_ROOT_MODULE) {
+			cv_vec_push(finder->scratch, &foreign, *file);
+		}
+	}
+	cv_vec_each(file, &foreign) {
+		if (!cv_map_get(&native_modules, module_name(finder->scratch, *file)))
+			mark(finder, *file, CV_ROOT_MODULE);
+	}
+}
+
+/*
+ * A wheel without extensions or kernels is there for its libraries, which ctypes or another package loads. With
+ * libraries for several CPUs it is a kit of helpers instead, of which any may go unused.
+ */
+static void mark_plain_libraries(struct finder *finder, const struct cv_volume *wheel)
+{
+	file_list libraries = { 0 };
+
+	cv_vec_each(node, &wheel->nodes) {
+		const struct cv_file *file = (*node)->file;
+
+		if (file && finder->kinds[file->index])
+			return;
+		if (!file || file->binary->host.type != CV_HOST_LIBRARY ||
+		    !cv_text_equal(file->binary->format, "elf") || cv_path_has_part(file->name, "stubs") ||
+		    cv_bundle_is_test_data(file))
+			continue;
+		if (libraries.count &&
+		    !cv_text_equal(file->binary->host.machine, libraries.items[0]->binary->host.machine))
+			return;
+		cv_vec_push(finder->scratch, &libraries, file);
+	}
+	cv_vec_each(library, &libraries)
+		mark(finder, *library, CV_ROOT_PLAIN);
+}
+
+static void mark_volume(struct finder *finder, const struct cv_volume *volume)
+{
+	bool is_named = cv_text_equal(volume->kind, "file") || cv_text_equal(volume->kind, "static-library");
+
+	mark_by_content(finder, volume);
+	if (cv_text_equal(volume->kind, "wheel"))
+		mark_plain_libraries(finder, volume);
+	if (volume->image)
+		mark_entry_point(finder, volume);
+	cv_vec_each(node, &volume->nodes) {
+		if (is_named && (*node)->file)
+			mark(finder, (*node)->file, CV_ROOT_NAMED);
+	}
+}
+
+/* A path inside an input wins. Otherwise @entry is a pattern over paths as reports show them. */
+static int mark_entry(struct finder *finder, const char *entry, struct cv_error *err)
+{
+	cv_strings names = { 0 };
+	bool found = false;
+
+	cv_vec_each(each, &finder->inventory->volumes) {
+		const struct cv_volume *volume = *each;
+		const struct cv_file *file = file_at(finder, volume, cv_text_after(entry, volume->prefix) ?: entry);
+
+		if (!file && volume->image)
+			file = find_command(finder, volume, entry);
+		if (file && !volume->parent && volume->input->role != CV_ROLE_SYSROOT) {
+			mark(finder, file, CV_ROOT_NAMED);
+			found = true;
+		}
+	}
+	if (found)
+		return 0;
+	cv_vec_each(file, &finder->inventory->files) {
+		if ((*file)->volume->input->role == CV_ROLE_SYSROOT)
+			continue;
+		cv_vec_push(finder->scratch, &names, cv_path_base((*file)->name));
+		if (cv_path_matches((*file)->path, entry)) {
+			mark(finder, *file, CV_ROOT_NAMED);
+			found = true;
+		}
+	}
+	if (found)
+		return 0;
+	return cv_error_set(err, CV_EUSAGE, "--entry %s: no binary of the input has that path%s", entry,
+			    cv_text_suggest(finder->scratch, cv_path_base(entry), &names));
+}
+
+int cv_roots_find(struct cv_arena *arena, const struct cv_inventory *inventory, const struct cv_target *target,
+		  const struct cv_load_settings *settings, enum cv_root_kind **kinds, struct cv_error *err)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct finder finder = { &scratch, inventory, target, settings, NULL };
+
+	*kinds = finder.kinds = cv_arena_alloc(arena, inventory->files.count, sizeof(**kinds));
+	cv_vec_each(volume, &inventory->volumes) {
+		if (!(*volume)->parent && (*volume)->input->role == CV_ROLE_SUBJECT)
+			mark_volume(&finder, *volume);
+	}
+	cv_vec_each(entry, &settings->entries)
+		CV_TRY(mark_entry(&finder, *entry, err));
+	return 0;
+}
