@@ -12,6 +12,9 @@
 /* A shorter text would be found in too many symptoms to mean anything. */
 #define SHORTEST_SEARCH 3
 
+/* Between two parts of a symptom, it stands for a name or a number. */
+#define GAP "..."
+
 static const struct symptom {
 	const char *rule;
 	const char *text;
@@ -43,31 +46,57 @@ static const char *as_words(struct cv_arena *arena, const char *text)
 	return cv_arena_printf(arena, " %s ", cv_strings_join(arena, &words, " "));
 }
 
+/* Whether @words has the parts of @symptom in their order, with anything where that has a gap. */
+static bool contains(struct cv_arena *arena, const char *words, const char *symptom)
+{
+	while (words && *symptom) {
+		const char *gap = strstr(symptom, GAP);
+		size_t length = gap ? (size_t)(gap - symptom) : strlen(symptom);
+		const char *part = as_words(arena, cv_arena_copy(arena, symptom, length));
+
+		/* The space that ends one part may begin the next. */
+		words = strstr(words, part);
+		words = words ? words + strlen(part) - 1 : NULL;
+		symptom += length + (gap ? strlen(GAP) : 0);
+	}
+	return words != NULL;
+}
+
 /* People paste a whole line of a log, or type the few words that they remember. */
-static bool has_symptom(struct cv_arena *arena, const struct cv_rule *rule, const char *typed)
+static bool matches(struct cv_arena *arena, const char *words, const char *symptom)
+{
+	return contains(arena, words, symptom) ||
+	       (strlen(words) >= SHORTEST_SEARCH + 2 && strstr(as_words(arena, symptom), words));
+}
+
+static bool has_symptom(struct cv_arena *arena, const struct cv_rule *rule, const char *words)
 {
 	cv_strings texts = symptoms_of(arena, rule);
-	const char *words = as_words(arena, typed);
 
 	cv_vec_each(text, &texts) {
-		const char *known = as_words(arena, *text);
-
-		if (strstr(words, known) || (strlen(words) >= SHORTEST_SEARCH + 2 && strstr(known, words)))
+		if (matches(arena, words, *text))
 			return true;
 	}
 	return false;
 }
 
+/* Several rules can predict one text. Those whose own symptom it is come first. */
 static int find_rules(rule_list *found, struct cv_arena *arena, const char *typed, struct cv_error *err)
 {
 	const struct cv_rule *named = cv_rule_find(typed);
+	const char *words = as_words(arena, typed);
+	rule_list others = { 0 };
 	cv_strings ids = { 0 };
 
 	for (const struct cv_rule *const *rule = cv_rules; *rule; rule++) {
 		cv_vec_push(arena, &ids, (*rule)->id);
-		if (named ? *rule == named : !*typed || has_symptom(arena, *rule, typed))
+		if (named ? *rule == named : !*typed || ((*rule)->symptom && matches(arena, words, (*rule)->symptom)))
 			cv_vec_push(arena, found, *rule);
+		else if (!named && has_symptom(arena, *rule, words))
+			cv_vec_push(arena, &others, *rule);
 	}
+	cv_vec_each(rule, &others)
+		cv_vec_push(arena, found, *rule);
 	if (!found->count)
 		return cv_error_set(err, CV_EUSAGE, "no rule has the id or the symptom '%.200s'%s", typed,
 				    cv_text_suggest(arena, typed, &ids));

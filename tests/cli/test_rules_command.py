@@ -28,10 +28,19 @@ def test_every_rule_is_listed_and_explained():
     ("ImportError: libcudart.so.11.0: cannot open shared object file: No such file or directory", "missing-library"),
     ("/lib/libc.so.6: version `GLIBC_2.32' not found (required by _C.so)", "missing-version"),
     ("libxla.so: undefined symbol: cudnnBackendPopulateCudaGraph, version libcudnn_graph.so.9", "missing-symbol"),
+    ("file too short", "missing-library"), ("That 'demo' NIF library needs erts-15.1 or newer", "nif-version"),
+    ("libstdc++.so.6: version `GLIBCXX_3.4.30' not found", "missing-version"),
+    ("Error relocating /app/_C.so: __printf_chk: symbol not found", "wrong-machine"),
 ])
 def test_a_rule_is_found_by_the_error_that_was_met(error, rule):
-    assert rule in found(error) and len(found(error)) <= 3
+    assert found(error)[0] == rule and len(found(error)) <= 4
     assert found(*error.split()) == found(error)
+
+
+def test_the_parts_around_a_gap_must_all_be_there_in_their_order():
+    assert found("the NIF library needs a later erts or newer") == ["nif-version"]
+    for text in "the NIF library needs a later erts", "erts or newer is what the NIF library needs":
+        assert "no rule has" in cuvet("rules", text, code=2).err
 
 
 def test_a_wrong_id_or_format_is_refused():

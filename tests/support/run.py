@@ -1,6 +1,8 @@
 """Runs the program under test."""
+import functools
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
@@ -24,7 +26,15 @@ class Result:
 
     @property
     def json(self):
-        return json.loads(self.out)
+        """Wherever a test sees a finding, "cuvet rules" must lead from the text that it predicts back to its rule."""
+        document = json.loads(self.out)
+        for finding in document.get("findings", []):
+            if finding["predicts"]:
+                # A name can be longer than the kernel lets an argument be.
+                text = re.sub(r"\w{200,}", "name", finding["predicts"])
+                assert finding["rule"] in rules_found_by(text), \
+                    f"rules/data/symptoms.tsv lacks a row for {finding['rule']} that matches: {text}"
+        return document
 
 
 def cuvet(*words, code=0, env=None, timeout=600, **options):
@@ -38,6 +48,12 @@ def cuvet(*words, code=0, env=None, timeout=600, **options):
     assert result.code in ((0, 1, 2, 3) if code is None else (code,)), \
         f"exit {result.code} from {words}\n{result.err[-4000:]}\n{result.out[:4000]}"
     return result
+
+
+@functools.lru_cache(maxsize=None)
+def rules_found_by(text):
+    result = cuvet("rules", "--format", "json", "--", text, code=None)
+    return [each["id"] for each in result.json["rules"]] if result.code == 0 else []
 
 
 def scan(*words, **options):
