@@ -13,7 +13,7 @@ PKGS += $(if $(filter yes,$(ISAL)),libisal) $(if $(filter yes,$(LIBDEFLATE)),lib
 
 # Asked for when first used, so that "make demo" can install the packages before that.
 PKG_CFLAGS = $(eval PKG_CFLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PKGS))))$(PKG_CFLAGS)
-CV_LIBS    = $(shell $(PKG_CONFIG) --libs $(PKGS)) -lbz2 -liberty -pthread
+CV_LIBS    = $(shell $(PKG_CONFIG) --libs $(PKGS)) -lbz2 -liberty -lunistring -pthread
 
 CV_CPPFLAGS = -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(filter yes,$(ISAL)),-DCV_HAVE_ISAL) \
 	      $(if $(filter yes,$(LIBDEFLATE)),-DCV_HAVE_LIBDEFLATE) -iquote . -iquote $(BUILD)/gen $(PKG_CFLAGS)

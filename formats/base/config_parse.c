@@ -1,15 +1,16 @@
 /* The parser behind cv_config_parse: one pass over text that ends in its only NUL. */
 #include <string.h>
+#include <unistr.h>
 
 #include "formats/base/buffer.h"
 #include "formats/base/config.h"
+#include "formats/base/encoding.h"
 #include "formats/base/map.h"
 #include "formats/base/text.h"
 
 /* Bounds the recursion. No file that cuvet reads needs more than six levels. */
 #define DEEPEST 64
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0" /* what indents text that was copied from a web page */
 
 struct parser {
@@ -25,58 +26,6 @@ struct parser {
 #define refuse(parser, where, format, ...)                                                                  \
 	cv_error_set((parser)->err, CV_EUSAGE, "line %u, column %u: " format, (where).line, (where).column, \
 		     ##__VA_ARGS__)
-
-static bool is_high_surrogate(uint32_t unit)
-{
-	return unit >= 0xd800 && unit < 0xdc00;
-}
-
-static bool is_low_surrogate(uint32_t unit)
-{
-	return unit >= 0xdc00 && unit < 0xe000;
-}
-
-static uint32_t join_surrogates(uint32_t high, uint32_t low)
-{
-	return 0x10000 + ((high - 0xd800) << 10) + (low - 0xdc00);
-}
-
-static void append_utf8(struct cv_buffer *out, uint32_t code)
-{
-	static const uint8_t lead[] = { 0x00, 0xc0, 0xe0, 0xf0 };
-	size_t following = (size_t)(code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-	uint8_t bytes[4];
-
-	for (size_t i = following; i > 0; i--, code >>= 6)
-		bytes[i] = (uint8_t)(0x80 | (code & 0x3f));
-	bytes[0] = (uint8_t)(lead[following] | code);
-	cv_buffer_append(out, bytes, following + 1);
-}
-
-/** Windows PowerShell's ">" writes UTF-16. Without a mark, the zero half of the first character gives it away. */
-static int decode(struct cv_slice bytes, struct cv_buffer *out, struct cv_error *err)
-{
-	bool big = cv_slice_has(bytes, 0, "\xfe\xff", 2) || cv_slice_has(bytes, 0, "", 1);
-	bool little = cv_slice_has(bytes, 0, "\xff\xfe", 2) || cv_slice_has(bytes, 1, "", 1);
-	struct cv_cursor in = cv_cursor_over(bytes, 0);
-
-	if (big == little || bytes.size % 2) {
-		cv_buffer_append(out, bytes.data, bytes.size);
-		return 0;
-	}
-	in.big_endian = big;
-	while (cv_cursor_left(&in)) {
-		uint16_t unit, low = 0;
-
-		CV_TRY(cv_cursor_u16(&in, "UTF-16 text", &unit, err));
-		if (is_high_surrogate(unit) && cv_cursor_left(&in))
-			CV_TRY(cv_cursor_u16(&in, "UTF-16 text", &low, err));
-		if (is_low_surrogate(unit) || is_high_surrogate(unit) != is_low_surrogate(low))
-			return cv_error_set(err, CV_EUSAGE, "line 1, column 1: this is not a text file");
-		append_utf8(out, low ? join_surrogates(unit, low) : unit);
-	}
-	return 0;
-}
 
 static void advance(struct parser *parser, size_t size)
 {
@@ -144,18 +93,24 @@ static int parse_escape(struct parser *parser)
 {
 	static const char letters[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
 	const char *letter = parser->at[1] ? strchr(letters, parser->at[1]) : NULL;
-	uint32_t unit = escaped_unit(parser->at);
-	uint32_t low = is_high_surrogate(unit) ? escaped_unit(parser->at + 6) : 0;
+	uint16_t units[2] = { (uint16_t)escaped_unit(parser->at) };
+	uint8_t bytes[4];
+	ucs4_t point;
 
 	if (letter) {
 		cv_buffer_append(&parser->string, &meanings[letter - letters], 1);
 		advance(parser, 2);
 		return 0;
 	}
-	if (!unit || is_low_surrogate(unit) || is_high_surrogate(unit) != is_low_surrogate(low))
+	/* A character may take two escapes. */
+	units[1] = units[0] ? (uint16_t)escaped_unit(parser->at + 6) : 0;
+
+	int count = u16_mbtoucr(&point, units, CV_COUNT(units));
+
+	if (!point || count < 0)
 		return refuse(parser, parser->place, "not a valid escape; write a backslash as \\\\, and paths with /");
-	append_utf8(&parser->string, low ? join_surrogates(unit, low) : unit);
-	advance(parser, low ? 12 : 6);
+	cv_buffer_append(&parser->string, bytes, (size_t)u8_uctomb(bytes, point, sizeof(bytes)));
+	advance(parser, 6 * (size_t)count);
 	return 0;
 }
 
@@ -277,7 +232,7 @@ static int parse_text(struct parser *parser, const struct cv_buffer *text, struc
 {
 	const char *whole = cv_buffer_text(text);
 
-	parser->at = cv_text_after(whole, BYTE_ORDER_MARK) ?: whole;
+	parser->at = whole;
 	if (strlen(whole) < text->size) {
 		advance(parser, strlen(parser->at));
 		return refuse(parser, parser->place, "a NUL byte: this is not a text file");
@@ -292,8 +247,13 @@ int cv_config_parse(struct cv_arena *arena, struct cv_slice bytes, const struct 
 	CV_AUTO(buffer) struct cv_buffer text = { 0 };
 	struct parser parser = { .arena = arena, .place = { 1, 1 }, .err = err };
 	struct cv_config *top = cv_arena_new(arena, struct cv_config);
+	size_t mark;
+	enum cv_encoding encoding = cv_encoding_of(bytes, &mark);
 
-	CV_TRY(decode(bytes, &text, err));
+	if (mark)
+		bytes = (struct cv_slice){ bytes.data + mark, bytes.size - mark };
+	if (cv_encoding_decode(encoding, bytes, &text) < bytes.size)
+		return refuse(&parser, parser.place, "this is not a text file");
 
 	int status = parse_text(&parser, &text, top);
 

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistr.h>
 
 #include "formats/base/buffer.h"
 
@@ -56,34 +57,21 @@ char *cv_text_lower(struct cv_arena *arena, const char *text)
 	return lower;
 }
 
-/* Controls, surrogates, what XML forbids, and the marks that break a line or reverse its direction. */
+/* Controls, what XML forbids, and the marks that break a line or reverse its direction. */
 static bool is_hidden(uint32_t point)
 {
 	return point < 0x20 || (point >= 0x7f && point < 0xa0) || point == 0x61c || point == 0x200e ||
 	       point == 0x200f || (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069) ||
-	       (point >= 0xd800 && point <= 0xdfff) || point == 0xfffe || point == 0xffff || point > 0x10ffff;
+	       point == 0xfffe || point == 0xffff;
 }
 
 /* The length of the printable UTF-8 character at @text (RFC 3629), or 0. */
 static size_t printable_length(const char *text)
 {
-	static const uint32_t smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	uint32_t point = (unsigned char)*text;
+	ucs4_t point = (unsigned char)*text;
+	int length = point < 0x80 ? 1 : u8_strmbtouc(&point, (const uint8_t *)text);
 
-	if (point < 0x80)
-		return !is_hidden(point);
-	if (point < 0xc0 || point >= 0xf8)
-		return 0;
-
-	size_t length = point >= 0xf0 ? 4 : point >= 0xe0 ? 3 : 2;
-
-	point &= 0x7fu >> length;
-	for (size_t i = 1; i < length; i++) {
-		if (((unsigned char)text[i] & 0xc0) != 0x80)
-			return 0;
-		point = point << 6 | ((unsigned char)text[i] & 0x3fu);
-	}
-	return point < smallest[length] || is_hidden(point) ? 0 : length;
+	return length < 0 || is_hidden(point) ? 0 : (size_t)length;
 }
 
 const char *cv_text_printable(struct cv_arena *arena, const char *text)

@@ -26,6 +26,7 @@ build nettle-dev library nettle
 build libxxhash-dev library libxxhash
 build libbz2-dev header bzlib.h
 build libiberty-dev header libiberty/demangle.h
+build libunistring-dev header unistr.h
 faster libisal-dev library libisal
 faster libdeflate-dev library libdeflate
 test libcmocka-dev library cmocka

@@ -83,6 +83,8 @@ WAYS_TO_KEEP = {
     "keys of a later release": lambda text: json.dumps(with_new_keys(json.loads(text))),
     "PowerShell's UTF-16": lambda text: codecs.BOM_UTF16_LE + text.replace("\n", "\r\n").encode("utf-16-le"),
     "big-endian UTF-16": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
+    "UTF-16 without a mark": lambda text: text.encode("utf-16-le"),
+    "UTF-16 and a byte of a line end": lambda text: text.encode("utf-16") + b"\n",
 }
 
 
@@ -91,6 +93,17 @@ def test_the_way_it_was_kept_changes_nothing(way):
     text = saved(full_image(), write("odd.tar", odd_tar()), FIXTURES / "driver" / "images")
     assert len(text) > 2 * 65536, "records must cross the reader's blocks"
     assert saved(write("report.json", WAYS_TO_KEEP[way](text))) == text
+
+
+@pytest.mark.parametrize("shift", ["", "x"])
+def test_a_utf16_character_may_lie_across_two_reads(shift):
+    report = json.loads(saved(write("odd.tar", odd_tar())))
+    report["unread"] = [{"path": "odd.tar!/a", "reason": shift + "\U0001f600" * 40000, "matters": False}]
+    data = json.dumps(report, ensure_ascii=False).encode("utf-16")
+    assert json.loads(saved(write("report.json", data)))["unread"] == report["unread"]
+    half = data.index("\U0001f600".encode("utf-16-le"))
+    result = cuvet("scan", write("report.json", data[:half] + data[half + 2:]), code=2)
+    assert f"offset {half:#x}: not valid UTF-16" in result.err
 
 
 DERIVED = {"tool", "summary", "coverage", "oldest_driver", "runtime_compiler", "floors"}

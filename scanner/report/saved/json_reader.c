@@ -1,60 +1,20 @@
 #include "scanner/report/saved/json_reader.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #define BLOCK_SIZE (64 * CV_KIB)
 #define END (-1)
 
-static const struct {
-	const char *bytes;
-	size_t size;
-} byte_order_marks[] = {
-	[CV_JSON_UTF8] = { "\xef\xbb\xbf", 3 },
-	[CV_JSON_UTF16_LITTLE] = { "\xff\xfe", 2 },
-	[CV_JSON_UTF16_BIG] = { "\xfe\xff", 2 },
-};
-
-/* The size of the byte order mark that @head starts with, if any. */
-static size_t detect_encoding(struct cv_slice head, enum cv_json_encoding *encoding)
-{
-	for (enum cv_json_encoding i = 0; i < CV_COUNT(byte_order_marks); i++) {
-		if (cv_slice_has(head, 0, byte_order_marks[i].bytes, byte_order_marks[i].size)) {
-			*encoding = i;
-			return byte_order_marks[i].size;
-		}
-	}
-	*encoding = CV_JSON_UTF8;
-	return 0;
-}
-
-/* JSON has characters past ASCII only in strings, where cJSON turns \uXXXX, and pairs of them, into UTF-8. */
-static void append_decoded(struct cv_buffer *text, enum cv_json_encoding encoding, const uint8_t *bytes, size_t size)
-{
-	size_t low = encoding == CV_JSON_UTF16_BIG;
-
-	if (encoding == CV_JSON_UTF8) {
-		cv_buffer_append(text, bytes, size);
-		return;
-	}
-	for (size_t i = 0; i + 1 < size; i += 2) {
-		unsigned unit = (unsigned)bytes[i + 1 - low] << 8 | bytes[i + low];
-
-		if (unit < 0x80)
-			cv_buffer_append(text, &bytes[i + low], 1);
-		else
-			cv_buffer_printf(text, "\\u%04x", unit);
-	}
-}
-
 bool cv_json_reader_probe(struct cv_slice head)
 {
 	CV_AUTO(buffer) struct cv_buffer decoded = { 0 };
-	enum cv_json_encoding encoding;
-	size_t mark = detect_encoding(head, &encoding);
+	size_t mark;
+	enum cv_encoding encoding = cv_encoding_of(head, &mark);
 
 	if (head.size == mark)
 		return false;
-	append_decoded(&decoded, encoding, head.data + mark, head.size - mark);
+	cv_encoding_decode(encoding, (struct cv_slice){ head.data + mark, head.size - mark }, &decoded);
 
 	const char *text = cv_buffer_text(&decoded);
 
@@ -77,7 +37,7 @@ int cv_json_reader_init(struct cv_json_reader *reader, struct cv_stream *in, con
 
 	*reader = (struct cv_json_reader){ .in = in, .limits = limits, .place = { 1, 1 } };
 	CV_TRY(cv_stream_peek(in, &head, err));
-	size = detect_encoding(head, &reader->encoding);
+	reader->encoding = cv_encoding_of(head, &size);
 	return size ? cv_stream_read(in, mark, size, &size, err) : 0;
 }
 
@@ -87,17 +47,26 @@ void cv_json_reader_deinit(struct cv_json_reader *reader)
 }
 
 /* Leaves a byte at the position, unless the document has ended. */
-static int fill(struct cv_json_reader *reader, struct cv_error *err)
+static int read_block(struct cv_json_reader *reader, struct cv_error *err)
 {
 	uint8_t bytes[BLOCK_SIZE];
 	size_t size;
 
 	if (reader->position < reader->block.size)
 		return 0;
-	CV_TRY(cv_stream_read(reader->in, bytes, sizeof(bytes), &size, err));
+	memcpy(bytes, reader->cut, reader->cut_size);
+	CV_TRY(cv_stream_read(reader->in, bytes + reader->cut_size, sizeof(bytes) - reader->cut_size, &size, err));
+	size += reader->cut_size;
 	reader->position = 0;
 	cv_buffer_resize(&reader->block, 0);
-	append_decoded(&reader->block, reader->encoding, bytes, size);
+
+	size_t taken = cv_encoding_decode(reader->encoding, (struct cv_slice){ bytes, size }, &reader->block);
+
+	if (size - taken > sizeof(reader->cut))
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": not valid UTF-16",
+				    reader->in->position - (size - taken));
+	reader->cut_size = size - taken;
+	memcpy(reader->cut, bytes + taken, reader->cut_size);
 	return 0;
 }
 
@@ -120,7 +89,7 @@ static bool is_space(char byte)
 int cv_json_reader_peek(struct cv_json_reader *reader, int *next, struct cv_error *err)
 {
 	for (;; advance(reader)) {
-		CV_TRY(fill(reader, err));
+		CV_TRY(read_block(reader, err));
 		*next = reader->block.size ? (unsigned char)reader->block.data[reader->position] : END;
 		if (*next == END || !is_space((char)*next))
 			return 0;
@@ -181,7 +150,7 @@ static int capture(struct cv_json_reader *reader, struct cv_buffer *text, struct
 	size_t line = reader->place.line;
 
 	while (!extent.ended) {
-		CV_TRY(fill(reader, err));
+		CV_TRY(read_block(reader, err));
 		if (!reader->block.size)
 			return unexpected(reader, END, "the rest of a value", err);
 

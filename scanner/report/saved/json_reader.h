@@ -5,11 +5,10 @@
 #ifndef CV_SAVED_JSON_READER_H
 #define CV_SAVED_JSON_READER_H
 
+#include "formats/base/encoding.h"
 #include "formats/base/json.h"
 #include "formats/base/limits.h"
 #include "formats/base/stream.h"
-
-enum cv_json_encoding { CV_JSON_UTF8, CV_JSON_UTF16_LITTLE, CV_JSON_UTF16_BIG };
 
 struct cv_json_place {
 	size_t line;
@@ -19,7 +18,9 @@ struct cv_json_place {
 struct cv_json_reader {
 	struct cv_stream *in;
 	const struct cv_limits *limits;
-	enum cv_json_encoding encoding;
+	enum cv_encoding encoding;
+	uint8_t cut[3]; /* the start of a character that the last read cut */
+	size_t cut_size;
 	struct cv_buffer block; /* in UTF-8; empty at the end */
 	size_t position;
 	struct cv_json_place place; /* of the byte at @position */
