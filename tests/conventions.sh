@@ -15,8 +15,11 @@ forbid() {
 
 forbid 'formats/ must not include rules/ or scanner/' '#include "(rules|scanner)/' formats
 forbid 'rules/ must not include scanner/' '#include "scanner/' rules
-forbid 'formats/base/ includes only itself' '#include "formats/(model|container|binary|package)/' formats/base
-forbid 'formats/model/ includes only itself and base' '#include "formats/(container|binary|package)/' formats/model
+forbid 'formats/base/ includes only itself' '#include "formats/(model|container|binary|stream|device|host|package)' formats/base
+forbid 'formats/model/ includes only itself and base' '#include "formats/(container|binary|stream|device|host|package)' formats/model
+forbid 'formats/stream/ knows no format' '#include "formats/(container|binary|device|host|package)' formats/stream
+forbid 'formats/device/ comes before host code' '#include "formats/(container|binary|host|package)' formats/device
+forbid 'formats/host/ opens no container' '#include "formats/(container|binary|package)' formats/host
 forbid 'formats/package/ reads trees, and knows no container' '#include "formats/container/' formats/package
 forbid 'only the commands include the commands' '#include "scanner/cli/' scanner/walk scanner/report
 forbid 'includes are spelled from the top of the tree' '#include "\.\./' formats rules scanner tests

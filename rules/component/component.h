@@ -2,7 +2,7 @@
 #ifndef CV_COMPONENT_COMPONENT_H
 #define CV_COMPONENT_COMPONENT_H
 
-#include "formats/binary/binary.h"
+#include "formats/binary.h"
 #include "formats/model/inventory.h"
 
 /** The built-in signatures, for the scan. */

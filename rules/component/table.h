@@ -2,7 +2,7 @@
 #ifndef CV_COMPONENT_TABLE_H
 #define CV_COMPONENT_TABLE_H
 
-#include "formats/binary/signature.h"
+#include "formats/host/signature.h"
 #include "rules/component/component.h"
 
 struct cv_component_row {

@@ -7,7 +7,7 @@
 #include "formats/base/alloc.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "formats/binary/sink.h"
+#include "formats/device/sink.h"
 #include "scanner/cli/command.h"
 #include "scanner/cli/destination.h"
 #include "scanner/cli/extract_tree.h"

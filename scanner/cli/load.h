@@ -2,7 +2,7 @@
 #ifndef CV_CLI_LOAD_H
 #define CV_CLI_LOAD_H
 
-#include "formats/binary/binary.h"
+#include "formats/binary.h"
 #include "scanner/cli/options.h"
 
 struct cv_load_request {

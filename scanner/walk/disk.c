@@ -35,7 +35,7 @@ static bool excludes(void *context, const char *name)
 	const struct cv_visit *visit = ((const struct files *)context)->visit;
 	CV_AUTO(buffer) struct cv_buffer path = { 0 };
 
-	return visit->journey->options->excludes.count && cv_visit_excludes(visit, entry_path(visit, name, &path));
+	return visit->walk->options->excludes.count && cv_visit_excludes(visit, entry_path(visit, name, &path));
 }
 
 /* Opening neither waits for a FIFO nor takes a terminal, in case one has replaced the file since it was listed. */
@@ -120,13 +120,12 @@ static int visit_directory(const struct cv_visit *visit, struct cv_error *err)
 {
 	CV_AUTO(directory_listing) struct cv_directory_listing directory = { 0 };
 	struct files files = { .visit = visit };
-	struct cv_directory_options options = { visit->budget->limits, visit->journey->input->is_root, excludes,
-						&files };
+	struct cv_directory_options options = { visit->budget->limits, visit->walk->input->is_root, excludes, &files };
 
 	visit->content->container = "directory";
 	CV_TRY(cv_directory_list(&directory, visit->path, &options, err));
 	CV_TRY(add_members(&files, &directory, err));
-	visit->journey->meter->total += visit->budget->size;
+	visit->walk->meter->total += visit->budget->size;
 
 	/* Deeper than the batch of inputs, and less deep than that of any archive among the files. */
 	struct cv_batch batch = { .run = run_job, .context = &files, .count = files.jobs.count, .depth = 1 };
@@ -145,7 +144,7 @@ static int visit_path(const struct cv_visit *visit, struct cv_error *err)
 	if (S_ISDIR(status.st_mode))
 		return visit_directory(visit, err);
 	visit->budget->size = (uint64_t)status.st_size;
-	visit->journey->meter->total += (uint64_t)status.st_size;
+	visit->walk->meter->total += (uint64_t)status.st_size;
 	return visit_file(visit, visit->path, 0, err);
 }
 

@@ -86,7 +86,7 @@ static void visit_streamed(const struct cv_extents *extents, const struct cv_ext
 		CV_AUTO(reread) struct cv_reread reread = { 0 };
 
 		cv_visit_stream(&visit,
-				cv_reread_init(&reread, &member, visit.journey->options->temp_directory, worker->pool));
+				cv_reread_init(&reread, &member, visit.walk->options->temp_directory, worker->pool));
 		return;
 	}
 	cv_visit_report(&visit, &err);

@@ -45,7 +45,7 @@ static int add_file(struct members *members, struct cv_member *member, const str
 	const struct cv_visit *archive = members->visit;
 	CV_AUTO(buffer) struct cv_buffer path = { 0 };
 
-	if (archive->journey->options->excludes.count &&
+	if (archive->walk->options->excludes.count &&
 	    cv_visit_excludes(archive, cv_visit_member_path(archive, member->name, &path)))
 		return 0;
 	member->content = cv_arena_new(&archive->worker->arena, struct cv_content);

@@ -9,10 +9,10 @@
 
 /* Saving a state takes as long as inflating 20 KiB. Sanitizer builds do with less, so that small inputs have legs. */
 #ifdef CV_SANITIZE
-#define SHORTEST_LEG CV_KIB
+#define SHORTEST_INTERVAL CV_KIB
 #define STEP (2 * CV_KIB)
 #else
-#define SHORTEST_LEG CV_MIB
+#define SHORTEST_INTERVAL CV_MIB
 #define STEP (256 * CV_KIB)
 #endif
 
@@ -30,11 +30,11 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 	struct cv_extent_stream *member = reread->member;
 	uint64_t at = member->pulled;
 
-	if (reread->leg_size && reread->leg_count < CV_REREAD_MOST_LEGS && member->decoder.frame &&
-	    at - reread->legs[reread->leg_count - 1].start >= reread->leg_size)
-		reread->legs[reread->leg_count++] = (struct cv_reread_leg){ .start = at,
-									    .cached_end = at,
-									    .mark = cv_decoder_mark(&member->decoder) };
+	if (reread->interval && reread->checkpoint_count < CV_REREAD_MOST_CHECKPOINTS && member->decoder.frame &&
+	    at - reread->checkpoints[reread->checkpoint_count - 1].start >= reread->interval)
+		reread->checkpoints[reread->checkpoint_count++] = (struct cv_checkpoint){
+			.start = at, .cached_end = at, .mark = cv_decoder_mark(&member->decoder)
+		};
 	return cv_stream_read(&member->stream, buffer, capacity, size, err);
 }
 
@@ -42,19 +42,19 @@ static void expect(struct cv_rereader *rereader)
 {
 	struct cv_reread *reread = owner(rereader);
 
-	reread->leg_size = CV_MAX(reread->stream.size / CV_REREAD_MOST_LEGS, SHORTEST_LEG);
+	reread->interval = CV_MAX(reread->stream.size / CV_REREAD_MOST_CHECKPOINTS, SHORTEST_INTERVAL);
 }
 
-static uint64_t end_of(const struct cv_reread *reread, const struct cv_reread_leg *leg)
+static uint64_t end_of(const struct cv_reread *reread, const struct cv_checkpoint *point)
 {
-	return leg + 1 < reread->legs + reread->leg_count ? leg[1].start : reread->member->pulled;
+	return point + 1 < reread->checkpoints + reread->checkpoint_count ? point[1].start : reread->member->pulled;
 }
 
-/* How far @leg must be cached for a read of @size bytes at @offset. */
-static uint64_t end_needed(const struct cv_reread *reread, const struct cv_reread_leg *leg, uint64_t offset,
+/* How far @point must be cached for a read of @size bytes at @offset. */
+static uint64_t end_needed(const struct cv_reread *reread, const struct cv_checkpoint *point, uint64_t offset,
 			   uint64_t size)
 {
-	return offset < end_of(reread, leg) ? CV_MIN(offset + size, end_of(reread, leg)) : 0;
+	return offset < end_of(reread, point) ? CV_MIN(offset + size, end_of(reread, point)) : 0;
 }
 
 /* The first reading has paid for these bytes, and none is decoded a third time. */
@@ -97,36 +97,37 @@ static int decode(const struct cv_reread *reread, struct cv_decoder_mark *mark, 
 	return 0;
 }
 
-/* Caches the next step of @leg. Called with the lock held, which it gives up meanwhile. */
-static void advance(struct cv_reread *reread, struct cv_reread_leg *leg)
+/* Caches the next step of @point. Called with the lock held, which it gives up meanwhile. */
+static void advance(struct cv_reread *reread, struct cv_checkpoint *point)
 {
-	uint64_t left = end_of(reread, leg) - leg->cached_end;
+	uint64_t left = end_of(reread, point) - point->cached_end;
 	size_t size = left <= STEP + (reread->member->stream.failed ? LOOK_AHEAD : 0) ? (size_t)left : STEP;
 	size_t given = 0;
 	struct cv_error err;
 	int status = reread->fd < 0 ? cv_temp_file_open(&reread->fd, reread->temp_directory, &err) : 0;
 
 	if (status == 0) {
-		leg->busy = true;
+		point->busy = true;
 		pthread_mutex_unlock(&reread->lock);
-		status = decode(reread, &leg->mark, leg->cached_end, size, &given, &err);
+		status = decode(reread, &point->mark, point->cached_end, size, &given, &err);
 		pthread_mutex_lock(&reread->lock);
-		leg->busy = false;
+		point->busy = false;
 	}
-	leg->cached_end += given;
+	point->cached_end += given;
 	if (status < 0) {
-		leg->error = cv_alloc(1, sizeof(err));
-		*leg->error = err;
+		point->error = cv_alloc(1, sizeof(err));
+		*point->error = err;
 	}
 	pthread_cond_broadcast(&reread->changed);
 }
 
 /* The first leg with announced bytes that a thread could cache now; or NULL. */
-static struct cv_reread_leg *next_announced(struct cv_reread *reread)
+static struct cv_checkpoint *next_announced(struct cv_reread *reread)
 {
-	for (struct cv_reread_leg *leg = reread->legs; leg < reread->legs + reread->leg_count; leg++) {
-		if (!leg->busy && !leg->error && leg->cached_end < leg->announced_end)
-			return leg;
+	for (struct cv_checkpoint *point = reread->checkpoints; point < reread->checkpoints + reread->checkpoint_count;
+	     point++) {
+		if (!point->busy && !point->error && point->cached_end < point->announced_end)
+			return point;
 	}
 	return NULL;
 }
@@ -137,9 +138,9 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 
 	(void)index;
 	pthread_mutex_lock(&reread->lock);
-	for (struct cv_reread_leg *leg;
-	     !reread->closing && !cv_pool_is_busy(worker->pool, &reread->help) && (leg = next_announced(reread));)
-		advance(reread, leg);
+	for (struct cv_checkpoint *point;
+	     !reread->closing && !cv_pool_is_busy(worker->pool, &reread->help) && (point = next_announced(reread));)
+		advance(reread, point);
 	reread->offered = false;
 	pthread_mutex_unlock(&reread->lock);
 }
@@ -151,8 +152,9 @@ static void announce(struct cv_rereader *rereader, uint64_t offset, uint64_t siz
 	if (size <= STEP)
 		return;
 	pthread_mutex_lock(&reread->lock);
-	for (struct cv_reread_leg *leg = reread->legs; leg < reread->legs + reread->leg_count; leg++)
-		leg->announced_end = CV_MAX(leg->announced_end, end_needed(reread, leg, offset, size));
+	for (struct cv_checkpoint *point = reread->checkpoints; point < reread->checkpoints + reread->checkpoint_count;
+	     point++)
+		point->announced_end = CV_MAX(point->announced_end, end_needed(reread, point, offset, size));
 	if (!reread->offered && next_announced(reread)) {
 		reread->offered = true;
 		cv_pool_offer(reread->pool, &reread->help);
@@ -163,12 +165,13 @@ static void announce(struct cv_rereader *rereader, uint64_t offset, uint64_t siz
 /* Called with the lock held. */
 static int cache(struct cv_reread *reread, uint64_t offset, size_t size, struct cv_error *err)
 {
-	for (struct cv_reread_leg *leg = reread->legs; leg < reread->legs + reread->leg_count; leg++) {
-		while (leg->cached_end < end_needed(reread, leg, offset, size)) {
-			struct cv_reread_leg *next = leg->busy ? next_announced(reread) : leg;
+	for (struct cv_checkpoint *point = reread->checkpoints; point < reread->checkpoints + reread->checkpoint_count;
+	     point++) {
+		while (point->cached_end < end_needed(reread, point, offset, size)) {
+			struct cv_checkpoint *next = point->busy ? next_announced(reread) : point;
 
-			if (leg->error) {
-				*err = *leg->error;
+			if (point->error) {
+				*err = *point->error;
 				return CV_MIN(err->code, -1);
 			}
 			if (next)
@@ -203,7 +206,7 @@ struct cv_stream *cv_reread_init(struct cv_reread *reread, struct cv_extent_stre
 		.temp_directory = temp_directory,
 		.pool = pool,
 		.help = { .run = help, .context = reread, .count = 1, .depth = CV_BATCH_SPARE },
-		.leg_count = 1,
+		.checkpoint_count = 1,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.changed = PTHREAD_COND_INITIALIZER,
 		.fd = -1,
@@ -217,16 +220,16 @@ void cv_reread_deinit(struct cv_reread *reread)
 {
 	if (!reread->member)
 		return;
-	if (reread->leg_size) {
+	if (reread->interval) {
 		pthread_mutex_lock(&reread->lock);
 		reread->closing = true;
 		pthread_mutex_unlock(&reread->lock);
 		cv_pool_withdraw(reread->pool, &reread->help);
 	}
-	for (size_t i = 0; i < reread->leg_count; i++) {
-		if (reread->legs[i].mark.frame)
-			reread->member->extent.codec->destroy(reread->legs[i].mark.frame);
-		free(reread->legs[i].error);
+	for (size_t i = 0; i < reread->checkpoint_count; i++) {
+		if (reread->checkpoints[i].mark.frame)
+			reread->member->extent.codec->destroy(reread->checkpoints[i].mark.frame);
+		free(reread->checkpoints[i].error);
 	}
 	cv_fd_cleanup(&reread->fd);
 	pthread_cond_destroy(&reread->changed);

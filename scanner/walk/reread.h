@@ -10,10 +10,10 @@
 #include "formats/container/archive/extent.h"
 #include "scanner/walk/pool.h"
 
-#define CV_REREAD_MOST_LEGS 64
+#define CV_REREAD_MOST_CHECKPOINTS 64
 
 /** The bytes from one saved state to the next. */
-struct cv_reread_leg {
+struct cv_checkpoint {
 	uint64_t start;
 	uint64_t cached_end; /* the temporary file has the bytes from @start to here */
 	uint64_t announced_end;
@@ -29,12 +29,12 @@ struct cv_reread {
 	const char *temp_directory;
 	struct cv_pool *pool;
 	struct cv_batch help;
-	uint64_t leg_size; /* 0 until rereading is expected */
-	size_t leg_count;
+	uint64_t interval; /* 0 until rereading is expected */
+	size_t checkpoint_count;
 
 	pthread_mutex_t lock; /* for the rest, once the stream has ended */
 	pthread_cond_t changed;
-	struct cv_reread_leg legs[CV_REREAD_MOST_LEGS];
+	struct cv_checkpoint checkpoints[CV_REREAD_MOST_CHECKPOINTS];
 	int fd;
 	bool offered; /* help was asked for, and has not left again */
 	bool closing;

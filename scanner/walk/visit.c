@@ -6,7 +6,7 @@
 
 #include "formats/base/path.h"
 #include "formats/container/assemble.h"
-#include "scanner/walk/relay.h"
+#include "scanner/walk/read_ahead.h"
 #include "scanner/walk/spool.h"
 
 /* Whatever --max-depth says: each level takes stack, of which a thread has 8 MiB. */
@@ -24,7 +24,7 @@
 /* The bytes of a file at one level of compression. */
 struct level {
 	struct cv_visit visit;
-	struct cv_tap tap;
+	struct cv_tee tee;
 	const struct cv_codec *codec;
 	const struct cv_archive_format *format;
 	bool is_stored; /* the outermost level */
@@ -34,11 +34,11 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 
 void cv_visit_fail(const struct cv_visit *visit, const struct cv_error *err)
 {
-	struct cv_journey *journey = visit->journey;
+	struct cv_input_walk *walk = visit->walk;
 
-	if (!atomic_exchange(&journey->failed, true))
-		cv_error_format(&journey->failure, err->code, "%s: %s", visit->path, err->message);
-	cv_budget_abandon(&journey->budget);
+	if (!atomic_exchange(&walk->failed, true))
+		cv_error_format(&walk->failure, err->code, "%s: %s", visit->path, err->message);
+	cv_budget_abandon(&walk->budget);
 }
 
 void cv_visit_report(const struct cv_visit *visit, const struct cv_error *err)
@@ -62,10 +62,10 @@ void cv_visit_settle(const struct cv_visit *visit)
 
 bool cv_visit_excludes(const struct cv_visit *visit, const char *path)
 {
-	const char *input = visit->journey->input->path;
+	const char *input = visit->walk->input->path;
 
 	/* "--exclude tests" must not empty an input that itself lies in a directory of that name. */
-	cv_vec_each(glob, &visit->journey->options->excludes) {
+	cv_vec_each(glob, &visit->walk->options->excludes) {
 		if (cv_path_matches(path, *glob) &&
 		    (!cv_path_matches(input, *glob) || cv_path_matches(path + strlen(input), *glob)))
 			return true;
@@ -104,7 +104,7 @@ static void drain(const struct cv_visit *visit, struct cv_stream *in)
 
 static void scan(const struct cv_visit *visit, struct cv_stream *in)
 {
-	const struct cv_walk_options *options = visit->journey->options;
+	const struct cv_walk_options *options = visit->walk->options;
 	struct cv_binary_context context = {
 		.arena = &visit->worker->arena,
 		.limits = options->limits,
@@ -138,7 +138,7 @@ static void open_spooled(const struct cv_visit *visit, const struct cv_archive_f
 {
 	CV_AUTO(spool) struct cv_spool spool;
 	struct cv_error err;
-	int status = cv_spool_init(&spool, in, visit->journey->options->temp_directory, &err);
+	int status = cv_spool_init(&spool, in, visit->walk->options->temp_directory, &err);
 
 	if (status < 0)
 		cv_visit_report(visit, &err);
@@ -148,24 +148,24 @@ static void open_spooled(const struct cv_visit *visit, const struct cv_archive_f
 
 static bool must_be_read(const struct level *level)
 {
-	return level->visit.has_checksum || level->tap.hasher.wanted || level->tap.keep_most ||
-	       level->tap.stream.size == CV_SIZE_UNKNOWN;
+	return level->visit.has_checksum || level->tee.hasher.wanted || level->tee.keep_most ||
+	       level->tee.stream.size == CV_SIZE_UNKNOWN;
 }
 
 /* Whether producing the bytes takes a decompressor, a hash or a pipe, which another core could see to. */
-static bool is_worth_a_relay(const struct level *level)
+static bool is_worth_reading_ahead(const struct level *level)
 {
-	return (!cv_stream_is_in_place(&level->tap.stream) || level->format) &&
-	       (!level->is_stored || level->visit.has_checksum || level->tap.hasher.wanted || level->tap.is_pipe);
+	return (!cv_stream_is_in_place(&level->tee.stream) || level->format) &&
+	       (!level->is_stored || level->visit.has_checksum || level->tee.hasher.wanted || level->tee.is_pipe);
 }
 
 /* The jobs that fill in go on the same stack, and must not call a sink from inside itself. */
 static bool is_worth_a_hurry(const struct level *level)
 {
-	const struct cv_stream *in = &level->tap.stream;
+	const struct cv_stream *in = &level->tee.stream;
 
 	return !level->format && in->rereader && in->size >= LEAST_HURRIED && level->visit.depth == 1 &&
-	       !level->visit.journey->options->sink;
+	       !level->visit.walk->options->sink;
 }
 
 static void parse(const struct level *level, const struct cv_visit *visit, struct cv_stream *in)
@@ -178,33 +178,33 @@ static void parse(const struct level *level, const struct cv_visit *visit, struc
 		cv_visit_archive(visit, level->format, in, NULL);
 }
 
-static void parse_relayed(struct level *level, const struct cv_visit *visit)
+static void parse_with_read_ahead(struct level *level, const struct cv_visit *visit)
 {
-	CV_AUTO(relay) struct cv_relay relay;
+	CV_AUTO(read_ahead) struct cv_read_ahead ahead;
 
-	cv_relay_init(&relay, &level->tap.stream, visit->worker->pool);
+	cv_read_ahead_init(&ahead, &level->tee.stream, visit->worker->pool);
 	if (is_worth_a_hurry(level))
-		cv_relay_hurry(&relay, visit->worker);
-	parse(level, visit, &relay.stream);
-	/* The relay may be ahead of a reader that stopped, and may hold the source's error. */
-	drain(visit, &relay.stream);
+		cv_read_ahead_hurry(&ahead, visit->worker);
+	parse(level, visit, &ahead.stream);
+	/* The read-ahead may be ahead of a reader that stopped, and may hold the source's error. */
+	drain(visit, &ahead.stream);
 }
 
 /* Reads the level as what it is. @visit is one deeper than the level's own if that is a container. */
 static void read_level(struct level *level, struct cv_visit *visit)
 {
-	struct cv_stream *in = &level->tap.stream;
+	struct cv_stream *in = &level->tee.stream;
 
 	if (level->format && level->format->access != CV_ARCHIVE_STREAMS && in->fd >= 0) {
-		level->tap.meter = NULL;
+		level->tee.meter = NULL;
 		cv_visit_archive(visit, level->format, in, must_be_read(level) ? in : NULL);
 		return;
 	}
 	visit->weight = 0;
 	if (level->codec)
 		decompress(visit, level->codec, in);
-	else if (is_worth_a_relay(level))
-		parse_relayed(level, visit);
+	else if (is_worth_reading_ahead(level))
+		parse_with_read_ahead(level, visit);
 	else
 		parse(level, visit, in);
 }
@@ -219,7 +219,7 @@ static void read_leaf(struct level *level, struct cv_slice head)
 	read_level(level, &visit);
 	/* A file that was scanned in place is hashed afterwards, by when it is known whether a report will list it. */
 	if (level->is_stored && !visit.content->binary && !(visit.wants & WANT_ANY_DIGEST))
-		level->tap.hasher.wanted = 0;
+		level->tee.hasher.wanted = 0;
 }
 
 static void open_level(struct level *level)
@@ -236,11 +236,11 @@ static void open_level(struct level *level)
 	}
 	if (level->format)
 		inner.content->container = level->format->name;
-	if (level->tap.stream.size == CV_SIZE_UNKNOWN) {
+	if (level->tee.stream.size == CV_SIZE_UNKNOWN) {
 		read_level(level, &inner);
 		return;
 	}
-	cv_budget_init(&share, inner.budget, inner.budget->limits, level->tap.stream.size);
+	cv_budget_init(&share, inner.budget, inner.budget->limits, level->tee.stream.size);
 	inner.budget = &share;
 	read_level(level, &inner);
 	cv_visit_settle(&inner);
@@ -255,17 +255,17 @@ static unsigned digests_wanted(const struct level *level)
 		return digests;
 	/* No report gives the digest of a layer but the one that its image names. */
 	if (!(wants & WANT_ANY_DIGEST) || !(level->codec || level->format))
-		digests |= level->visit.journey->options->digests;
+		digests |= level->visit.walk->options->digests;
 	return digests | (wants & CV_WANT_SHA256 ? CV_SHA256 : 0) | (wants & CV_WANT_SHA512 ? CV_SHA512 : 0);
 }
 
 static void keep_bytes(const struct level *level)
 {
 	const struct cv_visit *visit = &level->visit;
-	const struct cv_buffer *kept = &level->tap.kept;
+	const struct cv_buffer *kept = &level->tee.kept;
 	struct cv_error err;
 
-	if (level->tap.stream.position <= level->tap.keep_most &&
+	if (level->tee.stream.position <= level->tee.keep_most &&
 	    cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
 		visit->content->kept.data = (uint8_t *)cv_arena_copy(&visit->worker->arena, kept->data, kept->size);
 		visit->content->kept.size = kept->size;
@@ -275,7 +275,7 @@ static void keep_bytes(const struct level *level)
 static void finish_level(struct level *level)
 {
 	struct cv_content *content = level->visit.content;
-	struct cv_stream *in = &level->tap.stream;
+	struct cv_stream *in = &level->tee.stream;
 
 	if (must_be_read(level))
 		drain(&level->visit, in);
@@ -284,13 +284,13 @@ static void finish_level(struct level *level)
 	if (!in->ended)
 		return;
 
-	struct cv_digests digests = cv_hasher_finish(&level->tap.hasher, &level->visit.worker->arena);
+	struct cv_digests digests = cv_hasher_finish(&level->tee.hasher, &level->visit.worker->arena);
 
 	if (level->is_stored)
 		content->digests = digests;
 	if (!level->codec && level->visit.wants & CV_WANT_PLAIN_SHA256)
 		content->plain_digests = digests;
-	if (level->tap.keep_most)
+	if (level->tee.keep_most)
 		keep_bytes(level);
 }
 
@@ -329,19 +329,19 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 	}
 	level.format = is_empty_layer(visit, head) ? &cv_archive_tar : cv_archive_probe(head);
 	level.codec = level.format ? NULL : cv_decoder_probe(head);
-	cv_tap_init(&level.tap, in, visit->budget, digests_wanted(&level));
-	level.tap.meter = visit->weight > 0 ? visit->journey->meter : NULL;
-	level.tap.weight = visit->weight;
-	level.tap.is_pipe = in == visit->journey->input->stream;
+	cv_tee_init(&level.tee, in, visit->budget, digests_wanted(&level));
+	level.tee.meter = visit->weight > 0 ? visit->walk->meter : NULL;
+	level.tee.weight = visit->weight;
+	level.tee.is_pipe = in == visit->walk->input->stream;
 	if (level.format || level.codec) {
 		open_level(&level);
 	} else {
 		if (is_kept(visit, in, head))
-			level.tap.keep_most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
+			level.tee.keep_most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
 		read_leaf(&level, head);
 	}
 	finish_level(&level);
-	cv_tap_deinit(&level.tap);
+	cv_tee_deinit(&level.tee);
 }
 
 /* NOLINTEND(misc-no-recursion) */

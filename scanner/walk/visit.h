@@ -4,11 +4,11 @@
 
 #include "formats/container/archive/archive.h"
 #include "scanner/walk/pool.h"
-#include "scanner/walk/tap.h"
+#include "scanner/walk/tee.h"
 #include "scanner/walk/walk.h"
 
 /** What all threads share of the walk of one input. */
-struct cv_journey {
+struct cv_input_walk {
 	const struct cv_walk_options *options;
 	struct cv_walk_input *input;
 	struct cv_meter *meter;
@@ -19,7 +19,7 @@ struct cv_journey {
 
 /** One file on its way to being a content. It belongs to the thread of @worker. */
 struct cv_visit {
-	struct cv_journey *journey;
+	struct cv_input_walk *walk;
 	struct cv_worker *worker;
 	struct cv_budget *budget;
 	struct cv_content *content;

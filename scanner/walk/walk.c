@@ -10,12 +10,12 @@ static bool is_known(const struct cv_content *content)
 
 static void walk_input(void *context, size_t index, struct cv_worker *worker)
 {
-	struct cv_journey *journey = (struct cv_journey *)context + index;
-	struct cv_walk_input *input = journey->input;
+	struct cv_input_walk *walk = (struct cv_input_walk *)context + index;
+	struct cv_walk_input *input = walk->input;
 	struct cv_visit visit = {
-		.journey = journey,
+		.walk = walk,
 		.worker = worker,
-		.budget = &journey->budget,
+		.budget = &walk->budget,
 		.content = cv_arena_new(&worker->arena, struct cv_content),
 		.path = input->path,
 		.weight = 1,
@@ -39,23 +39,23 @@ static void walk_input(void *context, size_t index, struct cv_worker *worker)
 int cv_walk(struct cv_arena *arena, struct cv_walk_input *inputs, size_t count, const struct cv_walk_options *options,
 	    struct cv_error *err)
 {
-	CV_AUTO(alloc) struct cv_journey *journeys = cv_alloc(count, sizeof(*journeys));
-	struct cv_batch batch = { .run = walk_input, .context = journeys, .count = count };
+	CV_AUTO(alloc) struct cv_input_walk *walks = cv_alloc(count, sizeof(*walks));
+	struct cv_batch batch = { .run = walk_input, .context = walks, .count = count };
 	struct cv_meter meter = { .report = options->progress };
 	struct cv_pool pool;
 
 	for (size_t i = 0; i < count; i++) {
-		journeys[i].options = options;
-		journeys[i].input = &inputs[i];
-		journeys[i].meter = &meter;
-		cv_budget_init(&journeys[i].budget, NULL, options->limits, 0);
+		walks[i].options = options;
+		walks[i].input = &inputs[i];
+		walks[i].meter = &meter;
+		cv_budget_init(&walks[i].budget, NULL, options->limits, 0);
 	}
 	cv_pool_init(&pool, options->jobs);
 	cv_pool_run(&pool.workers[0], &batch);
 	cv_pool_deinit(&pool, arena);
 	for (size_t i = 0; i < count; i++) {
-		if (journeys[i].failed) {
-			*err = journeys[i].failure;
+		if (walks[i].failed) {
+			*err = walks[i].failure;
 			return CV_MIN(err->code, -1);
 		}
 	}

@@ -2,7 +2,7 @@
 #ifndef CV_WALK_WALK_H
 #define CV_WALK_WALK_H
 
-#include "formats/binary/binary.h"
+#include "formats/binary.h"
 
 struct cv_walk_options {
 	const struct cv_limits *limits;

@@ -1,8 +1,8 @@
 /* One cubin, by its section table and by the short way, which a compressed input would rarely reach. */
 #include <stdlib.h>
 
-#include "formats/binary/cubin.h"
-#include "formats/binary/cubin_front.h"
+#include "formats/device/cubin.h"
+#include "formats/device/cubin_front.h"
 #include "tests/fuzz/finder.h"
 
 static void read_cubin(struct cv_finder *finder, struct cv_span span)

@@ -7,7 +7,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "formats/binary/sink.h"
+#include "formats/binary.h"
+#include "formats/device/sink.h"
 #include "tests/fuzz/fuzzer.h"
 
 /* Bombs are tested apart; here they would only take the fuzzer's time. */

@@ -2,7 +2,7 @@
 #ifndef CV_TESTS_FUZZ_FINDER_H
 #define CV_TESTS_FUZZ_FINDER_H
 
-#include "formats/binary/finder.h"
+#include "formats/device/finder.h"
 #include "tests/fuzz/fuzzer.h"
 
 /** Calls @read with a finder and the span of all of @data. */
@@ -18,7 +18,7 @@ static inline void with_finder(const uint8_t *data, size_t size,
 
 	cv_memory_stream_init(&in, (struct cv_slice){ data, size });
 	cv_finder_init(&finder, &context, &in.stream, &content);
-	read(&finder, (struct cv_span){ &finder.tape, 0, size });
+	read(&finder, (struct cv_span){ &finder.source, 0, size });
 }
 
 #endif

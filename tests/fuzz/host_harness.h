@@ -5,7 +5,7 @@
 #include <assert.h>
 #include <string.h>
 
-#include "formats/binary/host_reader.h"
+#include "formats/host/reader.h"
 #include "rules/component/component.h"
 
 static inline void identify(struct cv_inventory *inventory, const struct cv_binary *binary)

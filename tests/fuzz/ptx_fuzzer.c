@@ -1,7 +1,7 @@
 /* PTX as a fatbin's entry, whose size is declared, and as a string, whose size is not. */
 #include <stdlib.h>
 
-#include "formats/binary/ptx.h"
+#include "formats/device/ptx.h"
 #include "tests/fuzz/finder.h"
 
 static void read_ptx(struct cv_finder *finder, struct cv_span span)
@@ -13,7 +13,7 @@ static void read_ptx(struct cv_finder *finder, struct cv_span span)
 		abort();
 	if (cv_ptx_banner(text) > text.size || cv_ptx_prologue(span) > span.size ||
 	    cv_ptx_read(finder, span).size > span.size ||
-	    cv_ptx_read(finder, (struct cv_span){ span.tape, 0, CV_SIZE_UNKNOWN }).size > span.size)
+	    cv_ptx_read(finder, (struct cv_span){ span.source, 0, CV_SIZE_UNKNOWN }).size > span.size)
 		abort();
 }
 

@@ -5,7 +5,7 @@
 #include <glob.h>
 #include <string.h>
 
-#include "formats/binary/binary.h"
+#include "formats/binary.h"
 
 /* Fewer bytes than this are not a magic. */
 #define SHORTEST_MAGIC 4

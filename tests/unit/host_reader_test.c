@@ -2,7 +2,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "formats/binary/host_reader.h"
+#include "formats/binary.h"
+#include "formats/host/reader.h"
 #include "rules/component/component.h"
 #include "tests/unit/unit.h"
 

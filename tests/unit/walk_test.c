@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "formats/base/alloc.h"
-#include "scanner/walk/relay.h"
+#include "scanner/walk/read_ahead.h"
 #include "scanner/walk/walk.h"
 #include "tests/unit/unit.h"
 
@@ -198,7 +198,7 @@ CV_TEST(pool_runs_every_nested_job_once)
 	assert_int_equal(leaves, 5 * 5 * 5 * 5 * 5);
 }
 
-/* Some steps have room for a whole block of a relay, and some do not. */
+/* Some steps have room for a whole block of a read-ahead, and some do not. */
 static int read_in_uneven_steps(struct cv_stream *in, struct cv_buffer *out)
 {
 	struct cv_error err;
@@ -213,7 +213,7 @@ static int read_in_uneven_steps(struct cv_stream *in, struct cv_buffer *out)
 	return status;
 }
 
-CV_TEST(relay_gives_every_byte_before_the_error)
+CV_TEST(read_ahead_gives_every_byte_before_the_error)
 {
 	const size_t size = 9 * CV_MIB + 77;
 	CV_AUTO(alloc) uint8_t *bytes = cv_alloc(size, 1);
@@ -225,18 +225,18 @@ CV_TEST(relay_gives_every_byte_before_the_error)
 	for (unsigned threads = 1; threads <= 3; threads++) {
 		CV_AUTO(arena) struct cv_arena arena = { 0 };
 		CV_AUTO(buffer) struct cv_buffer out = { 0 };
-		struct cv_relay inner;
-		struct cv_relay outer;
+		struct cv_read_ahead inner;
+		struct cv_read_ahead outer;
 		struct cv_fd_stream file;
 		struct cv_pool pool;
 
 		cv_pool_init(&pool, threads);
 		cv_fd_stream_init(&file, fd, 0, size + 1);
-		cv_relay_init(&inner, &file.stream, &pool);
-		cv_relay_init(&outer, &inner.stream, &pool);
+		cv_read_ahead_init(&inner, &file.stream, &pool);
+		cv_read_ahead_init(&outer, &inner.stream, &pool);
 		assert_int_equal(read_in_uneven_steps(&outer.stream, &out), CV_ETRUNCATED);
-		cv_relay_deinit(&outer);
-		cv_relay_deinit(&inner);
+		cv_read_ahead_deinit(&outer);
+		cv_read_ahead_deinit(&inner);
 		cv_pool_deinit(&pool, &arena);
 		assert_int_equal(out.size, size);
 		assert_true(memcmp(out.data, bytes, size) == 0);
@@ -252,7 +252,7 @@ int main(void)
 		cmocka_unit_test(cut_rpm_is_never_clean),
 		cmocka_unit_test(file_that_shrinks_is_never_clean),
 		cmocka_unit_test(pool_runs_every_nested_job_once),
-		cmocka_unit_test(relay_gives_every_byte_before_the_error),
+		cmocka_unit_test(read_ahead_gives_every_byte_before_the_error),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,7 +11,7 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "formats/binary/host_reader.h"
+#include "formats/host/reader.h"
 
 void cv_root_warn(const struct cv_root *root, const char *format, ...)
 {

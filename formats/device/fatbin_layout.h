@@ -1,0 +1,38 @@
+/* The headers of a fatbin and of its entries, which say all but the kernels and the toolkit. */
+#ifndef CV_DEVICE_FATBIN_LAYOUT_H
+#define CV_DEVICE_FATBIN_LAYOUT_H
+
+#include "formats/device/payload.h"
+
+struct cv_fatbin_entry {
+	struct cv_entry entry;
+	struct cv_payload payload;
+	uint64_t offset;
+	bool is_code;	  /* false for an index */
+	bool relocatable; /* as far as the header tells, which for a cubin it does not */
+	bool readable;	  /* a 64-bit cubin or PTX, in a known compression */
+};
+
+/** Goes through the entries of one fatbin. */
+struct cv_fatbin_cursor {
+	struct cv_span span; /* from its header to its end */
+	const struct cv_limits *limits;
+	uint64_t position;
+};
+
+/** Reads the header at the start of @span, which need not end with the fatbin. */
+CV_MUST_CHECK int cv_fatbin_open(struct cv_fatbin_cursor *fatbin, struct cv_span span, const struct cv_limits *limits,
+				 struct cv_error *err);
+
+static inline bool cv_fatbin_has_more(const struct cv_fatbin_cursor *fatbin)
+{
+	return fatbin->position < fatbin->span.size;
+}
+
+/** Reads the next entry, which must lie wholly inside the fatbin and the file. */
+CV_MUST_CHECK int cv_fatbin_next(struct cv_fatbin_cursor *fatbin, struct cv_fatbin_entry *out, struct cv_error *err);
+
+/** Whether @head starts with the magic and has a fatbin's version or a first entry; or is only a part of that. */
+bool cv_fatbin_probe(struct cv_slice head);
+
+#endif

@@ -1,0 +1,97 @@
+#include "formats/device/readers.h"
+
+#include <pthread.h>
+
+#include "formats/device/bare_code.h"
+#include "formats/device/fatbin.h"
+#include "formats/device/magic.h"
+
+struct reader {
+	/* A file that is this code from its start, in which whatever is wrong is damage. NULL if there is no such file.
+	 */
+	const char *format;
+	/** False for any other file. Else adds its code, and sets *@end to the offset at which the search goes on. */
+	bool (*read_file)(struct cv_finder *finder, uint64_t *end);
+
+	/* Code inside any file, where a magic may be an accident. Empty if it is never searched for. */
+	struct cv_slice magic;
+	/** Adds any code at @offset, and sets the *@size to skip; or fails and adds nothing. */
+	int (*read_at)(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
+};
+
+#define MAGIC(bytes)                                        \
+	{                                                   \
+		(const uint8_t *)(bytes), sizeof(bytes) - 1 \
+	}
+
+/* Rows may share a magic. The first that succeeds has the code. */
+static const struct reader readers[] = {
+	{ "fatbin", cv_fatbin_read_file, MAGIC(CV_MAGIC_FATBIN), cv_fatbin_read },
+	{ "cubin", cv_bare_cubin_read_file, MAGIC(CV_MAGIC_ELF), cv_bare_cubin_read },
+	{ NULL, NULL, MAGIC(CV_MAGIC_ZSTD), cv_bare_frame_read },
+	{ "ptx", cv_bare_ptx_read_file, MAGIC(CV_MAGIC_PTX), cv_bare_ptx_read },
+};
+
+_Static_assert(CV_MAGIC_LONGEST <= CV_PREFILTER_WIDTH, "the prefilter must stop at the first byte of a magic");
+
+static struct cv_prefilter magics;
+
+static void add_magics(void)
+{
+	for (size_t i = 0; i < CV_COUNT(readers); i++) {
+		if (readers[i].magic.size)
+			cv_prefilter_add_literals(&magics, &readers[i].magic, 1);
+	}
+}
+
+/* Gives the bytes at @offset to each reader with that magic, and returns how many to skip. */
+static uint64_t read_at(struct cv_finder *finder, uint64_t offset)
+{
+	for (const struct reader *reader = readers; reader < readers + CV_COUNT(readers); reader++) {
+		struct cv_slice bytes = cv_seekable_slice(&finder->source, offset, CV_MAGIC_LONGEST);
+		struct cv_error ignored;
+		uint64_t size;
+
+		if (!reader->magic.size || !cv_slice_has(bytes, 0, reader->magic.data, reader->magic.size))
+			continue;
+		finder->kernels.count = 0;
+		if (reader->read_at(finder, offset, &size, &ignored) == 0)
+			return size;
+	}
+	return 1;
+}
+
+static void search_from(struct cv_finder *finder, uint64_t at)
+{
+	while (!finder->failure.code) {
+		cv_seekable_release(&finder->source, at - CV_MIN(at, CV_BARE_LOOK_BACK));
+
+		struct cv_slice block = cv_seekable_slice(&finder->source, at, CV_MAGIC_LONGEST);
+
+		if (block.size < CV_MAGIC_LONGEST)
+			return;
+
+		/* A magic that starts later may end in the next block, and is left to that. */
+		size_t starts = block.size - (CV_MAGIC_LONGEST - 1);
+		size_t found = cv_prefilter_find(&magics, block, 0, starts, &(uint64_t){ 0 });
+
+		at += found;
+		if (found < starts)
+			at += read_at(finder, at);
+	}
+}
+
+const char *cv_readers_search(struct cv_finder *finder)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	const char *format = NULL;
+	uint64_t end = 0;
+
+	pthread_once(&once, add_magics);
+	for (size_t i = 0; i < CV_COUNT(readers) && !format; i++) {
+		if (readers[i].read_file && readers[i].read_file(finder, &end))
+			format = readers[i].format;
+	}
+	search_from(finder, end);
+	return format;
+}

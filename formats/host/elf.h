@@ -1,0 +1,173 @@
+/*
+ * An ELF file of either class and byte order, read as the dynamic loader reads it: through the program headers,
+ * with every address translated by a segment. Section headers only add names. libelf converts the records.
+ */
+#ifndef CV_HOST_ELF_H
+#define CV_HOST_ELF_H
+
+#include <gelf.h>
+
+#include "formats/host/file.h"
+
+/** What differs between CPUs. A relocation type is 0 where it is not known. */
+struct cv_elf_machine {
+	uint16_t number;
+	const char *name;
+	uint32_t copy;
+	uint32_t relative;
+	uint32_t pointer; /* symbol + addend, in a whole word */
+};
+
+struct cv_elf_version {
+	const char *name;
+	const char *library; /* NULL for one that the file defines */
+};
+
+struct cv_elf {
+	struct cv_host_file *file;
+	GElf_Ehdr header;
+	const struct cv_elf_machine *machine;
+	CV_VEC(GElf_Phdr) program_headers;
+	CV_VEC(GElf_Shdr) section_headers;
+	struct cv_cursor section_names;
+	CV_VEC(GElf_Dyn) dynamic;
+	struct cv_range strings;		/* DT_STRTAB */
+	const char *held_strings;		/* a copy in the scan's arena; NULL when they are too many */
+	uint64_t copied_size;			/* of the strings that were read one by one instead */
+	CV_VEC(struct cv_elf_version) versions; /* by the index in DT_VERSYM */
+	struct cv_range symbols;		/* DT_SYMTAB */
+};
+
+/** One record, in its 64-bit form and the host's byte order. A Rel record has the addend 0. */
+union cv_elf_record {
+	GElf_Ehdr header;
+	GElf_Phdr segment;
+	GElf_Shdr section;
+	GElf_Dyn dynamic;
+	GElf_Sym symbol;
+	GElf_Rela relocation;
+	GElf_Half half;
+	GElf_Word word;
+};
+
+/** Reads a table in batches, so that its size costs no memory. */
+struct cv_elf_table {
+	const struct cv_elf *elf;
+	Elf_Type type;
+	const char *what;
+	struct cv_range rest;
+	uint64_t offset; /* of the record that was read last */
+	size_t record_size;
+	size_t batch_size;
+	size_t position;
+	uint64_t batch[1024];
+};
+
+/* elf_table.c */
+
+size_t cv_elf_record_size(const struct cv_elf *elf, Elf_Type type);
+
+/** The range of @count records at @offset; one that no file holds when that overflows. */
+struct cv_range cv_elf_records(const struct cv_elf *elf, Elf_Type type, uint64_t offset, uint64_t count);
+
+void cv_elf_table_init(struct cv_elf_table *table, const struct cv_elf *elf, Elf_Type type, struct cv_range range,
+		       const char *what);
+
+/** 1 with the next record in @out, 0 at the end, or an error. */
+CV_MUST_CHECK int cv_elf_table_next(struct cv_elf_table *table, union cv_elf_record *out, struct cv_error *err);
+
+/** The first word of the record @lead after the next, if that has been read in already; else 0. */
+uint32_t cv_elf_table_peek(const struct cv_elf_table *table, size_t lead);
+
+CV_MUST_CHECK int cv_elf_read_record(const struct cv_elf *elf, Elf_Type type, uint64_t offset, const char *what,
+				     union cv_elf_record *out, struct cv_error *err);
+
+/* elf_layout.c */
+
+/** By e_machine. One that is not known has no name. */
+const struct cv_elf_machine *cv_elf_machine_of(unsigned number) CV_NEVER_NULL;
+
+/** Reads the ELF header, without which nothing else can be read. */
+CV_MUST_CHECK int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err);
+
+/** Reads the program and section headers, and notes what is wrong with them. */
+void cv_elf_read_layout(struct cv_elf *elf);
+
+/** "" for a section whose name cannot be read. */
+const char *cv_elf_section_name(const struct cv_elf *elf, const GElf_Shdr *section);
+
+/** The first program header of @type that has bytes in the file, or NULL. */
+const GElf_Phdr *cv_elf_segment(const struct cv_elf *elf, uint32_t type);
+
+/* elf_notes.c */
+
+CV_MUST_CHECK int cv_elf_read_notes(struct cv_elf *elf, struct cv_error *err);
+
+/* elf_dynamic.c */
+
+CV_MUST_CHECK int cv_elf_read_interpreter(struct cv_elf *elf, struct cv_error *err);
+
+/** Reads the dynamic table with its strings, and from them the names, paths and needs. */
+CV_MUST_CHECK int cv_elf_read_dynamic(struct cv_elf *elf, struct cv_error *err);
+
+/** Whether the dynamic table has @tag. The last one counts, as for the loader. @value may be NULL. */
+bool cv_elf_dynamic_value(const struct cv_elf *elf, int64_t tag, uint64_t *value);
+
+/* elf_strings.c */
+
+/** Finds the strings of the dynamic table at @table_offset, and holds them unless they are many. */
+CV_MUST_CHECK int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_error *err);
+
+/** Decides whether the exports among @symbol_count symbols are abbreviated. Call it before reading any. */
+CV_MUST_CHECK int cv_elf_choose_spelling(struct cv_elf *elf, uint64_t symbol_count, struct cv_error *err);
+
+/** The dynamic string at @index, for the record at @offset. It lives as long as the scan's arena. */
+CV_MUST_CHECK int cv_elf_string(struct cv_elf *elf, uint64_t index, uint64_t offset, const char *what, const char **out,
+				struct cv_error *err);
+
+/** A copy of @name in the scan's arena, as the file's exports spell it. */
+const char *cv_elf_export_name(const struct cv_elf *elf, const char *name);
+
+/**
+ * The same for each of the first @count symbols that the file defines, from one pass through the strings. NULL
+ * stands for one that is left to cv_elf_string, which then also says what is wrong with it.
+ */
+const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count);
+
+/* elf_versions.c */
+
+CV_MUST_CHECK int cv_elf_read_versions(struct cv_elf *elf, struct cv_error *err);
+
+/* elf_symbols.c */
+
+/** Reads the imports and exports, after the versions. */
+CV_MUST_CHECK int cv_elf_read_symbols(struct cv_elf *elf, struct cv_error *err);
+
+/* elf_relocations.c */
+
+struct cv_elf_relocation {
+	uint64_t address;
+	uint32_t type;
+	uint32_t symbol;
+	int64_t addend;
+	bool has_addend; /* otherwise it stands at @address */
+};
+
+typedef int cv_elf_relocation_visit(void *state, const struct cv_elf_relocation *relocation, struct cv_error *err);
+
+/** Calls @visit for each dynamic relocation, until it fails. Packed ones name no symbol and are left out. */
+CV_MUST_CHECK int cv_elf_each_relocation(const struct cv_elf *elf, cv_elf_relocation_visit *visit, void *state,
+					 struct cv_error *err);
+
+/**
+ * Corrects the targets of @pointers, which are sorted by address and hold what stands in the file: GNU ld writes
+ * the target there, while lld leaves it to the relocation.
+ */
+CV_MUST_CHECK int cv_elf_relocate(const struct cv_elf *elf, cv_pointers *pointers, struct cv_error *err);
+
+/* nif.c */
+
+/** Reads the entry of an Erlang NIF, after the symbols. */
+CV_MUST_CHECK int cv_elf_read_nif(struct cv_elf *elf, struct cv_error *err);
+
+#endif

@@ -1,0 +1,49 @@
+/*
+ * A signature says where in a host file to look for a sign of a known library. Each match leaves a mark; what a
+ * mark proves is for the rules to say. Signatures are tried in order, and may depend on earlier ones.
+ */
+#ifndef CV_HOST_SIGNATURE_H
+#define CV_HOST_SIGNATURE_H
+
+#include "formats/base/map.h"
+#include "formats/base/vec.h"
+
+/*
+ * The first four match text. Their subject is a template, which need only match the start of a name or string:
+ * "{}" stands for a dotted number that becomes the mark's value, and "#" for one that does not.
+ * The next two decode machine code, and leave a mark for each constant from @low to @high that it uses.
+ */
+enum cv_signature_kind {
+	CV_SIGNATURE_EXPORT,   /* the name of an export */
+	CV_SIGNATURE_NAME,     /* the SONAME or a version definition, which renaming a library leaves alone */
+	CV_SIGNATURE_RESOURCE, /* "FileDescription=..." or "ProductVersion=..." in a PE file's version resource */
+	CV_SIGNATURE_TEXT,     /* a string among the constants */
+	CV_SIGNATURE_FUNCTION, /* the subject is the whole name of an exported function */
+	CV_SIGNATURE_CODE,     /* the subject is bytes in hex, "??" for any, found outside those functions */
+	CV_SIGNATURE_PROGRAM,  /* any program; no subject */
+	CV_SIGNATURE_ALL,      /* any file that meets the conditions; no subject */
+	CV_SIGNATURE_KINDS,
+};
+
+struct cv_signature_condition {
+	size_t signature; /* the index of an earlier one */
+	bool matched;	  /* or must not have */
+};
+
+struct cv_signature {
+	const char *name;
+	enum cv_signature_kind kind;
+	const char *subject;
+	const char *machine; /* NULL for any */
+	uint32_t low, high;  /* for a template, these bound the first part of the value; both 0 for no bound */
+	CV_VEC(struct cv_signature_condition) conditions;
+	bool silent; /* only a condition of others, so it leaves no mark */
+};
+
+/** Consecutive CV_SIGNATURE_TEXT rows share one pass over the file, and so cannot depend on each other. */
+struct cv_signatures {
+	CV_VEC(struct cv_signature) rows;
+	struct cv_map functions; /* the subjects of the CV_SIGNATURE_FUNCTION rows */
+};
+
+#endif
