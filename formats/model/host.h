@@ -97,7 +97,7 @@ struct cv_host {
 	CV_VEC(struct cv_import) imports; /* sorted by name, then version; copy relocations count */
 	cv_strings version_definitions;	  /* in file order, without the base name */
 	cv_exports exports;		  /* sorted by name, then version */
-	bool exports_known;		  /* false in a saved report */
+	bool exports_known;		  /* false in a report that was saved without them */
 	cv_strings may_load;		  /* GPU libraries that it names for dlopen(); sorted */
 	CV_VEC(struct cv_mark) marks;
 };

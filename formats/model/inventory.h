@@ -20,7 +20,7 @@ struct cv_input {
 	const char *path; /* as it was given */
 	const char *kind; /* the kind of its volume; for a single binary, its format */
 	enum cv_role role;
-	const char *disk_path; /* absolute, to relate inputs to each other; NULL for a pipe or a saved report */
+	const char *disk_path; /* absolute, to relate inputs to each other; NULL for a pipe and most saved ones */
 	uint64_t size;	       /* 0 for a directory */
 	struct cv_digests digests;
 };

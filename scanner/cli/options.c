@@ -38,6 +38,7 @@ static const struct cv_option table[] = {
 	{ "output", 'o', TEXT("FILE", output), REPORTING | LISTING, "write there instead of to standard output" },
 	{ "output", 'o', TEXT("DIR", output), CV_FOR_EXTRACT | CV_FOR_EMBED, "the directory to write into" },
 	{ "report", 0, LIST("FORMAT=FILE", reports), REPORTING, "also write this format to this file" },
+	{ "exports", 0, FLAG(exports), CV_FOR_SCAN, "keep exports in the JSON, so that it can stand for the artifact" },
 	{ "merge", 0, TEXT("FILE", merge), CV_FOR_SCAN, "add to this SPDX or CycloneDX document from another tool" },
 	{ "supplier", 0, TEXT("NAME", supplier), CV_FOR_SCAN | CV_FOR_EMBED,
 	  "the artifact's supplier in an SBOM, where its metadata names none" },

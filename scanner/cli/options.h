@@ -24,6 +24,7 @@ struct cv_options {
 	const char *output;
 	cv_strings reports;
 	bool verbose;
+	bool exports;
 
 	cv_strings targets;
 	struct cv_target_parts parts;

@@ -1,4 +1,4 @@
-/* The JSON of "cuvet scan": the whole inventory but for exports. saved.h reads it back. */
+/* The JSON of "cuvet scan": the inventory, and with --exports the whole of it. saved.h reads it back. */
 #include "scanner/report/json_scan.h"
 
 #include "formats/base/path.h"
@@ -16,6 +16,7 @@ struct writer {
 	struct cv_json_stream json;
 	const struct cv_inventory *inventory;
 	cv_positions positions;
+	bool is_whole;
 };
 
 static cJSON *record_of(const struct cv_shape *shape, const void *object)
@@ -64,14 +65,31 @@ static cJSON *unit_record(const struct cv_unit *unit)
 	return record;
 }
 
-/* Completes @record, which has the fields of @binary already, and writes it. */
-static void write_binary(struct cv_json_stream *json, cJSON *record, const struct cv_binary *binary)
+/* Most have no version, and are written as their name alone. */
+static cJSON *export_record(const struct cv_export *export)
 {
+	return export->version || export->hidden ? record_of(&cv_shape_export, export) : cv_record_text(export->name);
+}
+
+/* Completes @record, which has the fields of @binary already, and writes it. */
+static void write_binary(struct writer *writer, cJSON *record, const struct cv_binary *binary)
+{
+	struct cv_json_stream *json = &writer->json;
+	bool has_exports = writer->is_whole && binary->host.exports_known;
+
 	cv_json_derived_device_code(record, binary);
 	cv_symbols_write(record, &binary->host);
+	if (has_exports)
+		cv_record_write(record, &cv_shape_exports, &binary->host.exports);
 	open_record(json, record, "units");
 	cv_vec_each(unit, &binary->units)
 		cv_json_stream_put(json, NULL, unit_record(unit));
+	if (has_exports) {
+		cv_json_stream_close(json, ']');
+		cv_json_stream_open(json, "exports", '[');
+		cv_vec_each(export, &binary->host.exports)
+			cv_json_stream_put(json, NULL, export_record(export));
+	}
 	close_record(json);
 }
 
@@ -86,7 +104,7 @@ static void write_files(struct writer *writer)
 		add_reference(writer, record, "package", file->package);
 		cv_record_write(record, &cv_shape_binary, file->binary);
 		cv_json_derived_file(record, writer->inventory, file);
-		write_binary(&writer->json, record, file->binary);
+		write_binary(writer, record, file->binary);
 	}
 	cv_json_stream_close(&writer->json, ']');
 }
@@ -102,7 +120,7 @@ static void write_removed(struct writer *writer)
 
 			add_reference(writer, record, "volume", *volume);
 			cv_record_write(record, &cv_shape_binary, removed->binary);
-			write_binary(&writer->json, record, removed->binary);
+			write_binary(writer, record, removed->binary);
 		}
 	}
 	cv_json_stream_close(&writer->json, ']');
@@ -125,7 +143,7 @@ static void write_volume(struct writer *writer, const struct cv_volume *volume)
 	add_reference(writer, record, "package", volume->package);
 	open_record(&writer->json, record, "nodes");
 	cv_vec_each(node, &volume->nodes) {
-		if (!is_saved(*node))
+		if (!writer->is_whole && !is_saved(*node))
 			continue;
 		record = record_of(&cv_shape_node, *node);
 		if ((*node)->file)
@@ -173,12 +191,23 @@ void cv_json_scan_begin(struct cv_json_stream *json, const char *report)
 	cv_json_stream_put(json, "tool", tool);
 }
 
-void cv_json_scan_inputs(struct cv_json_stream *json, const char *key, const struct cv_inventory *inventory)
+static void write_inputs(struct cv_json_stream *json, const char *key, const struct cv_inventory *inventory,
+			 bool is_whole)
 {
 	cv_json_stream_open(json, key, '[');
-	cv_vec_each(input, &inventory->inputs)
-		cv_json_stream_put(json, NULL, record_of(&cv_shape_input, *input));
+	cv_vec_each(input, &inventory->inputs) {
+		cJSON *record = record_of(&cv_shape_input, *input);
+
+		if (is_whole && (*input)->disk_path && cv_shape_keeps_disk_path(*input))
+			cv_json_add(record, "disk_path", cv_record_text((*input)->disk_path));
+		cv_json_stream_put(json, NULL, record);
+	}
 	cv_json_stream_close(json, ']');
+}
+
+void cv_json_scan_inputs(struct cv_json_stream *json, const char *key, const struct cv_inventory *inventory)
+{
+	write_inputs(json, key, inventory, false);
 }
 
 void cv_json_scan_unread(struct cv_json_stream *json, const char *key, const struct cv_inventory *inventory)
@@ -192,11 +221,13 @@ void cv_json_scan_unread(struct cv_json_stream *json, const char *key, const str
 int cv_json_write_scan(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
 	const struct cv_inventory *inventory = report->inventory;
-	struct writer writer = { { .file = out->file }, inventory, cv_positions_of(out->arena, inventory) };
+	struct writer writer = {
+		{ .file = out->file }, inventory, cv_positions_of(out->arena, inventory), report->exports
+	};
 
 	(void)err;
 	cv_json_scan_begin(&writer.json, "scan");
-	cv_json_scan_inputs(&writer.json, "inputs", inventory);
+	write_inputs(&writer.json, "inputs", inventory, writer.is_whole);
 	cv_json_derived_summary(&writer.json, inventory);
 	cv_json_scan_unread(&writer.json, "unread", inventory);
 	write_packages(&writer);

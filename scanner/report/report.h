@@ -13,6 +13,7 @@ struct cv_report {
 	const struct cv_check_result *check;  /* set by check */
 	const struct cv_diff_result *diff;    /* set by diff */
 	bool verbose;			      /* fold nothing */
+	bool exports;			      /* the JSON of scan keeps all that a verdict reads */
 	time_t created;			      /* SOURCE_DATE_EPOCH, or now */
 	const char *supplier;		      /* --supplier; or NULL */
 	const char *merge_path;		      /* --merge, and that file's content; or NULL */

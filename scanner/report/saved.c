@@ -36,9 +36,9 @@ struct reading {
 	/* Where the reader is. */
 	const struct cv_saved_list *list;
 	size_t position;
-	cJSON *record; /* its members so far, without the inner list */
+	cJSON *record; /* its members so far, with the inner lists empty */
 	uint64_t record_size;
-	bool has_inner;
+	const struct cv_saved_inner_list *inner;
 	size_t inner_position;
 };
 
@@ -67,11 +67,20 @@ static int visit_inner(void *context, const char *key, struct cv_error *err)
 
 	CV_TRY(cv_json_reader_value(reading->json, &item, err));
 	reading->restorer->report_size = reading->json->parsed;
-	if (!reading->fault.code && reading->list->add_inner(reading->restorer, item, &reading->fault) < 0)
+	if (!reading->fault.code && reading->inner->add(reading->restorer, item, &reading->fault) < 0)
 		cv_error_format_prefix(&reading->fault, "line %zu: %s[%zu].%s[%zu]", line, reading->list->key,
-				       reading->position, reading->list->inner_key, reading->inner_position);
+				       reading->position, reading->inner->key, reading->inner_position);
 	reading->inner_position++;
 	return 0;
+}
+
+static const struct cv_saved_inner_list *inner_list(const struct cv_saved_list *list, const char *key)
+{
+	for (size_t i = 0; i < CV_COUNT(list->inner); i++) {
+		if (cv_text_equal(key, list->inner[i].key))
+			return &list->inner[i];
+	}
+	return NULL;
 }
 
 static int visit_field(void *context, const char *key, struct cv_error *err)
@@ -82,8 +91,11 @@ static int visit_field(void *context, const char *key, struct cv_error *err)
 	int next;
 
 	CV_TRY(cv_json_reader_peek(reading->json, &next, err));
-	if (next == '[' && cv_text_equal(key, reading->list->inner_key)) {
-		reading->has_inner = true;
+	reading->inner = inner_list(reading->list, key);
+	if (next == '[' && reading->inner) {
+		if (!cv_json_get(reading->record, key))
+			cv_json_add(reading->record, key, cJSON_CreateArray());
+		reading->inner_position = 0;
 		return cv_json_reader_each(reading->json, '[', visit_inner, reading, err);
 	}
 	CV_TRY(cv_json_reader_value(reading->json, &value, err));
@@ -92,14 +104,6 @@ static int visit_field(void *context, const char *key, struct cv_error *err)
 	if (cv_limits_check(reading->json->limits, CV_LIMIT_METADATA, reading->record_size, "the size of a record",
 			    err) < 0)
 		return cv_error_prefix(err, "line %zu", reading->json->place.line);
-	return 0;
-}
-
-static int add_record(struct reading *reading, const cJSON *record, struct cv_error *err)
-{
-	CV_TRY(reading->list->add(reading->restorer, record, err));
-	if (reading->list->inner_key && !reading->has_inner)
-		return cv_error_set(err, CV_ECORRUPT, "\"%s\" must be a list", reading->list->inner_key);
 	return 0;
 }
 
@@ -114,15 +118,14 @@ static int visit_record(void *context, const char *key, struct cv_error *err)
 
 	size_t line = reading->json->place.line;
 
-	reading->record_size = reading->inner_position = 0;
-	reading->has_inner = false;
-	if (next == '{' && reading->list->inner_key) {
+	reading->record_size = 0;
+	if (next == '{' && reading->list->inner[0].key) {
 		reading->record = record = cJSON_CreateObject();
 		CV_TRY(cv_json_reader_each(reading->json, '{', visit_field, reading, err));
 	} else {
 		CV_TRY(cv_json_reader_value(reading->json, &record, err));
 	}
-	if (!reading->fault.code && add_record(reading, record, &reading->fault) < 0)
+	if (!reading->fault.code && reading->list->add(reading->restorer, record, &reading->fault) < 0)
 		cv_error_format_prefix(&reading->fault, "line %zu: %s[%zu]", line, reading->list->key,
 				       reading->position);
 	reading->position++;

@@ -28,7 +28,8 @@ static struct cv_slice written(struct cv_inventory *inventory, cv_write_report *
 	struct cv_output out = { .file = open_memstream(&text, &size), .arena = &inventory->arena, .width = 80 };
 	struct cv_error err;
 
-	if (!out.file || write(&out, &(struct cv_report){ .inventory = inventory, .verbose = verbose }, &err) < 0)
+	if (!out.file ||
+	    write(&out, &(struct cv_report){ .inventory = inventory, .verbose = verbose, .exports = true }, &err) < 0)
 		abort();
 	fclose(out.file);
 

@@ -5,7 +5,7 @@ _cuvet() {
 	case "${COMP_WORDS[1]} ${COMP_WORDS[COMP_CWORD - 1]} $typed" in
 	"$typed $1 "*) words='scan check diff extract embed targets rules --help --version' ;;
 	'scan -f '* | 'scan --format '*) words='text json markdown html spdx cyclonedx' ;;
-	'scan '*' -'*) words='--format --output --report --merge --supplier --verbose --platform --image --exclude --jobs --help --max-depth --max-expansion --max-members --max-name --max-link-hops --max-payload --max-metadata --max-units --max-window' ;;
+	'scan '*' -'*) words='--format --output --report --exports --merge --supplier --verbose --platform --image --exclude --jobs --help --max-depth --max-expansion --max-members --max-name --max-link-hops --max-payload --max-metadata --max-units --max-window' ;;
 	'check -t '* | 'check --target '*) words=$(cuvet targets --format json | sed -n 's/^ *{"name":"\([^"]*\)".*/\1/p') ;;
 	'check --ignore '*) words=$(cuvet rules --format json | sed -n 's/^ *{"id":"\([^"]*\)".*/\1/p') ;;
 	'check -f '* | 'check --format '*) words='text json markdown html sarif junit' ;;

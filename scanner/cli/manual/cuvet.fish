@@ -5,6 +5,7 @@ complete -c cuvet -n __fish_use_subcommand -f -a scan -d 'what is inside, what i
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -s f -l format -x -a 'text json markdown html spdx cyclonedx' -d 'the format to write'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -s o -l output -r -d 'write there instead of to standard output'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l report -r -d 'also write this format to this file; repeatable'
+complete -c cuvet -n '__fish_seen_subcommand_from scan' -l exports -d 'keep exports in the JSON, so that it can stand for the artifact'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l merge -r -d 'add to this SPDX or CycloneDX document from another tool'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l supplier -x -d 'the artifact'\''s supplier in an SBOM, where its metadata names none'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -s v -l verbose -d 'list everything instead of folding the tail into a count'

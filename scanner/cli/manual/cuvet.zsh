@@ -22,6 +22,7 @@ scan) _arguments \
 	'-f[the format to write]:format:(text json markdown html spdx cyclonedx)' '--format=[the format to write]:format:(text json markdown html spdx cyclonedx)' \
 	'-o[write there instead of to standard output]:output:_files' '--output=[write there instead of to standard output]:output:_files' \
 	'*--report=[also write this format to this file; repeatable]:report:_files' \
+	'--exports[keep exports in the JSON, so that it can stand for the artifact]' \
 	'--merge=[add to this SPDX or CycloneDX document from another tool]:merge:_files' \
 	'--supplier=[the artifact'\''s supplier in an SBOM, where its metadata names none]:supplier: ' \
 	'-v[list everything instead of folding the tail into a count]' '--verbose[list everything instead of folding the tail into a count]' \

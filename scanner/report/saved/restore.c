@@ -52,12 +52,23 @@ static int keep(struct cv_restorer *restorer, enum cv_saved_list_id list, void *
 			       "the number of records", err);
 }
 
+static int require_list(const cJSON *record, const char *key, struct cv_error *err)
+{
+	return cJSON_IsArray(cv_json_get(record, key)) ? 0 :
+							 cv_error_set(err, CV_ECORRUPT, "\"%s\" must be a list", key);
+}
+
 static int add_input(struct cv_restorer *restorer, const cJSON *record, struct cv_error *err)
 {
 	struct cv_arena *arena = &restorer->inventory->arena;
 	struct cv_input *input = cv_arena_new(arena, struct cv_input);
 
 	CV_TRY(cv_record_read(input, arena, &cv_shape_input, record, err));
+	if (cv_json_get(record, "disk_path") && cv_shape_keeps_disk_path(input)) {
+		input->disk_path = cv_record_get_text(arena, cv_json_get(record, "disk_path"));
+		if (!input->disk_path || input->disk_path[0] != '/')
+			return cv_error_set(err, CV_ECORRUPT, "\"disk_path\" must be an absolute path");
+	}
 	if (input->role == CV_ROLE_SUBJECT)
 		input->role = restorer->role;
 	return keep(restorer, CV_SAVED_INPUTS, input, err);
@@ -108,6 +119,7 @@ static int add_volume(struct cv_restorer *restorer, const cJSON *record, struct 
 
 	restorer->volume = NULL;
 	CV_TRY(cv_record_read(volume, &restorer->inventory->arena, &cv_shape_volume, record, err));
+	CV_TRY(require_list(record, "nodes", err));
 	CV_TRY(refer(restorer, CV_SAVED_VOLUMES, record, "input", REQUIRED, CV_SAVED_INPUTS, &volume->input, err));
 	CV_TRY(refer(restorer, CV_SAVED_VOLUMES, record, "parent", OPTIONAL, CV_SAVED_VOLUMES, &volume->parent, err));
 	CV_TRY(refer(restorer, CV_SAVED_VOLUMES, record, "package", OPTIONAL, CV_SAVED_PACKAGES, &volume->package,
@@ -153,8 +165,7 @@ static int add_unit(struct cv_restorer *restorer, const cJSON *record, struct cv
 	const cJSON *entry;
 
 	CV_TRY(cv_record_read(&unit, arena, &cv_shape_unit, record, err));
-	if (!cJSON_IsArray(entries))
-		return cv_error_set(err, CV_ECORRUPT, "\"entries\" must be a list");
+	CV_TRY(require_list(record, "entries", err));
 	unit.entries.capacity = (size_t)cJSON_GetArraySize(entries);
 	if (unit.form != CV_FORM_FATBIN && unit.entries.capacity != 1)
 		return cv_error_set(err, CV_ECORRUPT, "a bare cubin or PTX module must have one entry");
@@ -170,6 +181,19 @@ static int add_unit(struct cv_restorer *restorer, const cJSON *record, struct cv
 	return 0;
 }
 
+static int add_export(struct cv_restorer *restorer, const cJSON *record, struct cv_error *err)
+{
+	struct cv_arena *arena = &restorer->inventory->arena;
+	struct cv_export *export = cv_vec_add(arena, &current_binary(restorer)->host.exports);
+
+	export->name = cv_record_get_text(arena, record);
+	if (export->name)
+		return 0;
+	if (!cJSON_IsObject(record))
+		return cv_error_set(err, CV_ECORRUPT, "must be a name or an object");
+	return cv_record_read(export, arena, &cv_shape_export, record, err);
+}
+
 static int read_binary(struct cv_restorer *restorer, const cJSON *record, const struct cv_binary **out,
 		       struct cv_error *err)
 {
@@ -181,6 +205,12 @@ static int read_binary(struct cv_restorer *restorer, const cJSON *record, const 
 	CV_TRY(cv_record_read(binary, arena, &cv_shape_binary, record, err));
 	if (binary->host.type != CV_HOST_NONE && !binary->host.machine)
 		return cv_error_set(err, CV_ECORRUPT, "\"machine\" is missing");
+	CV_TRY(require_list(record, "units", err));
+	binary->host.exports_known = cv_json_get(record, "exports") != NULL;
+	if (binary->host.exports_known)
+		CV_TRY(require_list(record, "exports", err));
+	CV_TRY(cv_record_read(&binary->host.exports, arena, &cv_shape_exports, record, err));
+	cv_exports_sort(&binary->host.exports);
 	return cv_symbols_read(&binary->host, arena, record, err);
 }
 
@@ -224,13 +254,13 @@ static int add_unread(struct cv_restorer *restorer, const cJSON *record, struct 
 }
 
 const struct cv_saved_list cv_saved_lists[CV_SAVED_LISTS] = {
-	[CV_SAVED_INPUTS] = { "inputs", add_input, NULL, NULL },
-	[CV_SAVED_VOLUMES] = { "volumes", add_volume, "nodes", add_node },
-	[CV_SAVED_PACKAGES] = { "packages", add_package, NULL, NULL },
-	[CV_SAVED_FILES] = { "files", add_file, "units", add_unit },
-	[CV_SAVED_REMOVED] = { "removed", add_removed, "units", add_unit },
-	[CV_SAVED_COMPONENTS] = { "components", add_component, NULL, NULL },
-	[CV_SAVED_UNREAD] = { "unread", add_unread, NULL, NULL },
+	[CV_SAVED_INPUTS] = { .key = "inputs", .add = add_input },
+	[CV_SAVED_VOLUMES] = { "volumes", add_volume, { { "nodes", add_node } } },
+	[CV_SAVED_PACKAGES] = { .key = "packages", .add = add_package },
+	[CV_SAVED_FILES] = { "files", add_file, { { "units", add_unit }, { "exports", add_export } } },
+	[CV_SAVED_REMOVED] = { "removed", add_removed, { { "units", add_unit }, { "exports", add_export } } },
+	[CV_SAVED_COMPONENTS] = { .key = "components", .add = add_component },
+	[CV_SAVED_UNREAD] = { .key = "unread", .add = add_unread },
 };
 
 static int bind_references(struct cv_restorer *restorer, struct cv_error *err)

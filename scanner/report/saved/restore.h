@@ -43,12 +43,19 @@ void cv_restorer_deinit(struct cv_restorer *restorer);
 
 typedef int cv_restore(struct cv_restorer *restorer, const cJSON *record, struct cv_error *err);
 
+#define CV_SAVED_MOST_INNER_LISTS 2
+
+/** A long list in a record. Its items are added first, and the record then has it as an empty list. */
+struct cv_saved_inner_list {
+	const char *key;
+	cv_restore *add;
+};
+
 /** One of the lists at the top of a report. */
 struct cv_saved_list {
 	const char *key;
 	cv_restore *add;
-	const char *inner_key; /* of a long list in each record, whose items are added before the record; or NULL */
-	cv_restore *add_inner;
+	struct cv_saved_inner_list inner[CV_SAVED_MOST_INNER_LISTS]; /* the unused ones are zeroed */
 };
 
 extern const struct cv_saved_list cv_saved_lists[CV_SAVED_LISTS];

@@ -1,6 +1,13 @@
 #include "scanner/report/saved/shapes.h"
 
+#include "formats/base/text.h"
 #include "formats/model/inventory.h"
+
+bool cv_shape_keeps_disk_path(const struct cv_input *input)
+{
+	return cv_text_equal(input->kind, "directory") || cv_text_equal(input->kind, "rootfs") ||
+	       cv_text_equal(input->kind, "elf");
+}
 
 /* A row for a member of the struct that OWNER stands for at that point. */
 #define ROW(name, member, kind, when)                                                                      \
@@ -175,6 +182,22 @@ static const struct cv_field binary_fields[] = {
 	{ ROW("marks", host.marks, LIST, IF_SET), .shape = &mark },
 };
 const struct cv_shape cv_shape_binary = { SHAPE(binary_fields) };
+#undef OWNER
+
+#define OWNER cv_exports
+static const struct cv_field exports_fields[] = {
+	{ ROW("exports_abbreviated", is_abbreviated, FLAG, IF_SET) },
+};
+const struct cv_shape cv_shape_exports = { SHAPE(exports_fields) };
+#undef OWNER
+
+#define OWNER struct cv_export
+static const struct cv_field export_fields[] = {
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("version", version, TEXT, IF_SET) },
+	{ ROW("hidden", hidden, FLAG, IF_SET) },
+};
+const struct cv_shape cv_shape_export = { SHAPE(export_fields) };
 #undef OWNER
 
 #define OWNER struct cv_unit

@@ -9,6 +9,12 @@
 
 /* Each is for the struct cv_<name>. */
 extern const struct cv_shape cv_shape_input, cv_shape_volume, cv_shape_node, cv_shape_removed, cv_shape_package,
-	cv_shape_file, cv_shape_binary, cv_shape_unit, cv_shape_entry, cv_shape_component, cv_shape_unread;
+	cv_shape_file, cv_shape_binary, cv_shape_exports, cv_shape_export, cv_shape_unit, cv_shape_entry,
+	cv_shape_component, cv_shape_unread;
+
+struct cv_input;
+
+/** Whether "disk_path" is kept of @input: a RUNPATH can lead from a directory or a lone library to another input. */
+bool cv_shape_keeps_disk_path(const struct cv_input *input);
 
 #endif

@@ -19,3 +19,6 @@ def seeds():
                  "unread": [{"path": "a\\xff", "reason": "cut", "matters": True}]}
         yield json.dumps(small, separators=(",", ":")).encode()
     yield json.dumps(small).encode("utf-16")
+    small["inputs"] = [{"path": "a", "kind": "directory", "disk_path": "/a"}]
+    small["files"][0]["exports"] = ["g", {"name": "f", "version": "V1", "hidden": True}, {"name": "f", "version": "V2"}]
+    yield json.dumps(small, separators=(",", ":")).encode()
