@@ -1,6 +1,6 @@
 /*
  * An ELF file of either class and byte order, read as the dynamic loader reads it: through the program headers,
- * with every address translated by a segment. Section headers only add names. libelf converts the records.
+ * with every address translated by a segment. Section headers only add names. libelf reads the records.
  */
 #ifndef CV_HOST_ELF_H
 #define CV_HOST_ELF_H
@@ -38,19 +38,27 @@ struct cv_elf {
 	struct cv_range symbols;		/* DT_SYMTAB */
 };
 
-/** One record, in its 64-bit form and the host's byte order. A Rel record has the addend 0. */
+/** A stretch of the file that libelf has opened. A zeroed one is empty. */
+struct cv_elf_part {
+	char *copy;
+	Elf *handle;
+	Elf_Data *data;
+	uint64_t offset;
+};
+
+/** One record as libelf gives it. An ELF_T_REL record can be read as @rela, with the addend 0. */
 union cv_elf_record {
-	GElf_Ehdr header;
 	GElf_Phdr segment;
 	GElf_Shdr section;
 	GElf_Dyn dynamic;
 	GElf_Sym symbol;
-	GElf_Rela relocation;
-	GElf_Half half;
+	GElf_Rel rel;
+	GElf_Rela rela;
+	GElf_Versym version;
 	GElf_Word word;
 };
 
-/** Reads a table in batches, so that its size costs no memory. */
+/** Reads a table in batches, so that its size costs no memory. Declare it with CV_AUTO(elf_table). */
 struct cv_elf_table {
 	const struct cv_elf *elf;
 	Elf_Type type;
@@ -58,26 +66,36 @@ struct cv_elf_table {
 	struct cv_range rest;
 	uint64_t offset; /* of the record that was read last */
 	size_t record_size;
-	size_t batch_size;
-	size_t position;
-	uint64_t batch[1024];
+	struct cv_elf_part batch;
+	size_t index; /* of the next of the batch's @count records */
+	size_t count;
 };
 
 /* elf_table.c */
+
+/** libelf's handle for @bytes, which it borrows until elf_end(); or NULL. */
+Elf *cv_elf_open(void *bytes, size_t size);
+
+/** Replaces @part with the records of @type in @range, whose size the caller has bounded. Release it in every case. */
+CV_MUST_CHECK int cv_elf_part_load(struct cv_elf_part *part, const struct cv_elf *elf, Elf_Type type,
+				   struct cv_range range, const char *what, struct cv_error *err);
+void cv_elf_part_deinit(struct cv_elf_part *part);
+#define cv_elf_part_cleanup cv_elf_part_deinit
 
 size_t cv_elf_record_size(const struct cv_elf *elf, Elf_Type type);
 
 /** The range of @count records at @offset; one that no file holds when that overflows. */
 struct cv_range cv_elf_records(const struct cv_elf *elf, Elf_Type type, uint64_t offset, uint64_t count);
 
-void cv_elf_table_init(struct cv_elf_table *table, const struct cv_elf *elf, Elf_Type type, struct cv_range range,
-		       const char *what);
+struct cv_elf_table cv_elf_table_over(const struct cv_elf *elf, Elf_Type type, struct cv_range range, const char *what);
+
+static inline void cv_elf_table_cleanup(struct cv_elf_table *table)
+{
+	cv_elf_part_deinit(&table->batch);
+}
 
 /** 1 with the next record in @out, 0 at the end, or an error. */
 CV_MUST_CHECK int cv_elf_table_next(struct cv_elf_table *table, union cv_elf_record *out, struct cv_error *err);
-
-/** The first word of the record @lead after the next, if that has been read in already; else 0. */
-uint32_t cv_elf_table_peek(const struct cv_elf_table *table, size_t lead);
 
 CV_MUST_CHECK int cv_elf_read_record(const struct cv_elf *elf, Elf_Type type, uint64_t offset, const char *what,
 				     union cv_elf_record *out, struct cv_error *err);
@@ -92,9 +110,6 @@ CV_MUST_CHECK int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err);
 
 /** Reads the program and section headers, and notes what is wrong with them. */
 void cv_elf_read_layout(struct cv_elf *elf);
-
-/** "" for a section whose name cannot be read. */
-const char *cv_elf_section_name(const struct cv_elf *elf, const GElf_Shdr *section);
 
 /** The first program header of @type that has bytes in the file, or NULL. */
 const GElf_Phdr *cv_elf_segment(const struct cv_elf *elf, uint32_t type);

@@ -36,14 +36,16 @@ bool cv_elf_dynamic_value(const struct cv_elf *elf, int64_t tag, uint64_t *value
 /* The loader goes by the address and by DT_NULL, not by the offset and size in the program header. */
 static int read_entries(struct cv_elf *elf, const GElf_Phdr *segment, uint64_t *offset, struct cv_error *err)
 {
-	struct cv_elf_table table;
 	union cv_elf_record record;
 	struct cv_range range;
 	int status;
 
 	CV_TRY(cv_host_file_locate(elf->file, segment->p_vaddr, "the dynamic table", &range, err));
 	*offset = range.offset;
-	cv_elf_table_init(&table, elf, ELF_T_DYN, range, "an entry of the dynamic table");
+
+	CV_AUTO(elf_table)
+	struct cv_elf_table table = cv_elf_table_over(elf, ELF_T_DYN, range, "an entry of the dynamic table");
+
 	while ((status = cv_elf_table_next(&table, &record, err)) > 0) {
 		if (record.dynamic.d_tag == DT_NULL)
 			return 0;

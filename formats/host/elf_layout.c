@@ -60,20 +60,23 @@ static void name_machine(struct cv_elf *elf)
 int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err)
 {
 	struct cv_host *host = elf->file->host;
-	union cv_elf_record record;
-	uint8_t ident[EI_NIDENT];
+	const struct cv_view *view = elf->file->view;
+	_Alignas(Elf64_Ehdr) uint8_t bytes[sizeof(Elf64_Ehdr)] = { 0 };
 
-	CV_TRY(cv_view_read(elf->file->view, 0, ident, sizeof(ident), "the ELF identification", err));
-	if (ident[EI_CLASS] != ELFCLASS32 && ident[EI_CLASS] != ELFCLASS64)
-		return cv_error_set(err, CV_ECORRUPT, "offset 0x%x: expected ELF class 1 or 2, found %u", EI_CLASS,
-				    ident[EI_CLASS]);
-	if (ident[EI_DATA] != ELFDATA2LSB && ident[EI_DATA] != ELFDATA2MSB)
-		return cv_error_set(err, CV_ECORRUPT, "offset 0x%x: expected ELF byte order 1 or 2, found %u", EI_DATA,
-				    ident[EI_DATA]);
-	host->bits = ident[EI_CLASS] == ELFCLASS64 ? 64 : 32;
-	host->big_endian = ident[EI_DATA] == ELFDATA2MSB;
-	CV_TRY(cv_elf_read_record(elf, ELF_T_EHDR, 0, "the ELF header", &record, err));
-	elf->header = record.header;
+	CV_TRY(cv_view_read(view, 0, bytes, EI_NIDENT, "the ELF identification", err));
+	CV_TRY(cv_view_read(view, 0, bytes, bytes[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(bytes),
+			    "the ELF header", err));
+
+	Elf *handle = cv_elf_open(bytes, sizeof(bytes));
+	bool is_valid = gelf_getehdr(handle, &elf->header);
+
+	elf_end(handle);
+	if (!is_valid)
+		return cv_error_set(err, CV_ECORRUPT,
+				    "offset 0x%x: expected an ELF class, byte order and version, found %u, %u and %u",
+				    EI_CLASS, bytes[EI_CLASS], bytes[EI_DATA], bytes[EI_VERSION]);
+	host->bits = bytes[EI_CLASS] == ELFCLASS64 ? 64 : 32;
+	host->big_endian = bytes[EI_DATA] == ELFDATA2MSB;
 	name_machine(elf);
 	if (elf->header.e_type == ET_REL)
 		host->type = CV_HOST_OBJECT;
@@ -87,41 +90,42 @@ int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err)
 	return 0;
 }
 
-static int open_headers(const struct cv_elf *elf, Elf_Type type, uint64_t count, struct cv_elf_table *table,
-			struct cv_error *err)
+/* libelf takes the size of an entry for granted, and a table that is cut for none at all. */
+static int read_headers(struct cv_elf *elf, Elf_Type type, uint64_t count, struct cv_error *err)
 {
 	bool sections = type == ELF_T_SHDR;
 	const char *what = sections ? "the section header table" : "the program header table";
 	unsigned size = sections ? elf->header.e_shentsize : elf->header.e_phentsize;
 	struct cv_range range = cv_elf_records(elf, type, sections ? elf->header.e_shoff : elf->header.e_phoff, count);
+	CV_AUTO(elf_table) struct cv_elf_table table = cv_elf_table_over(elf, type, range, what);
+	union cv_elf_record record;
+	int status;
 
-	cv_elf_table_init(table, elf, type, range, what);
-	if (count && size != table->record_size)
+	if (count && size != table.record_size)
 		return cv_error_set(err, CV_ECORRUPT,
 				    "offset 0x%" PRIx64 ": expected %s to have entries of %zu bytes, not %u",
-				    range.offset, what, table->record_size, size);
+				    range.offset, what, table.record_size, size);
 	CV_TRY(cv_host_file_holds(elf->file, range, what, err));
-	return cv_limits_check(elf->file->context->limits, CV_LIMIT_PAYLOAD, range.size, what, err);
+	CV_TRY(cv_limits_check(elf->file->context->limits, CV_LIMIT_PAYLOAD, range.size, what, err));
+	while ((status = cv_elf_table_next(&table, &record, err)) > 0) {
+		if (sections)
+			cv_vec_push(&elf->file->scratch, &elf->section_headers, record.section);
+		else
+			cv_vec_push(&elf->file->scratch, &elf->program_headers, record.segment);
+	}
+	return status;
 }
 
 static int read_section_headers(struct cv_elf *elf, struct cv_error *err)
 {
-	uint64_t count = elf->header.e_shnum;
-	struct cv_elf_table table;
-	union cv_elf_record record;
-	int status;
+	union cv_elf_record first = { .section.sh_size = elf->header.e_shnum };
 
 	if (!elf->header.e_shoff)
 		return 0;
-	/* Numbers too large for the ELF header stand in section 0. */
-	if (!count) {
-		CV_TRY(cv_elf_read_record(elf, ELF_T_SHDR, elf->header.e_shoff, "section header 0", &record, err));
-		count = record.section.sh_size;
-	}
-	CV_TRY(open_headers(elf, ELF_T_SHDR, count, &table, err));
-	while ((status = cv_elf_table_next(&table, &record, err)) > 0)
-		cv_vec_push(&elf->file->scratch, &elf->section_headers, record.section);
-	return status;
+	/* Numbers too large for the ELF header are in section 0. */
+	if (!elf->header.e_shnum)
+		CV_TRY(cv_elf_read_record(elf, ELF_T_SHDR, elf->header.e_shoff, "section header 0", &first, err));
+	return read_headers(elf, ELF_T_SHDR, first.section.sh_size, err);
 }
 
 static int read_section_names(struct cv_elf *elf, struct cv_error *err)
@@ -144,7 +148,8 @@ static int read_section_names(struct cv_elf *elf, struct cv_error *err)
 				 "the table of section names", &elf->section_names, err);
 }
 
-const char *cv_elf_section_name(const struct cv_elf *elf, const GElf_Shdr *section)
+/* "" for a section whose name cannot be read. */
+static const char *section_name(const struct cv_elf *elf, const GElf_Shdr *section)
 {
 	struct cv_slice names = elf->section_names.bytes;
 
@@ -153,17 +158,10 @@ const char *cv_elf_section_name(const struct cv_elf *elf, const GElf_Shdr *secti
 
 static int read_program_headers(struct cv_elf *elf, struct cv_error *err)
 {
-	uint64_t count = elf->header.e_phnum;
-	struct cv_elf_table table;
-	union cv_elf_record record;
-	int status;
+	bool is_extended = elf->header.e_phnum == PN_XNUM && elf->section_headers.count;
 
-	if (count == PN_XNUM && elf->section_headers.count)
-		count = elf->section_headers.items[0].sh_info;
-	CV_TRY(open_headers(elf, ELF_T_PHDR, count, &table, err));
-	while ((status = cv_elf_table_next(&table, &record, err)) > 0)
-		cv_vec_push(&elf->file->scratch, &elf->program_headers, record.segment);
-	return status;
+	return read_headers(elf, ELF_T_PHDR, is_extended ? elf->section_headers.items[0].sh_info : elf->header.e_phnum,
+			    err);
 }
 
 const GElf_Phdr *cv_elf_segment(const struct cv_elf *elf, uint32_t type)
@@ -210,7 +208,7 @@ static int add_sections(struct cv_elf *elf, struct cv_error *err)
 		return 0;
 	cv_vec_each(section, &elf->section_headers) {
 		struct cv_range range = { section->sh_offset, section->sh_size };
-		const char *name = cv_elf_section_name(elf, section);
+		const char *name = section_name(elf, section);
 
 		if (section->sh_type == SHT_NULL || section->sh_type == SHT_NOBITS || !range.size)
 			continue;

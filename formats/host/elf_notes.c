@@ -1,4 +1,5 @@
 /* The two notes that matter: the build id, and what a forward-compatibility libcuda says of the drivers it suits. */
+#include <inttypes.h>
 #include <string.h>
 
 #include "formats/base/text.h"
@@ -11,47 +12,36 @@
 #define LONGEST_NOTES (64 * CV_KIB)
 #define MOST_NOTE_SEGMENTS 16
 
-static int take_padded(struct cv_cursor *in, uint32_t size, size_t alignment, const char *what, struct cv_cursor *out,
-		       struct cv_error *err)
+static void use_note(struct cv_host_file *file, uint32_t type, struct cv_slice owner, struct cv_slice body)
 {
-	CV_TRY(cv_cursor_take(in, size, what, out, err));
-	return cv_cursor_skip(in, CV_MIN(-in->position % alignment, cv_cursor_left(in)), what, err);
-}
+	struct cv_arena *arena = file->context->arena;
+	struct cv_host *host = file->host;
 
-static int read_note(struct cv_elf *elf, struct cv_cursor *in, size_t alignment, struct cv_error *err)
-{
-	struct cv_arena *arena = elf->file->context->arena;
-	struct cv_host *host = elf->file->host;
-	struct cv_cursor owner;
-	struct cv_cursor body;
-	uint32_t owner_size;
-	uint32_t body_size;
-	uint32_t type;
-
-	CV_TRY(cv_cursor_u32(in, "a note's name size", &owner_size, err));
-	CV_TRY(cv_cursor_u32(in, "a note's size", &body_size, err));
-	CV_TRY(cv_cursor_u32(in, "a note's type", &type, err));
-	CV_TRY(take_padded(in, owner_size, alignment, "a note's name", &owner, err));
-	CV_TRY(take_padded(in, body_size, alignment, "a note", &body, err));
-	if (!body_size)
-		return 0;
-	if (type == NT_GNU_BUILD_ID && cv_slice_has(owner.bytes, 0, "GNU", sizeof("GNU")))
-		host->build_id = host->build_id ?: cv_digest_hex(arena, body.bytes.data, body_size);
-	else if (body.bytes.data[0] == '{' && memmem(body.bytes.data, body_size, "\"CUDA ", strlen("\"CUDA ")))
-		host->compat_note = host->compat_note ?: cv_arena_copy(arena, body.bytes.data, body_size);
-	return 0;
+	if (type == NT_GNU_BUILD_ID && body.size && cv_slice_has(owner, 0, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)))
+		host->build_id = host->build_id ?: cv_digest_hex(arena, body.data, body.size);
+	else if (cv_slice_has(body, 0, "{", 1) && memmem(body.data, body.size, "\"CUDA ", strlen("\"CUDA ")))
+		host->compat_note = host->compat_note ?: cv_arena_copy(arena, body.data, body.size);
 }
 
 static int read_notes(struct cv_elf *elf, struct cv_range range, uint64_t alignment, struct cv_error *err)
 {
-	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct cv_cursor in;
+	CV_AUTO(elf_part) struct cv_elf_part notes = { 0 };
 
 	if (range.size > LONGEST_NOTES)
 		return 0;
-	CV_TRY(cv_host_file_load(elf->file, &scratch, range, "a list of notes", &in, err));
-	while (cv_cursor_left(&in) >= sizeof(GElf_Nhdr))
-		CV_TRY(read_note(elf, &in, alignment == 8 ? 8 : 4, err));
+	CV_TRY(cv_elf_part_load(&notes, elf, alignment == 8 ? ELF_T_NHDR8 : ELF_T_NHDR, range, "a list of notes", err));
+	for (size_t at = 0, next, owner, body; at + sizeof(GElf_Nhdr) <= range.size; at = next) {
+		const uint8_t *bytes = notes.data->d_buf;
+		GElf_Nhdr note;
+
+		next = gelf_getnote(notes.data, at, &note, &owner, &body);
+		if (!next || (uint64_t)body + note.n_descsz > range.size)
+			return cv_error_set(err, CV_ECORRUPT,
+					    "offset 0x%" PRIx64 ": expected a note that ends within its list",
+					    range.offset + at);
+		use_note(elf->file, note.n_type, (struct cv_slice){ bytes + owner, note.n_namesz },
+			 (struct cv_slice){ bytes + body, note.n_descsz });
+	}
 	return 0;
 }
 

@@ -15,18 +15,17 @@ static int visit_table(const struct cv_elf *elf, Elf_Type type, struct cv_range 
 {
 	/* 64-bit MIPS stores a symbol and three one-byte types, which only big-endian order reads as the others do. */
 	bool swapped = elf->header.e_machine == EM_MIPS && elf->file->host->bits == 64 && !elf->file->host->big_endian;
-	struct cv_elf_table table;
+	CV_AUTO(elf_table) struct cv_elf_table table = cv_elf_table_over(elf, type, range, "a relocation");
 	union cv_elf_record record;
 	int status;
 
 	cv_view_announce(elf->file->view, range);
-	cv_elf_table_init(&table, elf, type, range, "a relocation");
 	while ((status = cv_elf_table_next(&table, &record, err)) > 0) {
-		uint32_t high = (uint32_t)GELF_R_SYM(record.relocation.r_info);
-		uint32_t low = (uint32_t)GELF_R_TYPE(record.relocation.r_info);
-		struct cv_elf_relocation relocation = { visitor->base + record.relocation.r_offset,
+		uint32_t high = (uint32_t)GELF_R_SYM(record.rela.r_info);
+		uint32_t low = (uint32_t)GELF_R_TYPE(record.rela.r_info);
+		struct cv_elf_relocation relocation = { visitor->base + record.rela.r_offset,
 							swapped ? __builtin_bswap32(high) : low, swapped ? low : high,
-							record.relocation.r_addend, type == ELF_T_RELA };
+							record.rela.r_addend, type == ELF_T_RELA };
 
 		CV_TRY(visitor->visit(visitor->state, &relocation, err));
 	}

@@ -124,12 +124,12 @@ typedef CV_VEC(struct cv_keyed) wanted_names;
 static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *arena, size_t count)
 {
 	wanted_names list = { 0 };
-	struct cv_elf_table table;
+	CV_AUTO(elf_table)
+	struct cv_elf_table table = cv_elf_table_over(elf, ELF_T_SYM, elf->symbols, "a dynamic symbol");
 	union cv_elf_record record;
 	struct cv_error ignored;
 
 	cv_vec_reserve(arena, &list, count);
-	cv_elf_table_init(&table, elf, ELF_T_SYM, elf->symbols, "a dynamic symbol");
 	for (size_t i = 0; i < count && cv_elf_table_next(&table, &record, &ignored) > 0; i++) {
 		const GElf_Sym *symbol = &record.symbol;
 

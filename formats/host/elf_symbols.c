@@ -8,17 +8,12 @@
 
 #define VERSION_HIDDEN 0x8000
 
-/* Names lie in another order than their symbols, so each is asked of memory this many symbols ahead. */
-#define PREFETCH_LEAD 16
-#define CACHE_LINE 64
-
 /* DT_GNU_HASH: four words, a Bloom filter, the buckets, then a chain whose last word in each bucket is odd. */
 static int count_by_gnu_hash(const struct cv_elf *elf, struct cv_range range, uint64_t *count, struct cv_error *err)
 {
 	static const char what[] = "the GNU hash table";
 	enum { BUCKETS, FIRST_SYMBOL, FILTER_WORDS, HEADER_WORDS = 4 };
 	uint64_t header[HEADER_WORDS];
-	struct cv_elf_table table;
 	union cv_elf_record record;
 	uint64_t last = 0;
 	int status;
@@ -28,8 +23,10 @@ static int count_by_gnu_hash(const struct cv_elf *elf, struct cv_range range, ui
 
 	uint64_t buckets =
 		range.offset + sizeof(GElf_Word[HEADER_WORDS]) + header[FILTER_WORDS] * elf->file->host->bits / 8;
+	CV_AUTO(elf_table)
+	struct cv_elf_table table =
+		cv_elf_table_over(elf, ELF_T_WORD, cv_elf_records(elf, ELF_T_WORD, buckets, header[BUCKETS]), what);
 
-	cv_elf_table_init(&table, elf, ELF_T_WORD, cv_elf_records(elf, ELF_T_WORD, buckets, header[BUCKETS]), what);
 	while ((status = cv_elf_table_next(&table, &record, err)) > 0)
 		last = CV_MAX(last, record.word);
 	CV_TRY(status);
@@ -37,10 +34,10 @@ static int count_by_gnu_hash(const struct cv_elf *elf, struct cv_range range, ui
 	if (!last || last < *count)
 		return 0;
 
-	uint64_t chain = buckets + 4 * (header[BUCKETS] + last - header[FIRST_SYMBOL]);
+	struct cv_range rest = { buckets + 4 * (header[BUCKETS] + last - header[FIRST_SYMBOL]), UINT64_MAX };
+	CV_AUTO(elf_table) struct cv_elf_table chain = cv_elf_table_over(elf, ELF_T_WORD, rest, what);
 
-	cv_elf_table_init(&table, elf, ELF_T_WORD, (struct cv_range){ chain, UINT64_MAX }, what);
-	while ((status = cv_elf_table_next(&table, &record, err)) > 0 && !(record.word & 1))
+	while ((status = cv_elf_table_next(&chain, &record, err)) > 0 && !(record.word & 1))
 		last++;
 	*count = last + 1;
 	return CV_MIN(status, 0);
@@ -187,27 +184,24 @@ static int read_table(const struct symbols *symbols, struct cv_error *err)
 {
 	struct cv_elf *elf = symbols->elf;
 	struct cv_range version_range = { 0 };
-	struct cv_elf_table versions;
-	struct cv_elf_table table;
 	uint64_t address;
 
 	if (cv_elf_dynamic_value(elf, DT_VERSYM, &address))
 		CV_TRY(locate_table(elf, address, ELF_T_HALF, symbols->count, "the table of symbol versions",
 				    &version_range, err));
-	cv_elf_table_init(&table, elf, ELF_T_SYM, elf->symbols, "a dynamic symbol");
-	cv_elf_table_init(&versions, elf, ELF_T_HALF, version_range, "a symbol's version");
+
+	CV_AUTO(elf_table)
+	struct cv_elf_table table = cv_elf_table_over(elf, ELF_T_SYM, elf->symbols, "a dynamic symbol");
+	CV_AUTO(elf_table)
+	struct cv_elf_table versions = cv_elf_table_over(elf, ELF_T_HALF, version_range, "a symbol's version");
+
 	for (uint64_t i = 0; i < symbols->count; i++) {
 		union cv_elf_record version = { 0 };
 		union cv_elf_record record = { 0 };
-		uint32_t later_name = cv_elf_table_peek(&table, PREFETCH_LEAD);
 
-		if (elf->held_strings && (uint64_t)later_name + CACHE_LINE < elf->strings.size) {
-			__builtin_prefetch(elf->held_strings + later_name);
-			__builtin_prefetch(elf->held_strings + later_name + CACHE_LINE);
-		}
 		CV_TRY(cv_elf_table_next(&table, &record, err));
 		CV_TRY(cv_elf_table_next(&versions, &version, err));
-		CV_TRY(add_symbol(symbols, (size_t)i, &record.symbol, table.offset, version.half, err));
+		CV_TRY(add_symbol(symbols, (size_t)i, &record.symbol, table.offset, version.version, err));
 	}
 	return 0;
 }

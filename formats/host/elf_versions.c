@@ -1,6 +1,6 @@
 /*
- * Symbol versions: those that the file needs from each library, and those that it defines. The records are the same
- * in both classes, and are chained by offsets, which the loader follows whatever the counts say.
+ * Symbol versions: those that the file needs from each library, and those that it defines. The records are chained by
+ * offsets, which the loader follows whatever the counts say.
  */
 #include <inttypes.h>
 #include <string.h>
@@ -11,40 +11,46 @@
 /* An index in DT_VERSYM has 15 bits, so no file has more versions. */
 #define MOST_VERSIONS 0x7fff
 
+/*
+ * No dynamic entry gives the size of a chain. Without a section header for it, libelf gets as many bytes as the most
+ * versions take. Swapping a chain can take libelf quadratic time, so the byte order that no GPU's host has gets fewer.
+ */
+#define LONGEST_CHAIN CV_MIB
+#define LONGEST_BIG_ENDIAN_CHAIN (64 * CV_KIB)
+
 struct chain {
 	struct cv_elf *elf;
+	struct cv_elf_part part;
 	struct cv_map needs; /* by SONAME */
 	unsigned records;
 };
 
-static int load_record(struct chain *chain, uint64_t offset, size_t size, const char *what, struct cv_cursor *out,
-		       struct cv_error *err)
+/* An offset in a chain as libelf takes it. */
+static int place(uint64_t at)
 {
-	struct cv_host_file *file = chain->elf->file;
+	return at < LONGEST_CHAIN ? (int)at : -1;
+}
 
+/* Fails unless libelf @found a record at @at. Chains can share records, so those that are visited are counted. */
+static int check_record(struct chain *chain, const void *found, uint64_t at, const char *what, struct cv_error *err)
+{
+	uint64_t offset = chain->part.offset + at;
+
+	if (!found)
+		return cv_error_set(err, chain->elf->file->cut ? CV_ETRUNCATED : CV_ECORRUPT,
+				    "offset 0x%" PRIx64 ": expected %s within its table", offset, what);
 	if (++chain->records > 2 * MOST_VERSIONS)
 		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected at most %u symbol versions",
 				    offset, MOST_VERSIONS);
-	return cv_host_file_load(file, &file->scratch, (struct cv_range){ offset, size }, what, out, err);
-}
-
-static int check_revision(struct cv_cursor *in, const char *what, struct cv_error *err)
-{
-	uint16_t revision;
-
-	CV_TRY(cv_cursor_u16(in, what, &revision, err));
-	if (revision != 1)
-		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected %s of revision 1, found %u",
-				    in->file_offset, what, revision);
 	return 0;
 }
 
-static int read_name(struct cv_elf *elf, struct cv_cursor *in, const char *what, const char **out, struct cv_error *err)
+static int check_revision(unsigned revision, uint64_t offset, const char *what, struct cv_error *err)
 {
-	uint32_t index;
-
-	CV_TRY(cv_cursor_u32(in, what, &index, err));
-	return cv_elf_string(elf, index, in->file_offset, what, out, err);
+	if (revision != 1)
+		return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected %s of revision 1, found %u",
+				    offset, what, revision);
+	return 0;
 }
 
 static void set_version(struct cv_elf *elf, uint16_t index, struct cv_elf_version version)
@@ -55,23 +61,18 @@ static void set_version(struct cv_elf *elf, uint16_t index, struct cv_elf_versio
 	elf->versions.items[index] = version;
 }
 
-static int read_needed_versions(struct chain *chain, uint64_t offset, struct cv_need *need, struct cv_error *err)
+static int read_needed_versions(struct chain *chain, uint64_t at, struct cv_need *need, struct cv_error *err)
 {
-	for (uint32_t next = 1; next; offset += next) {
-		struct cv_version_need version;
-		struct cv_cursor in;
-		uint16_t flags;
-		uint16_t index;
+	for (GElf_Vernaux record = { .vna_next = 1 }; record.vna_next; at += record.vna_next) {
+		const char *name;
 
-		CV_TRY(load_record(chain, offset, sizeof(GElf_Vernaux), "a needed version", &in, err));
-		CV_TRY(cv_cursor_skip(&in, sizeof(GElf_Word), "its hash", err));
-		CV_TRY(cv_cursor_u16(&in, "its flags", &flags, err));
-		CV_TRY(cv_cursor_u16(&in, "its index", &index, err));
-		CV_TRY(read_name(chain->elf, &in, "a needed version's name", &version.name, err));
-		CV_TRY(cv_cursor_u32(&in, "the next", &next, err));
-		version.weak = flags & VER_FLG_WEAK;
-		cv_vec_push(chain->elf->file->context->arena, &need->versions, version);
-		set_version(chain->elf, index, (struct cv_elf_version){ version.name, need->soname });
+		CV_TRY(check_record(chain, gelf_getvernaux(chain->part.data, place(at), &record), at,
+				    "a needed version", err));
+		CV_TRY(cv_elf_string(chain->elf, record.vna_name, chain->part.offset + at, "a needed version's name",
+				     &name, err));
+		cv_vec_push(chain->elf->file->context->arena, &need->versions,
+			    ((struct cv_version_need){ name, record.vna_flags & VER_FLG_WEAK }));
+		set_version(chain->elf, record.vna_other, (struct cv_elf_version){ name, need->soname });
 	}
 	return 0;
 }
@@ -100,71 +101,76 @@ static struct cv_need *need_called(struct chain *chain, const char *soname)
 	return need;
 }
 
-static int read_needs(struct chain *chain, uint64_t offset, struct cv_error *err)
+static int read_needs(struct chain *chain, struct cv_error *err)
 {
 	const struct cv_host *host = chain->elf->file->host;
+	uint64_t at = 0;
 
 	for (size_t i = 0; i < host->needs.count; i++)
 		index_need(chain, host->needs.items[i].soname, i);
-	for (uint32_t next = 1; next; offset += next) {
-		struct cv_cursor in;
+	for (GElf_Verneed record = { .vn_next = 1 }; record.vn_next; at += record.vn_next) {
+		uint64_t offset = chain->part.offset + at;
 		const char *soname;
-		uint32_t first;
 
-		CV_TRY(load_record(chain, offset, sizeof(GElf_Verneed), "a version need", &in, err));
-		CV_TRY(check_revision(&in, "a version need", err));
-		CV_TRY(cv_cursor_skip(&in, sizeof(GElf_Half), "its count", err));
-		CV_TRY(read_name(chain->elf, &in, "a version need's library", &soname, err));
-		CV_TRY(cv_cursor_u32(&in, "its first version", &first, err));
-		CV_TRY(cv_cursor_u32(&in, "the next", &next, err));
-		CV_TRY(read_needed_versions(chain, offset + first, need_called(chain, soname), err));
+		CV_TRY(check_record(chain, gelf_getverneed(chain->part.data, place(at), &record), at, "a version need",
+				    err));
+		CV_TRY(check_revision(record.vn_version, offset, "a version need", err));
+		CV_TRY(cv_elf_string(chain->elf, record.vn_file, offset, "a version need's library", &soname, err));
+		CV_TRY(read_needed_versions(chain, at + record.vn_aux, need_called(chain, soname), err));
 	}
 	return 0;
 }
 
-static int read_definitions(struct chain *chain, uint64_t offset, struct cv_error *err)
+static int read_definitions(struct chain *chain, struct cv_error *err)
 {
 	struct cv_host_file *file = chain->elf->file;
+	uint64_t at = 0;
 
-	for (uint32_t next = 1; next; offset += next) {
-		struct cv_cursor in;
+	for (GElf_Verdef record = { .vd_next = 1 }; record.vd_next; at += record.vd_next) {
+		GElf_Verdaux own;
 		const char *name;
-		uint16_t flags;
-		uint16_t index;
-		uint32_t names;
 
-		CV_TRY(load_record(chain, offset, sizeof(GElf_Verdef), "a version definition", &in, err));
-		CV_TRY(check_revision(&in, "a version definition", err));
-		CV_TRY(cv_cursor_u16(&in, "its flags", &flags, err));
-		CV_TRY(cv_cursor_u16(&in, "its index", &index, err));
-		CV_TRY(cv_cursor_skip(&in, sizeof(GElf_Half) + sizeof(GElf_Word), "its count and hash", err));
-		CV_TRY(cv_cursor_u32(&in, "its names", &names, err));
-		CV_TRY(cv_cursor_u32(&in, "the next", &next, err));
-		if (flags & VER_FLG_BASE)
+		CV_TRY(check_record(chain, gelf_getverdef(chain->part.data, place(at), &record), at,
+				    "a version definition", err));
+		CV_TRY(check_revision(record.vd_version, chain->part.offset + at, "a version definition", err));
+		if (record.vd_flags & VER_FLG_BASE)
 			continue;
-		CV_TRY(load_record(chain, offset + names, sizeof(GElf_Verdaux), "a defined version", &in, err));
-		CV_TRY(read_name(chain->elf, &in, "a defined version's name", &name, err));
+
+		uint64_t own_at = at + record.vd_aux;
+
+		CV_TRY(check_record(chain, gelf_getverdaux(chain->part.data, place(own_at), &own), own_at,
+				    "a defined version", err));
+		CV_TRY(cv_elf_string(chain->elf, own.vda_name, chain->part.offset + own_at, "a defined version's name",
+				     &name, err));
 		cv_vec_push(file->context->arena, &file->host->version_definitions, name);
-		set_version(chain->elf, index, (struct cv_elf_version){ name, NULL });
+		set_version(chain->elf, record.vd_ndx, (struct cv_elf_version){ name, NULL });
 	}
 	return 0;
 }
 
-static int read_chains(struct cv_elf *elf, struct cv_error *err)
+static int read_chain(struct cv_elf *elf, int64_t tag, const char *what, struct cv_error *err)
 {
 	struct chain chain = { .elf = elf };
 	struct cv_range range;
 	uint64_t address;
 
-	if (cv_elf_dynamic_value(elf, DT_VERNEED, &address)) {
-		CV_TRY(cv_host_file_locate(elf->file, address, "the version needs", &range, err));
-		CV_TRY(read_needs(&chain, range.offset, err));
+	if (!cv_elf_dynamic_value(elf, tag, &address))
+		return 0;
+	CV_TRY(cv_host_file_locate(elf->file, address, what, &range, err));
+	range.size = CV_MIN(range.size, elf->file->host->big_endian ? LONGEST_BIG_ENDIAN_CHAIN : LONGEST_CHAIN);
+	cv_vec_each(section, &elf->section_headers) {
+		if (section->sh_addr == address &&
+		    section->sh_type == (tag == DT_VERNEED ? SHT_GNU_verneed : SHT_GNU_verdef))
+			range.size = CV_MIN(range.size, section->sh_size);
 	}
-	if (cv_elf_dynamic_value(elf, DT_VERDEF, &address)) {
-		CV_TRY(cv_host_file_locate(elf->file, address, "the version definitions", &range, err));
-		CV_TRY(read_definitions(&chain, range.offset, err));
-	}
-	return 0;
+	range = cv_view_readable(elf->file->view, range);
+
+	int status = cv_elf_part_load(&chain.part, elf, tag == DT_VERNEED ? ELF_T_VNEED : ELF_T_VDEF, range, what, err);
+
+	if (status == 0)
+		status = tag == DT_VERNEED ? read_needs(&chain, err) : read_definitions(&chain, err);
+	cv_elf_part_deinit(&chain.part);
+	return status;
 }
 
 static int compare_versions(const void *left, const void *right)
@@ -177,7 +183,8 @@ static int compare_versions(const void *left, const void *right)
 
 int cv_elf_read_versions(struct cv_elf *elf, struct cv_error *err)
 {
-	int status = read_chains(elf, err);
+	int status = read_chain(elf, DT_VERNEED, "the version needs", err) ?:
+			     read_chain(elf, DT_VERDEF, "the version definitions", err);
 
 	cv_vec_each(need, &elf->file->host->needs)
 		cv_vec_sort(&need->versions, compare_versions);

@@ -91,10 +91,7 @@ int cv_host_file_string_in(struct cv_host_file *file, struct cv_range range, con
 	while (strlen(cv_buffer_text(&text)) == text.size) {
 		uint64_t offset = range.offset + text.size;
 		uint64_t wanted = CV_MIN(range.size - text.size, CV_MAX(text.size, FIRST_STRING_READ));
-		struct cv_range run = cv_view_next_run(file->view, (struct cv_range){ offset, wanted });
-		/* Device code or the end of the file may follow the string. Where they come sooner, the read says so.
-		 */
-		size_t size = run.offset == offset && run.size ? (size_t)run.size : 1;
+		size_t size = (size_t)cv_view_readable(file->view, (struct cv_range){ offset, wanted }).size;
 
 		if (!wanted)
 			return cv_error_set(err, CV_ECORRUPT,

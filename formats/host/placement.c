@@ -137,18 +137,6 @@ int cv_placement_assign(struct cv_host_file *file, const struct cv_wrappers *wra
 	return name_sections(file, err);
 }
 
-/* Whether the search for device code has already said what is wrong in @gap. */
-static bool is_explained(const struct cv_content *content, struct cv_range gap)
-{
-	cv_vec_each(damage, &content->damage) {
-		const char *number = cv_text_after(damage->reason, "offset 0x");
-
-		if (number && strtoull(number, NULL, 16) - gap.offset < gap.size)
-			return true;
-	}
-	return false;
-}
-
 /* Linkers pad between fatbins with zeros. Gives the offset of the first other byte in @gap, or its end. */
 static int skip_padding(const struct cv_host_file *file, struct cv_range gap, uint64_t *out, struct cv_error *err)
 {
@@ -201,7 +189,7 @@ static int verify_section(const struct cv_host_file *file, const struct cv_regio
 
 		CV_TRY(skip_padding(file, gap, &stray, err));
 		if (stray < stop)
-			return is_explained(file->content, gap) ? 0 : reject(file, section, stray, err);
+			return reject(file, section, stray, err);
 		if (!unit || stop == end)
 			return 0;
 		if (unit->offset >= covered && unit->form == CV_FORM_FATBIN && unit->size > end - unit->offset)

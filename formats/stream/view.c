@@ -19,6 +19,13 @@ struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range ran
 	return (struct cv_range){ start, end > start ? end - start : 0 };
 }
 
+struct cv_range cv_view_readable(const struct cv_view *view, struct cv_range range)
+{
+	struct cv_range run = cv_view_next_run(view, range);
+
+	return (struct cv_range){ range.offset, run.offset == range.offset && run.size ? run.size : 1 };
+}
+
 void cv_view_announce(const struct cv_view *view, struct cv_range range)
 {
 	range = cv_range_overlap(range, (struct cv_range){ 0, view->size });

@@ -26,4 +26,8 @@ void cv_view_announce(const struct cv_view *view, struct cv_range range);
 /** The first run of @range that has no hole; of size 0 when there is none. */
 struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range range);
 
+/** The start of @range, up to a hole or the end of the file. At least one byte, so that reading it says what is wrong.
+ */
+struct cv_range cv_view_readable(const struct cv_view *view, struct cv_range range);
+
 #endif
