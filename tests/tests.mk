@@ -6,8 +6,8 @@ export PYTHON
 export PYTHONDONTWRITEBYTECODE := 1
 
 # Downloads stay outside the checkout.
-CUVET_CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cuvet
-export CUVET_CACHE
+CUVET_DOWNLOADS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cuvet
+export CUVET_DOWNLOADS
 
 UNIT_SOURCES := $(wildcard tests/unit/*_test.c)
 FUZZ_SOURCES := $(wildcard tests/fuzz/*_fuzzer.c)

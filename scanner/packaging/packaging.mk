@@ -59,7 +59,7 @@ dist-bench:
 
 # With MACHINE set, the build is a static one for that CPU, against the libraries that sysroot.sh gathers.
 ifdef MACHINE
-SYSROOT := $(CUVET_CACHE)/dist/$(MACHINE)-$(firstword $(shell cksum scanner/packaging/sysroot.sh))
+SYSROOT := $(CUVET_DOWNLOADS)/dist/$(MACHINE)-$(firstword $(shell cksum scanner/packaging/sysroot.sh))
 TRIPLET := $(MACHINE)-linux-gnu
 STAGE   := $(BUILD)/stage
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-CACHE = Path(os.environ.get("CUVET_CACHE", Path.home() / ".cache" / "cuvet"))
+CACHE = Path(os.environ.get("CUVET_DOWNLOADS", Path.home() / ".cache" / "cuvet"))
 
 # What "pip install torch==2.8.0" brings of CUDA.
 TORCH = "torch==2.8.0"
