@@ -71,6 +71,13 @@ int cv_host_file_locate(const struct cv_host_file *file, uint64_t address, const
 				    address, what);
 	address -= segment->address;
 	*out = (struct cv_range){ segment->range.offset + address, segment->range.size - address };
+
+	/* An old patchelf puts a segment in front of the first, and lets a table run on from one into the other. */
+	const struct cv_region *next = low < file->segments.count ? segment + 1 : NULL;
+
+	if (next && next->address - segment->address == segment->range.size &&
+	    next->range.offset == segment->range.offset + segment->range.size)
+		out->size += next->range.size;
 	return 0;
 }
 

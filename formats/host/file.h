@@ -70,7 +70,7 @@ CV_MUST_CHECK int cv_host_file_load(const struct cv_host_file *file, struct cv_a
 CV_MUST_CHECK int cv_host_file_uint(const struct cv_host_file *file, uint64_t offset, size_t size, const char *what,
 				    uint64_t *out, struct cv_error *err);
 
-/** The bytes from @address to the end of its segment. CV_ECORRUPT when no segment has it. */
+/** The bytes from @address to the end of its segment, or of a next that adjoins it. CV_ECORRUPT when none has it. */
 CV_MUST_CHECK int cv_host_file_locate(const struct cv_host_file *file, uint64_t address, const char *what,
 				      struct cv_range *out, struct cv_error *err);
 

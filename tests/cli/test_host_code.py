@@ -32,6 +32,19 @@ def reason(data):
     return unread["reason"]
 
 
+def test_a_table_may_run_on_into_the_next_segment():
+    whole = build.library(build.calling(*(f"f{number}" for number in range(400))), flags=["-Wl,--hash-style=sysv"])
+    data = bytearray(whole)
+    start, count = struct.unpack_from("<Q16xH", data, 32)
+    headers = list(struct.iter_unpack("<2I6Q", data[start:start + 56 * count]))
+    kind, flags, _, _, _, size, _, align = headers[0]
+    # The split takes the place of the last header, which is PT_GNU_RELRO.
+    headers[:] = [(kind, flags, 0, 0, 0, 4096, 4096, align),
+                  (kind, flags, 4096, 4096, 4096, size - 4096, size - 4096, align), *headers[1:-1]]
+    data[start:start + 56 * count] = b"".join(struct.pack("<2I6Q", *each) for each in headers)
+    assert linking(bytes(data)) == linking(whole)
+
+
 def user(machine="x86_64", flags=()):
     cudnn = build.fake("libcudnn_graph.so.9", "cudnnBackendPopulateCudaGraph", machine=machine)
     nccl = build.library(build.defining("ncclMemFree"), soname="libnccl.so.2", machine=machine)

@@ -137,6 +137,10 @@ def test_a_windows_wheel_agrees_with_objdump_and_cuobjdump(requirement):
     assert bool(file["device_code"]) == (requirement == CURAND)
 
 
+def test_a_program_that_an_old_patchelf_rewrote_is_whole():
+    assert file_named(scan(real_wheel("triton==2.0.0")), "/ptxas")["needs"]
+
+
 def test_erlangs_own_applications_are_read_as_erlang_reads_them():
     program = ('[begin {ok, [{application, N, K}]} = file:consult(F),'
                ' io:format("~s ~s~n", [N, proplists:get_value(vsn, K)]) end'
