@@ -74,6 +74,17 @@ static size_t printable_length(const char *text)
 	return length < 0 || is_hidden(point) ? 0 : (size_t)length;
 }
 
+/*
+ * CI runners take commands from a job's output: "##[", "##vso[" and "##teamcity[" anywhere, and GitHub's "::" after
+ * nothing but white space, Unicode's included. A "::" that follows a visible ASCII character is C++'s, and stays.
+ */
+static bool starts_runner_command(const char *text, const char *at)
+{
+	if (at[0] == ':' && at[1] == ':')
+		return at == text || at[-1] == ' ' || !isascii(at[-1]);
+	return at[0] == '#' && at[1] == '#' && at[2 + strspn(at + 2, "abcdefghijklmnopqrstuvwxyz")] == '[';
+}
+
 const char *cv_text_printable(struct cv_arena *arena, const char *text)
 {
 	struct cv_buffer escaped = { 0 };
@@ -82,7 +93,7 @@ const char *cv_text_printable(struct cv_arena *arena, const char *text)
 	for (const char *at = text; *at;) {
 		size_t length = printable_length(at);
 
-		if (length) {
+		if (length && !starts_runner_command(text, at)) {
 			at += length;
 			continue;
 		}

@@ -39,8 +39,9 @@ char *cv_text_trim(struct cv_arena *arena, const char *text, size_t size);
 char *cv_text_lower(struct cv_arena *arena, const char *text);
 
 /**
- * @text as valid UTF-8 in which control characters, line and direction marks and stray bytes are spelled \xNN.
- * Returns @text itself when nothing needs it. Applying it twice changes nothing more.
+ * @text as valid UTF-8 in which control characters, line and direction marks, stray bytes and the first character of
+ * a command to a CI runner are spelled \xNN. Returns @text itself when nothing needs it. Applying it twice changes
+ * nothing more.
  */
 const char *cv_text_printable(struct cv_arena *arena, const char *text);
 

@@ -1,11 +1,12 @@
 """The script of the GitHub Action, in the environment that a runner gives it."""
 import json
 import os
+import re
 import shlex
 import subprocess
 from pathlib import Path
 
-from tests.support.build import write
+from tests.support.build import extension, write, zip_bytes
 from tests.support.run import PROGRAM, ROOT
 from tests.support.samples import gpu_wheel
 
@@ -27,6 +28,17 @@ def test_a_failure_reaches_the_summary_the_sarif_and_the_exit_code():
     assert "no-kernel-image" in Path("summary").read_text()
     results = json.loads(Path("cuvet.sarif").read_text())["runs"][0]["results"]
     assert {result["ruleId"] for result in results} == {"no-kernel-image"}
+
+
+def test_a_name_is_no_command_to_the_runner(capfd):
+    names = "!", "::error title=x::forged", "##[warning]forged", "##vso[task.complete]", "##teamcity[forged]"
+    write("odd.zip", zip_bytes({f"{name}.abi3.so": extension(units=["80"]) for name in names}))
+    for form in "text", "json", "markdown", "junit":
+        write("output", "")
+        assert run_action(paths="odd.zip", targets="t4:550", arguments=f"--verbose\n--format={form}") == 1
+        log = "".join(capfd.readouterr())
+        assert "forged" in log
+        assert not re.search(r"^\s*::|##\w*\[", log, re.MULTILINE)
 
 
 def test_a_pass():

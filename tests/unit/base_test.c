@@ -57,6 +57,10 @@ CV_TEST(names_become_printable_utf8)
 		{ "\xed\xa0\x80", "\\xed\\xa0\\x80" }, /* a surrogate */
 		{ "\xc2\x9b", "\\xc2\\x9b" },	       /* CSI */
 		{ "\xe2\x80\x8f", "\\xe2\\x80\\x8f" }, /* the right-to-left mark */
+		{ "::error::a ::b", "\\x3a:error::a \\x3a:b" },
+		{ "\xc2\xa0::error::", "\xc2\xa0\\x3a:error::" }, /* after a no-break space */
+		{ "a###[b]##vso[c]##teamcity[d]", "a#\\x23#[b]\\x23#vso[c]\\x23#teamcity[d]" },
+		{ "f<int>::{lambda()#1}::g ## [x]", "f<int>::{lambda()#1}::g ## [x]" },
 	};
 
 	for (size_t i = 0; i < CV_COUNT(cases); i++) {
