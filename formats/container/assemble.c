@@ -18,7 +18,7 @@
 
 unsigned cv_assemble_wants(const char *name)
 {
-	unsigned wanted = cv_image_layout_wants(name);
+	unsigned wanted = cv_image_layout_wants(name) | (cv_misnamed_wants(name) ? CV_WANT_HEAD : 0);
 
 	if (cv_system_wants(name))
 		return wanted | CV_WANT_BYTES;
@@ -39,7 +39,7 @@ static bool is_directory(const struct cv_content *content)
 	return cv_text_equal(content->container, "directory");
 }
 
-/* Whether @place is something that the user asks about, and not something that it ships. */
+/* Whether the user asks about @place itself: no package or image shipped it, and it is no test data. */
 static bool is_asked_about(const struct cv_placed *place)
 {
 	return !place->is_shipped && !cv_damage_is_test_data(place->inner);
@@ -70,11 +70,11 @@ static struct cv_volume *add_volume(struct cv_assembly *assembly, const struct c
 
 /* @content may be NULL, for a part that is missing. */
 static void unpack(struct cv_assembly *assembly, struct cv_tree *tree, struct cv_arena *scratch,
-		   const struct cv_content *content, bool whiteouts)
+		   const struct cv_content *content, enum cv_unpack_mode mode)
 {
 	cv_tree_init(tree, arena_of(assembly), scratch, &assembly->work);
 	if (content)
-		cv_layer_apply(tree, content, whiteouts);
+		cv_layer_apply(tree, content, mode);
 }
 
 static void add_system(struct cv_assembly *assembly, struct cv_volume *volume, const struct cv_tree *tree)
@@ -129,26 +129,24 @@ static void add_wrapping(struct cv_assembly *assembly, const struct cv_placed *p
 	}
 }
 
-/* A package without files has a tar of only zeros, which no probe can know as one. */
+/* The tar of a package without files is all zeros, and so is not recognised as a tar. */
 static bool is_payload(const struct cv_content *content)
 {
 	return content && (content->container || (content->compression && content->size <= LARGEST_EMPTY_PAYLOAD));
 }
 
-static void write_links_as_files(const struct cv_tree *tree)
+static void list_absent(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_volume *volume,
+			const cv_strings *names)
 {
-	cv_vec_each(each, &tree->entries) {
-		struct cv_tree_entry *entry = *each;
+	cv_vec_each(name, names) {
+		struct cv_misnamed absent = cv_misnamed_absent(*name);
 
-		if (entry->type != CV_NODE_SYMLINK)
-			continue;
-
-		struct cv_content *text = cv_arena_new(tree->arena, struct cv_content);
-
-		text->size = strlen(entry->link);
-		entry->type = CV_NODE_FILE;
-		entry->content = text;
-		entry->link = NULL;
+		if (absent.kind != CV_MISNAMED_NONE)
+			cv_assembly_add_unread(assembly,
+					       cv_arena_printf(arena_of(assembly), "%s%s", volume->prefix, *name),
+					       absent.reason,
+					       absent.kind == CV_MISNAMED_CODE && is_asked_about(place) &&
+						       !cv_damage_is_test_data(*name));
 	}
 }
 
@@ -160,14 +158,14 @@ static void add_package(struct cv_assembly *assembly, const struct cv_placed *pl
 	struct cv_package *package = cv_arena_new(arena_of(assembly), struct cv_package);
 	struct cv_tree files;
 	struct cv_tree control;
-	struct cv_package_file file = { cv_path_base(place->path), place->content, &files, &files };
+	cv_strings absent = { 0 };
+	struct cv_package_file file = { cv_path_base(place->path), place->content, &files, &files, &absent };
 	struct cv_error err;
 
-	unpack(assembly, &files, &scratch, parts->files, false);
-	if (format->lacks_links)
-		write_links_as_files(&files);
+	unpack(assembly, &files, &scratch, parts->files,
+	       format->lacks_links ? CV_UNPACK_LINKS_AS_FILES : CV_UNPACK_PACKAGE);
 	if (parts->control != parts->files) {
-		unpack(assembly, &control, &scratch, parts->control, false);
+		unpack(assembly, &control, &scratch, parts->control, CV_UNPACK_PACKAGE);
 		file.control = &control;
 	}
 	if (format->read(&file, package, &err) < 0) {
@@ -179,6 +177,7 @@ static void add_package(struct cv_assembly *assembly, const struct cv_placed *pl
 		volume->package = package;
 		cv_vec_push(arena_of(assembly), &assembly->inventory->packages, package);
 	}
+	list_absent(assembly, place, volume, &absent);
 	if (!is_payload(parts->files)) {
 		cv_error_format(&err, CV_ECORRUPT, "the archive of its files is missing, left out or of no known kind");
 		add_problem(assembly, place, &err);
@@ -208,7 +207,7 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 	if (!images.count)
 		return 0;
 
-	/* The options are meant for the subject. Another image needs them only if it too leaves a choice. */
+	/* --image and --platform apply to the subject, and to another input only if it holds several images. */
 	bool takes_options = is_asked_about(place) && (assembly->input->role == CV_ROLE_SUBJECT || images.count > 1);
 	const char *reference = takes_options ? options->image : NULL;
 
@@ -219,7 +218,7 @@ static int add_image(struct cv_assembly *assembly, const struct cv_placed *place
 	struct cv_volume *volume = add_volume(assembly, place, "image", true);
 
 	cv_image_layout_mark(layout, &images);
-	unpack(assembly, &merged, &scratch, NULL, false);
+	unpack(assembly, &merged, &scratch, NULL, CV_UNPACK_LAYER);
 
 	struct cv_image *image = cv_image_open(layout, chosen, &merged, &problems);
 
@@ -255,8 +254,8 @@ static bool holds_notable_entries(const struct cv_tree *tree)
 	cv_vec_each(each, &tree->entries) {
 		const struct cv_tree_entry *entry = *each;
 
-		if (!entry->is_left_out &&
-		    (cv_assembly_is_notable(entry->content) || cv_misnamed_check(tree, "", entry) != CV_MISNAMED_NONE))
+		if (!entry->is_left_out && (cv_assembly_is_notable(entry->content) ||
+					    cv_misnamed_check(tree, NULL, entry).kind != CV_MISNAMED_NONE))
 			return true;
 	}
 	return false;
@@ -269,7 +268,7 @@ static const char *directory_prefix(struct cv_arena *arena, const char *path)
 	return cv_text_ends(path, "/") ? path : cv_arena_printf(arena, "%s/", path);
 }
 
-/* Layouts further down: a build's output directory, or a tar made of one. */
+/* Finds image layouts in subdirectories, as in a build's output directory or a tar of one. */
 static int add_images_below(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_volume *volume,
 			    const struct cv_tree *tree, struct cv_error *err)
 {
@@ -294,6 +293,23 @@ static int add_images_below(struct cv_assembly *assembly, const struct cv_placed
 	return 0;
 }
 
+/* tar and docker stop at the first end mark, and tar --ignore-zeros does not. */
+static void check_joined_tars(struct cv_assembly *assembly, const struct cv_placed *place, const struct cv_tree *tree)
+{
+	struct cv_error err;
+
+	cv_vec_each(entry, &tree->entries) {
+		if ((*entry)->removed_by <= (*entry)->added_by)
+			continue;
+		cv_error_format(
+			&err, CV_ECORRUPT,
+			"is ambiguous: a member after the tar's end mark replaces %s, and most tools stop at that mark",
+			(*entry)->name);
+		add_problem(assembly, place, &err);
+		return;
+	}
+}
+
 static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place, struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
@@ -302,7 +318,8 @@ static int add_plain(struct cv_assembly *assembly, const struct cv_placed *place
 	struct cv_tree tree;
 	int is_image = 0;
 
-	unpack(assembly, &tree, &scratch, place->content, is_layer);
+	unpack(assembly, &tree, &scratch, place->content, is_layer ? CV_UNPACK_LAYER : CV_UNPACK_PLAIN);
+	check_joined_tars(assembly, place, &tree);
 
 	struct cv_image_layout layout = { &tree, tree.top };
 
@@ -358,7 +375,7 @@ static void add_single_file(struct cv_assembly *assembly, const struct cv_placed
 	volume->prefix = cv_arena_copy(arena_of(assembly), place->path, (size_t)(name - place->path));
 	if (place->content->binary)
 		assembly->input->kind = place->content->binary->format;
-	unpack(assembly, &tree, &assembly->scratch, NULL, false);
+	unpack(assembly, &tree, &assembly->scratch, NULL, CV_UNPACK_PLAIN);
 	cv_tree_put(&tree, name, CV_NODE_FILE)->content = place->content;
 	add_entries(assembly, volume, &tree, *place, false);
 }

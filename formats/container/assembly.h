@@ -1,5 +1,4 @@
-/* What the two halves of assembly share: assemble.c decides what a container is, and volume_builder.c builds its
- * volume. */
+/* Shared by assemble.c, which decides what a container is, and volume_builder.c, which builds its volume. */
 #ifndef CV_CONTAINER_ASSEMBLY_H
 #define CV_CONTAINER_ASSEMBLY_H
 

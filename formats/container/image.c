@@ -43,7 +43,7 @@ static void read_history(struct cv_image *image, struct cv_arena *arena, const c
 	cJSON_ArrayForEach(item, history)
 		count += !cJSON_IsTrue(cv_json_get(item, "empty_layer"));
 
-	/* Some tools add layers and no history. Then no step is better than the wrong one. */
+	/* Some tools add layers without history, after which steps cannot be matched with layers. */
 	if (count != image->layers.count)
 		return;
 	count = 0;
@@ -93,9 +93,9 @@ static int verify_layer(const struct cv_layer *layer, const struct cv_content *c
 			  (layer->diff_id && content->plain_digests.sha256);
 	int status = verify_digests(layer, content, err);
 
-	/* A digest that holds proves that a tar without its end was written so, as umoci writes them. */
+	/* umoci writes layers without an end mark. A matching digest shows that such a layer was not cut. */
 	cv_vec_each(damage, &content->damage) {
-		if (!has_digest || !strstr(damage->reason, CV_TAR_END))
+		if (!has_digest || damage->code != CV_EUNFINISHED)
 			return cv_error_set(err, CV_MIN(damage->code, -1), "%s", damage->reason);
 	}
 	if (!status && !cv_text_equal(content->container, "tar") && !cv_text_equal(layer->diff_id, DIFF_ID_OF_NOTHING))
@@ -112,7 +112,7 @@ static int merge_layer(struct cv_tree *tree, struct cv_layer *layer, const struc
 		return cv_error_set(err, CV_EUSAGE, "was left out by --exclude");
 	layer->size = file->content->size;
 	if (cv_text_equal(file->content->container, "tar"))
-		cv_layer_apply(tree, file->content, true);
+		cv_layer_apply(tree, file->content, CV_UNPACK_LAYER);
 	return verify_layer(layer, file->content, err);
 }
 

@@ -10,7 +10,7 @@
 #define SHA256_DIGITS 64
 #define SHA512_DIGITS 128
 
-/* High, because indexes that each list the next one twice would otherwise fill the memory first. */
+/* The work counted for each descriptor. Indexes that each list the next twice must reach the limit early. */
 #define DESCRIPTOR_COST (64 * CV_KIB)
 
 /* A manifest or an index that is still to be read, with what the index above it said of it. */
@@ -106,7 +106,7 @@ static bool is_docker_save(const struct cv_image_layout *layout)
 	    file_mentions(layout, "manifest.json", "\"Layers\""))
 		return true;
 
-	/* Then its list is missing or damaged, which has to be said. */
+	/* A "repositories" file alone shows a docker save whose manifest.json is missing or damaged. */
 	return !is_blob_store(layout) && file_mentions(layout, "repositories", "\":{\"");
 }
 
@@ -210,7 +210,7 @@ static struct cv_blob named_blob(const struct lister *lister, const char *name)
 	return blob;
 }
 
-/* Of a small blob that has been read, where its name does not say. */
+/* The digest of a config or manifest whose name does not state one. */
 static const char *digest_of(const struct lister *lister, const struct cv_blob *blob)
 {
 	struct cv_slice text = cv_image_layout_find(lister->layout, blob)->content->kept;
@@ -343,7 +343,7 @@ static void read_descriptor(struct lister *lister, struct descriptor descriptor)
 	add_image(lister, image);
 }
 
-/* A save may leave out other platforms of an image that it holds. Any other absence is damage. */
+/* A save may omit the other platforms of an image that it holds. Any other missing image is damage. */
 static void keep_only_excused_absences(const struct lister *lister)
 {
 	struct cv_map saved_names = { 0 };

@@ -10,7 +10,7 @@
 #define WHITEOUT_PREFIX ".wh."
 #define OPAQUE_WHITEOUT ".wh..wh..opq"
 
-/* Even a whiteout of nothing is work, when its layer is listed a million times. */
+/* Every member counts as work, since a manifest can list one layer a million times. */
 #define MEMBER_COST 32
 
 /* Stands for the content of a hard link to nothing, so that it is reported like any other damage. */
@@ -46,7 +46,7 @@ static void white_out(struct cv_tree *tree, const char *name)
 		cv_tree_sweep(tree, entry, is_opaque);
 }
 
-/* A hard link holds the content that its target has now, whatever becomes of that name later. */
+/* A hard link keeps its target's present content, even if the target is replaced later. */
 static void add_hard_link(struct cv_tree *tree, const char *name, const struct cv_tree_entry *target)
 {
 	bool to_directory = target && target->type == CV_NODE_DIRECTORY;
@@ -69,35 +69,61 @@ static const char *unique_name(struct cv_tree *tree, struct cv_map *uses, const 
 	return ++*count == 1 ? name : cv_arena_printf(tree->arena, "%s#%zu", name, *count);
 }
 
-static void add_member(struct cv_tree *tree, const struct cv_member *member, const char *name)
+static void add_member(struct cv_tree *tree, const struct cv_member *member, const char *name, enum cv_unpack_mode mode)
 {
 	struct cv_tree_entry *entry = cv_tree_put(tree, name, member->type);
 
-	entry->link = member->type == CV_NODE_SYMLINK ? member->link ?: "" : NULL;
 	entry->content = member->content;
+	if (member->type != CV_NODE_SYMLINK)
+		return;
+	if (mode != CV_UNPACK_LINKS_AS_FILES) {
+		entry->link = member->link ?: "";
+		return;
+	}
+
+	struct cv_content *text = cv_arena_new(tree->arena, struct cv_content);
+
+	text->size = strlen(member->link ?: "");
+	entry->type = CV_NODE_FILE;
+	entry->content = text;
 }
 
-void cv_layer_apply(struct cv_tree *tree, const struct cv_content *content, bool whiteouts)
+/* pip passes over a zip's directories. They go first here, so that they replace nothing. */
+static void add_directories(struct cv_tree *tree, const struct cv_content *content)
+{
+	cv_vec_each(member, &content->members) {
+		if (member->type == CV_NODE_DIRECTORY && member->name[0] && cv_tree_spend(tree, MEMBER_COST))
+			cv_tree_put(tree, member->name, CV_NODE_DIRECTORY);
+	}
+}
+
+void cv_layer_apply(struct cv_tree *tree, const struct cv_content *content, enum cv_unpack_mode mode)
 {
 	bool on_disk = cv_text_equal(content->container, "directory");
 	bool keeps_repeats = cv_text_equal(content->container, "ar");
+	bool is_zip = cv_text_equal(content->container, "zip");
 	CV_VEC(const struct cv_member *) late_links = { 0 };
 	struct cv_map uses = { 0 };
 
 	cv_tree_reserve(tree, content->members.count);
+	if (is_zip)
+		add_directories(tree, content);
 	cv_vec_each(member, &content->members) {
 		const struct cv_tree_entry *target;
 
-		if (content->members.items + content->members.count - member > CV_MAP_LEAD)
-			cv_map_expect(&tree->by_name, member[CV_MAP_LEAD].name);
 		if (!cv_tree_spend(tree, MEMBER_COST + strlen(member->name)))
 			return;
-		if (!member->name[0])
+		if (member->follows_end && mode != CV_UNPACK_PLAIN)
+			break;
+		if (member->follows_end)
+			tree->layer = 2;
+		if (!member->name[0] || (is_zip && member->type == CV_NODE_DIRECTORY))
 			continue;
-		if (whiteouts && cv_text_starts(cv_path_base(member->name), WHITEOUT_PREFIX))
+		if (mode == CV_UNPACK_LAYER && cv_text_starts(cv_path_base(member->name), WHITEOUT_PREFIX))
 			white_out(tree, member->name);
 		else if (member->type != CV_NODE_HARDLINK)
-			add_member(tree, member, keeps_repeats ? unique_name(tree, &uses, member->name) : member->name);
+			add_member(tree, member, keeps_repeats ? unique_name(tree, &uses, member->name) : member->name,
+				   mode);
 		else if (!on_disk && (target = cv_tree_find(tree, member->link ?: "")))
 			add_hard_link(tree, member->name, target);
 		else

@@ -1,80 +1,121 @@
 #include "formats/container/misnamed.h"
 
-#include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
+#include "formats/base/text.h"
 
-/* With a version, unlike Dockerfile.rpm. */
+#define LFS_POINTER "version https://git-lfs."
+
+#define LIBRARY_ENDING "so(\\.[0-9]+)*|dll|pyd"
+#define BINARY_ENDING LIBRARY_ENDING "|a|cubin|fatbin|ptx|engine|plan|trt|hsaco"
+
+CV_PATTERN(known_name, "(?i)\\.(whl|conda|deb|rpm|zip|jar|war|tar|tgz|gz|xz|bz2|zst|" BINARY_ENDING ")$");
+
+/* A package has a version in its name, unlike Dockerfile.rpm. */
 CV_PATTERN(package_name, "(?i)(\\.whl|[-_][0-9].*\\.(conda|deb|rpm))$");
-CV_PATTERN(compressed_tar_name, "(?i)\\.(tgz|tar\\.(gz|xz|bz2|zst))$");
+CV_PATTERN(archive_name, "(?i)^(?!(docker|container|make)file\\.).*\\.(zip|jar|war|tar|tgz|tar\\.(gz|xz|bz2|zst))$");
+CV_PATTERN(binary_name, "(?i)\\.(" BINARY_ENDING ")$");
+CV_PATTERN(library_name, "(?i)\\.(" LIBRARY_ENDING ")$");
 CV_PATTERN(extension_name, "(?i)\\.((cpython-[^.]*linux[^.]*|abi3)\\.so|pyd)$");
 
 /* Deeper in priv there may be a toolchain, in which libc.so is a linker script. */
 CV_PATTERN(nif_path, "(^|/)priv/(native/)?[^/]*\\.so$");
 CV_PATTERN(library_under_priv, "(^|/)priv/.*\\.so$");
-CV_PATTERN(for_another_system, "(?i)darwin|macos|osx|wasm");
+CV_PATTERN(for_another_system, "(?i)(?<![a-z])(darwin|macosx?|osx|wasm)(?![a-z])(?!.*linux[^/]*$)");
+CV_PATTERN(linker_script, "GNU ld script|\\b(INPUT|GROUP|OUTPUT_FORMAT)\\s*\\(");
 
-/* Spares nearly every name the patterns. macOS stores the attributes of NAME as ._NAME. */
-static bool has_known_ending(const char *base)
+static const struct cv_misnamed well_named = { CV_MISNAMED_NONE, NULL };
+
+bool cv_misnamed_wants(const char *name)
 {
-	static const char *const endings[] = { ".whl", ".conda", ".deb", ".rpm", ".tgz", ".gz",
-					       ".xz",  ".bz2",	 ".zst", ".so",	 ".pyd" };
-	const char *ending = strrchr(base, '.');
-
-	for (size_t i = 0; ending && i < CV_COUNT(endings); i++) {
-		if (tolower((unsigned char)ending[1]) == endings[i][1] && strcasecmp(ending, endings[i]) == 0)
-			return strncmp(base, "._", 2) != 0;
-	}
-	return false;
+	/* macOS stores the attributes of NAME as ._NAME. */
+	return cv_pattern_test(&known_name, cv_path_base(name)) && !cv_text_starts(cv_path_base(name), "._");
 }
 
 /* A NIF that is only a link into a cache, as EXLA's is, would otherwise vanish when that cache was not copied. */
-static enum cv_misnamed of_lost_link(const char *path)
+static struct cv_misnamed of_dangling_link(struct cv_arena *arena, const char *path, const char *link)
 {
-	if (cv_pattern_test(&library_under_priv, path))
-		return CV_MISNAMED_MODULE;
-	return cv_pattern_test(&package_name, cv_path_base(path)) ? CV_MISNAMED_ARCHIVE : CV_MISNAMED_NONE;
+	bool is_nif = cv_pattern_test(&library_under_priv, path);
+	const char *base = cv_path_base(path);
+
+	if (!is_nif && !cv_pattern_test(&package_name, base) && !cv_pattern_test(&archive_name, base))
+		return well_named;
+	return (struct cv_misnamed){ is_nif ? CV_MISNAMED_CODE : CV_MISNAMED_ARCHIVE,
+				     cv_arena_printf(arena, "is a link to %s, which is not there", link) };
 }
 
-static enum cv_misnamed of_file(const char *path, const struct cv_content *content)
+static bool is_lfs_pointer(const struct cv_content *content)
+{
+	return cv_text_starts((const char *)content->head.data, LFS_POINTER);
+}
+
+static struct cv_misnamed explain(struct cv_arena *arena, const struct cv_content *content, enum cv_misnamed_kind kind,
+				  const char *named_as)
+{
+	const char *found = kind == CV_MISNAMED_ARCHIVE ? "does not start as one" : "is neither an ELF nor a PE file";
+
+	if (!content->size)
+		found = "is empty";
+	else if (is_lfs_pointer(content))
+		found = "is a Git LFS pointer; \"git lfs pull\" fetches the file";
+	return (struct cv_misnamed){ kind, cv_arena_printf(arena, "is named as %s, but %s", named_as, found) };
+}
+
+/* A tar without members is all zeros. */
+static bool is_empty_tar(const char *base, struct cv_slice head)
+{
+	return cv_text_ends(base, ".tar") && head.size > 1 && !head.data[0] &&
+	       memcmp(head.data, head.data + 1, head.size - 1) == 0;
+}
+
+static struct cv_misnamed of_file(struct cv_arena *arena, const char *path, const struct cv_content *content,
+				  bool in_root)
 {
 	const char *base = cv_path_base(path);
 
-	if (!content || content->container || content->damage.count)
-		return CV_MISNAMED_NONE;
 	if (cv_pattern_test(&package_name, base) ||
-	    (!content->compression && cv_pattern_test(&compressed_tar_name, base)))
-		return CV_MISNAMED_ARCHIVE;
-	if (content->binary || cv_pattern_test(&for_another_system, path))
-		return CV_MISNAMED_NONE;
-	return cv_pattern_test(&extension_name, base) || cv_pattern_test(&nif_path, path) ? CV_MISNAMED_MODULE :
-											    CV_MISNAMED_NONE;
+	    (!content->compression && cv_pattern_test(&archive_name, base) && !is_empty_tar(base, content->head)))
+		return explain(arena, content, CV_MISNAMED_ARCHIVE, "a package or an archive");
+	if (content->binary || !cv_pattern_test(&binary_name, base) || cv_pattern_test(&for_another_system, path))
+		return well_named;
+	if (cv_pattern_test(&extension_name, base) || cv_pattern_test(&nif_path, path))
+		return explain(arena, content, CV_MISNAMED_CODE, "an extension or a NIF");
+
+	/* In a root, an empty library is the place where a container runtime mounts the driver's. */
+	if (is_lfs_pointer(content) || (!content->size && !in_root && cv_pattern_test(&library_name, base)))
+		return explain(arena, content, CV_MISNAMED_CODE, "a binary");
+
+	/* Other files share these endings, such as the manual page ld.so.8. */
+	if (!content->size || (cv_text_starts(base, "lib") && content->head.data &&
+			       !cv_pattern_test(&linker_script, (const char *)content->head.data)))
+		return explain(arena, content, CV_MISNAMED_HARMLESS, "a binary");
+	return well_named;
 }
 
-enum cv_misnamed cv_misnamed_check(const struct cv_tree *tree, const char *top_name, const struct cv_tree_entry *entry)
+struct cv_misnamed cv_misnamed_check(const struct cv_tree *tree, const struct cv_volume *volume,
+				     const struct cv_tree_entry *entry)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_content *content = entry->content;
 
-	if (!has_known_ending(cv_path_base(entry->name)))
-		return CV_MISNAMED_NONE;
+	if (!cv_misnamed_wants(entry->name))
+		return well_named;
 
-	const char *path = cv_path_join(&scratch, top_name, entry->name);
+	const char *path = cv_path_join(&scratch, volume ? cv_path_base(volume->path) : "", entry->name);
 
-	if (entry->type == CV_NODE_SYMLINK)
-		return cv_tree_follow(tree, entry->name) ? CV_MISNAMED_NONE : of_lost_link(path);
-	return of_file(path, entry->content);
+	if (entry->type == CV_NODE_SYMLINK && !cv_tree_follow(tree, entry->name))
+		return of_dangling_link(tree->arena, path, entry->link);
+	if (!content || content->container || content->damage.count)
+		return well_named;
+	return of_file(tree->arena, path, content, volume && (volume->system || cv_text_equal(volume->kind, "layer")));
 }
 
-const char *cv_misnamed_explain(struct cv_arena *arena, const struct cv_tree_entry *entry, enum cv_misnamed kind)
+struct cv_misnamed cv_misnamed_absent(const char *name)
 {
-	if (entry->type == CV_NODE_SYMLINK)
-		return cv_arena_printf(arena, "is a link to %s, which is not there", entry->link);
-	if (kind == CV_MISNAMED_MODULE)
-		return entry->content->size ? "is named as an extension or a NIF, but is neither an ELF nor a PE file" :
-					      "is named as an extension or a NIF, but is empty";
-	return entry->content->size ? "is named as a package or an archive, but does not start as one" :
-				      "is named as a package or an archive, but is empty";
+	if (!cv_misnamed_wants(name) || !cv_pattern_test(&binary_name, name))
+		return well_named;
+	return (struct cv_misnamed){ cv_pattern_test(&library_name, name) ? CV_MISNAMED_CODE : CV_MISNAMED_HARMLESS,
+				     "is listed in the package's RECORD, but is not there" };
 }

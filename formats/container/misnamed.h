@@ -4,19 +4,30 @@
 
 #include "formats/model/tree.h"
 
-enum cv_misnamed {
+/** What a file should have been. */
+enum cv_misnamed_kind {
 	CV_MISNAMED_NONE,
-	CV_MISNAMED_ARCHIVE, /* a package, or a compressed tar */
-	CV_MISNAMED_MODULE,  /* a Python extension or a NIF */
+	CV_MISNAMED_ARCHIVE,  /* a package or a plain archive */
+	CV_MISNAMED_CODE,     /* a binary that would be loaded */
+	CV_MISNAMED_HARMLESS, /* a binary, but of a kind that is often empty or foreign on purpose */
 };
 
-/**
- * What @entry is named as and is not, or should link to and does not. @top_name is that of the directory or
- * archive that @tree stands for. A file that is damaged or excluded breaks no kind.
- */
-enum cv_misnamed cv_misnamed_check(const struct cv_tree *tree, const char *top_name, const struct cv_tree_entry *entry);
+struct cv_misnamed {
+	enum cv_misnamed_kind kind;
+	const char *reason; /* in the tree's arena */
+};
 
-/** How such an entry falls short of @kind. */
-const char *cv_misnamed_explain(struct cv_arena *arena, const struct cv_tree_entry *entry, enum cv_misnamed kind);
+/** Whether cv_misnamed_check may need the first bytes of a file called @name. */
+bool cv_misnamed_wants(const char *name);
+
+/**
+ * What @entry is named as and is not, or should link to and does not. @volume is made of @tree, or is NULL when there
+ * is none yet. A file that is damaged or excluded is not misnamed.
+ */
+struct cv_misnamed cv_misnamed_check(const struct cv_tree *tree, const struct cv_volume *volume,
+				     const struct cv_tree_entry *entry);
+
+/** What is wrong when a package lists a file called @name and lacks it. */
+struct cv_misnamed cv_misnamed_absent(const char *name);
 
 #endif

@@ -21,7 +21,7 @@ bool cv_system_probe(const struct cv_tree *tree)
 	return cv_tree_find(tree, "etc/os-release") != NULL;
 }
 
-/* The lines of a file that only describes, and so may be absent or unreadable. */
+/* The lines of an optional file; none if it is absent or unreadable. */
 static cv_strings lines_of(const struct cv_tree *tree, const struct cv_tree_entry *file)
 {
 	struct cv_error ignored;
@@ -154,7 +154,7 @@ int cv_system_read(struct cv_system *system, const struct cv_tree *tree, struct 
 	read_ld_conf(system, tree);
 	read_musl_path(system, tree);
 
-	/* The loader does without a cache that is empty. One that is damaged in storage is reported as any file is. */
+	/* The loader ignores an empty cache. A damaged one is reported with the other damaged files. */
 	if (!cache || !cache->content || !cache->content->size || cache->content->damage.count)
 		return 0;
 	CV_TRY(cv_tree_read(tree, cache, &bytes, err));

@@ -8,7 +8,7 @@
 #include "formats/container/misnamed.h"
 #include "formats/package/otp.h"
 
-/* The names of one content. A file with several is reported once. */
+/* A content with several names is reported once, under the chosen one. */
 struct names {
 	const struct cv_tree_entry *chosen;
 	struct cv_file *file;
@@ -20,7 +20,6 @@ struct builder {
 	struct cv_volume *volume;
 	const struct cv_tree *tree;
 	const struct cv_placed *place;
-	const char *own_name;		/* of the volume, without its directory */
 	const struct cv_package *owner; /* of what no installed package claims */
 	struct cv_map names;		/* by the address of the content */
 };
@@ -99,7 +98,7 @@ static void read_records(struct builder *builder, const struct cv_package_format
 		const struct cv_tree_entry *entry = *each;
 		struct cv_error err;
 
-		/* A record that is damaged as a file is reported as one. */
+		/* add_content reports a damaged record, as it does any damaged file. */
 		if (!is_present(entry) || !entry->content || entry->content->damage.count ||
 		    !format->is_record(entry->name) || is_excluded(builder, entry) ||
 		    format->read_record(installation, entry, &err) == 0 || err.code == CV_EUSAGE)
@@ -150,7 +149,7 @@ static struct names *names_of(struct builder *builder, const struct cv_content *
 	return names;
 }
 
-/* The name that a package gives it, rather than one in a cache; then the name that it was stored under. */
+/* Of a file's names, one that a package owns ranks highest, and a hard link lowest. */
 static int rank(const struct cv_tree_entry *entry)
 {
 	return entry ? 2 * (entry->owner != NULL) + !entry->is_hard_link : -1;
@@ -232,7 +231,7 @@ static void add_node(struct builder *builder, const struct cv_tree_entry *entry)
 		node->file = names_of(builder, content)->file;
 }
 
-/* An image remembers these itself. Anywhere else, a repeated name is odd enough to be said. */
+/* Reports a binary or archive that a later member replaced. An image lists those under "removed" instead. */
 static void list_replaced(struct builder *builder, const struct cv_tree_entry *entry)
 {
 	const struct cv_content *content = entry->content;
@@ -240,27 +239,34 @@ static void list_replaced(struct builder *builder, const struct cv_tree_entry *e
 	if (builder->volume->image || !content || !(content->binary || content->container) ||
 	    names_of(builder, content)->chosen)
 		return;
+
+	/* pip fails on a zip that has a file and a directory of one name, and unzip keeps the first. */
+	const struct cv_tree_entry *now = cv_tree_find(builder->tree, entry->name);
+	const struct cv_content *archive = builder->place->content;
+	bool is_ambiguous = cv_text_equal(archive->container, "zip") && (!now || now->type == CV_NODE_DIRECTORY);
+
 	cv_assembly_add_unread(builder->assembly, path_of(builder, entry->name),
 			       content->binary ? "a binary is stored under this name, but a later member replaces it" :
 						 "an archive is stored under this name, but a later member replaces it",
-			       false);
+			       is_ambiguous && builder->place->matters);
 }
 
 static void list_misnamed(struct builder *builder, const struct cv_tree_entry *entry)
 {
 	const struct cv_volume *volume = builder->volume;
-	enum cv_misnamed kind = cv_misnamed_check(builder->tree, builder->own_name, entry);
+	struct cv_misnamed misnamed = cv_misnamed_check(builder->tree, volume, entry);
 
-	if (kind == CV_MISNAMED_NONE || is_the_input(builder) || is_excluded(builder, entry) ||
+	if (misnamed.kind == CV_MISNAMED_NONE || is_the_input(builder) || is_excluded(builder, entry) ||
 	    (entry->type == CV_NODE_SYMLINK && volume->parent))
 		return;
 
-	/* A module counts where it may be loaded, and an archive where the user put it. */
-	bool counts = kind == CV_MISNAMED_MODULE ? !volume->parent && volume->input->role != CV_ROLE_SYSROOT :
-						   !builder->place->is_shipped && !entry->owner;
+	/* A misnamed binary matters where it could be loaded, and a misnamed archive unless a package shipped it. */
+	bool counts =
+		(misnamed.kind == CV_MISNAMED_CODE && !volume->parent && volume->input->role != CV_ROLE_SYSROOT) ||
+		(misnamed.kind == CV_MISNAMED_ARCHIVE && !builder->place->is_shipped && !entry->owner);
 
 	cv_assembly_add_unread(
-		builder->assembly, path_of(builder, entry->name), cv_misnamed_explain(builder->arena, entry, kind),
+		builder->assembly, path_of(builder, entry->name), misnamed.reason,
 		counts && !cv_damage_is_test_data(inner_name(builder, builder->tree->scratch, entry->name)));
 }
 
@@ -295,7 +301,6 @@ void cv_assembly_add_entries(struct cv_assembly *assembly, struct cv_volume *vol
 		.volume = volume,
 		.tree = tree,
 		.place = place,
-		.own_name = cv_path_base(volume->path),
 		.owner = volume->package ?: place->owner,
 	};
 
@@ -310,15 +315,13 @@ void cv_assembly_add_entries(struct cv_assembly *assembly, struct cv_volume *vol
 	cv_vec_each(each, &tree->entries) {
 		const struct cv_tree_entry *entry = *each;
 
-		if (tree->entries.items + tree->entries.count - each > CV_MAP_LEAD)
-			cv_map_expect(&volume->by_name, each[CV_MAP_LEAD]->name);
 		if (entry->removed_by)
 			list_replaced(&builder, entry);
 		if (!is_present(entry))
 			continue;
 		list_misnamed(&builder, entry);
 
-		/* The loader looks into no archive that lies unopened, so its plain files need no names. */
+		/* The loader never searches an unopened archive, so its plain files need no nodes. */
 		if (!volume->parent || entry->type == CV_NODE_SYMLINK || cv_assembly_is_notable(entry->content))
 			add_node(&builder, entry);
 	}

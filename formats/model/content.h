@@ -31,12 +31,10 @@ struct cv_damage {
 	bool in_storage;    /* its container, or the disk, could not deliver its bytes; else they were shipped so */
 };
 
-/** In the reason of a tar that is whole but for its end, which a layer whose digest holds may lack. */
-#define CV_TAR_END "the two empty blocks that end a tar"
-
 struct cv_member {
 	const char *name; /* as cv_path_normalize leaves it */
 	enum cv_node_type type;
+	bool follows_end;	    /* it stands after a tar's end mark, as when two tars were joined */
 	const char *link;	    /* a symbolic link's text, or the name that a hard link shares */
 	struct cv_content *content; /* of a CV_NODE_FILE; NULL when it was excluded */
 };
@@ -49,6 +47,7 @@ struct cv_content {
 	struct cv_digests digests;	 /* of the stored bytes, where asked for */
 	struct cv_digests plain_digests; /* of the bytes without the compression, where asked for */
 	struct cv_slice kept;		 /* the bytes, with a NUL after them, where asked for; of an rpm, its header */
+	struct cv_slice head; /* the first bytes of what is no binary, with a NUL after them, where asked for */
 	struct cv_binary *binary;
 	CV_VEC(struct cv_member) members; /* in stored order; a directory's by name, all levels in one list */
 	CV_VEC(struct cv_damage) damage;

@@ -6,7 +6,7 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 
-/* An ordinary member costs about half its allowance. */
+/* The work allowed for each member that --max-members permits. An ordinary one takes about half. */
 #define ALLOWANCE_PER_MEMBER 1024
 #define STEP_COST(name_size) (16 + (name_size) / 16)
 #define LISTING_COST 32

@@ -188,7 +188,7 @@ static int read_paragraph(struct cv_installation *installation, const struct cv_
 	if (!list || !list->content)
 		return 0;
 
-	/* Every installation rewrites the status file, but only its own packages' lists. */
+	/* The layer of a package is that of its file list, since every installation rewrites the status file. */
 	package->layer = list->added_by;
 	return claim_files(tree, root, list, package, err);
 }

@@ -19,6 +19,7 @@ struct cv_package_file {
 	const struct cv_content *content;
 	const struct cv_tree *files;
 	const struct cv_tree *control;
+	cv_strings *absent; /* gets the names of files that it lists and lacks, in the trees' scratch arena */
 };
 
 /** A tree in which packages may be installed. */

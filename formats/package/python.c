@@ -136,7 +136,7 @@ static bool is_in_top_info(const char *name, const char *file)
 	       strcmp(slash + 1, file) == 0;
 }
 
-/* A zip of site-packages has dist-info too, but several, or one that an installer has signed. */
+/* A zip of site-packages is no wheel: it has several dist-info directories, or one with an INSTALLER file. */
 static bool probe(const struct cv_content *content, const char *name, struct cv_package_parts *parts)
 {
 	size_t wheels = 0;
@@ -154,7 +154,7 @@ static bool probe(const struct cv_content *content, const char *name, struct cv_
 	return cv_text_ends(name, ".whl") ? wheels || metadata : wheels == 1 && metadata <= 1 && !installers;
 }
 
-/* Of several, the one that the file is named after. */
+/* The wheel's dist-info directory. If there are several, the file's name chooses. */
 static const struct cv_tree_entry *info_of_wheel(const struct cv_tree *tree, const char *file_name)
 {
 	cv_tree_entries entries = cv_tree_list(tree, tree->top);
@@ -168,21 +168,6 @@ static const struct cv_tree_entry *info_of_wheel(const struct cv_tree *tree, con
 			info = *entry;
 	}
 	return info;
-}
-
-static int read_wheel(const struct cv_package_file *file, struct cv_package *package, struct cv_error *err)
-{
-	const struct cv_tree *tree = file->control;
-	const struct cv_tree_entry *info = info_of_wheel(tree, file->name);
-	const char *text;
-
-	if (!info)
-		return cv_error_set(err, CV_ECORRUPT, "has no dist-info directory");
-	if (cv_package_read_text(tree, info, "METADATA", &text, err) < 0 ||
-	    read_metadata(tree, text, package, err) < 0 || cv_package_read_text(tree, info, "WHEEL", &text, err) < 0)
-		return cv_error_prefix(err, "%s", info->name);
-	package->tags = tags_in(tree, text);
-	return 0;
 }
 
 /* The first column of a line of CSV; moves @text to the next line. */
@@ -199,6 +184,38 @@ static void read_recorded_path(const char **text, struct cv_buffer *path)
 	}
 	at += strcspn(at, "\r\n");
 	*text = at + strspn(at, "\r\n");
+}
+
+static void find_absent(const struct cv_tree *tree, const char *record, cv_strings *absent)
+{
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+
+	while (*record) {
+		read_recorded_path(&record, &path);
+		if (cv_tree_find(tree, cv_buffer_text(&path)))
+			continue;
+		/* Some wheels that were built on Windows have its separator in their RECORD. */
+		for (char *at = path.data; at && (at = strchr(at, '\\'));)
+			*at = '/';
+		if (!cv_tree_find(tree, cv_buffer_text(&path)))
+			cv_vec_push(tree->scratch, absent, cv_path_normalize(tree->scratch, cv_buffer_text(&path)));
+	}
+}
+
+static int read_wheel(const struct cv_package_file *file, struct cv_package *package, struct cv_error *err)
+{
+	const struct cv_tree *tree = file->control;
+	const struct cv_tree_entry *info = info_of_wheel(tree, file->name);
+	const char *text;
+
+	if (!info)
+		return cv_error_set(err, CV_ECORRUPT, "has no dist-info directory");
+	if (cv_package_read_text(tree, info, "METADATA", &text, err) < 0 ||
+	    read_metadata(tree, text, package, err) < 0 || cv_package_read_text(tree, info, "WHEEL", &text, err) < 0)
+		return cv_error_prefix(err, "%s", info->name);
+	package->tags = tags_in(tree, text);
+	find_absent(tree, optional_text(tree, info, "RECORD"), file->absent);
+	return 0;
 }
 
 static void claim_listed(const struct cv_tree *tree, const struct cv_tree_entry *directory, const char *text,
@@ -241,7 +258,7 @@ static int read_record(struct cv_installation *installation, const struct cv_tre
 	if (cv_text_ends(record->name, "/METADATA")) {
 		package->tags = tags_in(tree, optional_text(tree, info, "WHEEL"));
 
-		/* What conda or dpkg installed stays theirs, unless pip has been over it since. */
+		/* Files that conda or dpkg installed keep that owner, unless pip or uv has reinstalled them. */
 		text = optional_text(tree, info, "INSTALLER");
 		if (record->owner && !cv_text_starts(text, "pip") && !cv_text_starts(text, "uv"))
 			return 0;

@@ -44,7 +44,7 @@ void cv_budget_init(struct cv_budget *budget, struct cv_budget *parent, const st
 	*budget = (struct cv_budget){ .parent = parent, .limits = limits, .size = size };
 }
 
-/* No message gives an amount that was reached, which would differ from run to run. */
+/* Messages state the limit and not the amount reached, which differs from run to run. */
 int cv_budget_check(const struct cv_budget *budget, struct cv_error *err)
 {
 	while (budget && budget->refusal == CV_REFUSAL_NONE)

@@ -14,12 +14,9 @@
 #define LONGEST_RUN (128 * CV_KIB)
 #define MOST_IN_RUN 64
 
-/* The last member of a run is read on its own if its header is longer. */
-#define HEADER_ROOM CV_KIB
-
 static uint64_t run_size_with(uint64_t offset, const struct cv_extent *last)
 {
-	return last->offset - offset + last->stored_size + (last->measure_header ? HEADER_ROOM : 0);
+	return last->offset - offset + last->stored_size;
 }
 
 static void close_run(struct cv_extents *extents)
@@ -82,15 +79,11 @@ static void visit_streamed(const struct cv_extents *extents, const struct cv_ext
 	CV_AUTO(extent_stream) struct cv_extent_stream member;
 
 	visit.has_checksum = job->extent.has_crc || job->extent.stored_size != job->extent.size;
-	if (cv_extent_stream_open(&member, extents->in, &job->extent, extents->expansion, &err) == 0) {
-		CV_AUTO(reread) struct cv_reread reread = { 0 };
+	cv_extent_stream_open(&member, extents->in, &job->extent, extents->expansion);
 
-		cv_visit_stream(&visit,
-				cv_reread_init(&reread, &member, visit.walk->options->temp_directory, worker->pool));
-		return;
-	}
-	cv_visit_report(&visit, &err);
-	cv_content_blame_storage(visit.content);
+	CV_AUTO(reread) struct cv_reread reread = { 0 };
+
+	cv_visit_stream(&visit, cv_reread_init(&reread, &member, visit.walk->options->temp_directory, worker->pool));
 }
 
 /* False when the member is to be streamed after all. */
@@ -98,16 +91,15 @@ static bool visit_unpacked(const struct cv_extents *extents, const struct cv_vis
 			   const struct cv_extent *extent, struct cv_slice stored, uint8_t *plain)
 {
 	struct cv_memory_stream member;
-	uint64_t start;
 
-	if (!cv_extent_unpack(extent, stored, plain, &start))
+	if (!cv_extent_unpack(extent, stored, plain))
 		return false;
 	cv_memory_stream_init(&member, (struct cv_slice){ plain, (size_t)extent->size });
 	member.stream.memory = plain;
 	/* An archive among them is then read in place, with no temporary file. */
 	if (!extent->codec) {
 		member.stream.fd = extents->in->fd;
-		member.stream.fd_offset = extents->in->fd_offset + start;
+		member.stream.fd_offset = extents->in->fd_offset + extent->offset;
 	}
 	cv_visit_stream(visit, &member.stream);
 	return true;
@@ -139,7 +131,7 @@ static bool visit_whole(const struct cv_extents *extents, const struct cv_extent
 		return false;
 
 	size_t plain_room = (size_t)extent->size + 1;
-	size_t stored_room = (size_t)run_size_with(extent->offset, extent);
+	size_t stored_room = (size_t)extent->stored_size;
 	CV_AUTO(alloc) uint8_t *plain = cv_alloc_large(plain_room + stored_room);
 	CV_AUTO(buffer) struct cv_buffer path = { 0 };
 	struct cv_visit visit = visit_of(extents, job, worker, &path);

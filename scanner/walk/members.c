@@ -92,7 +92,9 @@ static int on_entry(struct cv_archive_visitor *visitor, const struct cv_archive_
 
 	struct cv_member *member = cv_vec_add(&members->scratch, &members->list);
 
-	*member = (struct cv_member){ .name = *name ? name : "(unnamed)", .type = entry->type };
+	*member = (struct cv_member){ .name = *name ? name : "(unnamed)",
+				      .type = entry->type,
+				      .follows_end = entry->follows_end };
 	if (entry->type == CV_NODE_HARDLINK)
 		member->link = cv_path_normalize(arena, entry->link);
 	else

@@ -9,7 +9,7 @@
 #include "scanner/walk/read_ahead.h"
 #include "scanner/walk/spool.h"
 
-/* Whatever --max-depth says: each level takes stack, of which a thread has 8 MiB. */
+/* The upper bound of --max-depth. Each level takes stack, of which a thread has 8 MiB. */
 #define DEEPEST 64
 
 /* For a smaller member, the memory of a long lead costs more time than a hurry saves. */
@@ -217,6 +217,10 @@ static void read_leaf(struct level *level, struct cv_slice head)
 	if (cv_archive_check_closed(head, &err) < 0)
 		cv_visit_report(&visit, &err);
 	read_level(level, &visit);
+	if (visit.wants & CV_WANT_HEAD && !visit.content->binary)
+		visit.content->head =
+			(struct cv_slice){ (uint8_t *)cv_arena_copy(&visit.worker->arena, head.data, head.size),
+					   head.size };
 	/* A file that was scanned in place is hashed afterwards, by when it is known whether a report will list it. */
 	if (level->is_stored && !visit.content->binary && !(visit.wants & WANT_ANY_DIGEST))
 		level->tee.hasher.wanted = 0;
@@ -253,7 +257,7 @@ static unsigned digests_wanted(const struct level *level)
 
 	if (!level->is_stored)
 		return digests;
-	/* No report gives the digest of a layer but the one that its image names. */
+	/* A layer is hashed only with the algorithm that its image uses, since reports show no other digest of it. */
 	if (!(wants & WANT_ANY_DIGEST) || !(level->codec || level->format))
 		digests |= level->visit.walk->options->digests;
 	return digests | (wants & CV_WANT_SHA256 ? CV_SHA256 : 0) | (wants & CV_WANT_SHA512 ? CV_SHA512 : 0);

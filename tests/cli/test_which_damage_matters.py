@@ -12,6 +12,7 @@ from tests.support.run import scan
 
 CUT_ARCHIVE = gzip.compress(tar({"a.so": marked("a")}))[:200]
 CUT_ZIP = zip_bytes(wheel_files({}))[:-30]
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"0" * 64 + b"\nsize 12345\n"
 
 
 def unread(path, *words, code):
@@ -57,6 +58,39 @@ def test_a_file_that_is_only_named_as_a_package_matters_where_the_user_put_it():
     assert len(unread(image([files]), code=0)) == 3
 
 
+@pytest.mark.parametrize("data", [b"", LFS_POINTER], ids=["empty", "pointer"])
+@pytest.mark.parametrize("name", ["image.tar", "app.zip", "app-1.0.jar"])
+def test_a_file_that_is_only_named_as_an_archive(name, data):
+    assert unread(tree("dist", {name: data}), code=3) == {f"dist/{name}": True}
+
+
+@pytest.mark.parametrize("name, data, in_wheel, in_image", [
+    ("demo/libk.so", LFS_POINTER, True, True),
+    ("demo/k.fatbin", LFS_POINTER, True, True),
+    ("cosx/_C.cpython-311-x86_64-linux-gnu.so", LFS_POINTER, True, True),
+    ("usr/lib/libcuda.so.1", b"", True, False),
+    ("usr/lib/libpthread.a", b"", False, False),
+    ("demo/libk.so", b"<html>Not found</html>", False, False),
+    ("usr/lib/libc.so", b"GROUP ( libc.so.6 )", None, None),
+    ("man8/ld.so.8", b".TH LD.SO 8", None, None),
+])
+def test_a_file_that_is_only_named_as_a_binary(name, data, in_wheel, in_image):
+    for path, matters in (wheel({name: data}), in_wheel), (image([{name: data}]), in_image):
+        assert unread(path, code=3 if matters else 0).get(f"{path}!/{name}") == matters
+
+
+def test_a_pointer_is_called_one():
+    assert "git lfs pull" in scan(wheel({"demo/libk.so": LFS_POINTER}), code=3)["unread"][0]["reason"]
+
+
+@pytest.mark.parametrize("name, matters", [("demo/_D.abi3.so", True), ("demo/k.cubin", False), ("demo/a.py", None)])
+def test_a_file_that_record_lists_and_the_wheel_lacks(name, matters):
+    files = wheel_files({name: b"gone"})
+    del files[name]
+    path = write("demo-1.0-cp312-abi3-linux_x86_64.whl", zip_bytes(files))
+    assert unread(path, code=3 if matters else 0).get(f"{path}!/{name}") == matters
+
+
 def test_a_package_that_is_a_link_to_nothing_matters():
     name = "demo-1.0-py3-none-any.whl"
     assert unread(tree("dist", {name: Symlink("gone")}), code=3) == {f"dist/{name}": True}
@@ -66,7 +100,7 @@ def test_a_package_that_is_a_link_to_nothing_matters():
 @pytest.mark.parametrize("name, matters", [
     ("demo/_C.abi3.so", True), ("demo/_C.cpython-312-x86_64-linux-gnu.so", True), ("demo/_C.pyd", True),
     ("exla/priv/libexla.so", True), ("exla/priv/native/libexla.so", True), ("demo/tests/_C.abi3.so", False),
-    ("demo/_C.cpython-312-darwin.so", None), ("demo/macos/_C.abi3.so", None), ("usr/lib/libcuda.so", None)])
+    ("demo/_C.cpython-312-darwin.so", None), ("demo/macos/_C.abi3.so", None)])
 def test_a_module_that_is_no_binary_matters(name, matters, data):
     for path in (wheel({name: data}), image([{name: data}])):
         assert unread(path, code=3 if matters else 0).get(f"{path}!/{name}") == matters

@@ -106,8 +106,7 @@ static const char *scan_deflated(struct cv_arena *arena, const uint8_t *data, si
 	struct cv_pool pool;
 
 	cv_fd_stream_init(&file, fd, 0, stored_size);
-	if (cv_extent_stream_open(&member, &file.stream, &extent, &expansion, &err) < 0)
-		abort();
+	cv_extent_stream_open(&member, &file.stream, &extent, &expansion);
 	cv_pool_init(&pool, 1);
 
 	struct sipper sipper = { .source = cv_reread_init(&reread, &member, "/tmp", &pool) };

@@ -78,7 +78,7 @@ static int read_name(struct reader *reader, uint64_t *size, struct cv_error *err
 	}
 	if (number >= reader->long_names.size)
 		return bad_header(reader, "a name inside the ar table of long names", err);
-	/* No further than it takes to see that a name is too long. */
+	/* Searches only far enough to see that a name is too long. */
 	set_name(reader, reader->long_names.data + number,
 		 (size_t)CV_MIN(reader->long_names.size - number - 1, limits->value[CV_LIMIT_NAME]) + 1);
 	return 0;

@@ -15,6 +15,7 @@ struct cv_archive_entry {
 	const char *link;
 	struct cv_stream *data;		/* its bytes, which go by now */
 	bool expands;			/* they may be more than the archive stores */
+	bool follows_end;		/* as in struct cv_member */
 	const struct cv_extent *extent; /* where its bytes can be read later, from any thread */
 	const struct cv_error *problem; /* why they cannot be had */
 };

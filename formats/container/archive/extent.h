@@ -11,16 +11,7 @@ struct cv_extent {
 	const struct cv_codec *codec; /* NULL when it is stored plain */
 	uint32_t crc;
 	bool has_crc;
-
-	/** Unless NULL, a header stands at @offset, and the stored bytes follow it. Its first 32 bytes tell its size.
-	 */
-	int (*measure_header)(struct cv_cursor in, uint64_t *size, struct cv_error *err);
-	uint64_t next_header; /* with a header, where another member is said to start; or 0 */
 };
-
-/** Reads the size of a header like that of @extent, at @offset of @archive. */
-CV_MUST_CHECK int cv_extent_measure_header(const struct cv_extent *extent, const struct cv_stream *archive,
-					   uint64_t offset, uint64_t *size, struct cv_error *err);
 
 struct cv_extent_stream {
 	struct cv_stream stream; /* has a descriptor when the member is whole and stored plain */
@@ -31,10 +22,9 @@ struct cv_extent_stream {
 	uint32_t crc;
 };
 
-/** Opens @extent of @archive, of which it uses only the descriptor and size. Release @member even on failure. */
-CV_MUST_CHECK int cv_extent_stream_open(struct cv_extent_stream *member, const struct cv_stream *archive,
-					const struct cv_extent *extent, const struct cv_expansion *expansion,
-					struct cv_error *err);
+/** Opens @extent of @archive, of which it uses only the descriptor. */
+void cv_extent_stream_open(struct cv_extent_stream *member, const struct cv_stream *archive,
+			   const struct cv_extent *extent, const struct cv_expansion *expansion);
 void cv_extent_stream_close(struct cv_extent_stream *member);
 #define cv_extent_stream_cleanup cv_extent_stream_close
 
@@ -46,9 +36,9 @@ static inline bool cv_extent_unpacks_whole(const struct cv_extent *extent)
 
 /**
  * Unpacks such an extent, of less than 4 GiB, in one step. @stored are the archive's bytes from the extent's offset on,
- * and @out has room for its size and one byte. *@start is where in the archive its stored bytes begin. False when they
- * are not all in @stored or are not just as declared; the stream then tells what is wrong, if anything.
+ * and @out has room for its size and one byte. False when its bytes are not all in @stored or are not just as
+ * declared; the stream then tells what is wrong, if anything.
  */
-bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, uint8_t *out, uint64_t *start);
+bool cv_extent_unpack(const struct cv_extent *extent, struct cv_slice stored, uint8_t *out);
 
 #endif

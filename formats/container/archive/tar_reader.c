@@ -22,8 +22,11 @@ struct reader {
 	struct cv_stream *in;
 	struct archive *archive;
 	uint8_t *block;
+	size_t block_size; /* of what it holds, which ends at @supplied */
+	bool exhausted;	   /* libarchive has asked for more than there is */
 	uint64_t supplied; /* bytes given to libarchive, or skipped for it */
-	uint64_t last_end;
+	uint64_t last_end; /* of the last member, and so where the next header is due */
+	bool past_end_mark;
 	bool in_header;
 	uint64_t header_size;	      /* so far */
 	bool ended;		      /* inside the padding of a member */
@@ -48,7 +51,7 @@ static void cv_reader_cleanup(struct reader *reader)
 	free(reader->block);
 }
 
-/* Zeros are not counted: any number may stand between two tars, or after the last. */
+/* Zeros do not count as header, since any number of them may follow a tar's end. */
 static int count_header(struct reader *reader, size_t size, struct cv_error *err)
 {
 	uint64_t most = reader->visitor->expansion.limits->value[CV_LIMIT_METADATA] / METADATA_TO_HEADER_RATIO;
@@ -61,6 +64,16 @@ static int count_header(struct reader *reader, size_t size, struct cv_error *err
 	return cv_error_set(err, CV_ELIMIT,
 			    "offset 0x%" PRIx64 ": a tar header is past the limit (a sixteenth of --%s)",
 			    reader->last_end, cv_limit_rows[CV_LIMIT_METADATA].flag);
+}
+
+/* libarchive reads on over an end mark and does not say so, so look at the place where a header is due. */
+static void look_for_end_mark(struct reader *reader)
+{
+	static const uint8_t zeros[CV_TAR_BLOCK];
+	uint64_t ahead = reader->supplied - reader->last_end;
+
+	if (ahead >= CV_TAR_BLOCK && ahead <= reader->block_size)
+		reader->past_end_mark |= memcmp(reader->block + reader->block_size - ahead, zeros, sizeof(zeros)) == 0;
 }
 
 static la_ssize_t supply(struct archive *archive, void *context, const void **block)
@@ -80,7 +93,11 @@ static la_ssize_t supply(struct archive *archive, void *context, const void **bl
 	if (count_header(reader, size, &reader->source_error) < 0)
 		size = 0;
 	*block = reader->block;
+	reader->block_size = size;
+	reader->exhausted = !size;
 	reader->supplied += size;
+	if (reader->in_header)
+		look_for_end_mark(reader);
 	reader->source_error_reached = reader->source_error.code && !size;
 	return reader->source_error_reached ? -1 : (la_ssize_t)size;
 }
@@ -91,6 +108,7 @@ static la_int64_t skip(struct archive *archive, void *context, la_int64_t reques
 	uint64_t size = CV_MIN((uint64_t)request, reader->in->size - reader->supplied);
 
 	(void)archive;
+	reader->block_size = 0;
 	reader->supplied += size;
 	return (la_int64_t)size;
 }
@@ -112,7 +130,7 @@ static int explain(const struct reader *reader, uint64_t offset, const char *par
 	/* libarchive also says ENOMEM of a header that merely declares too much. */
 	if (archive_errno(reader->archive) == ENOMEM && errno == ENOMEM)
 		cv_alloc_fail();
-	if (text && strcasestr(text, "truncated"))
+	if (reader->exhausted)
 		return cv_error_set(err, CV_ETRUNCATED,
 				    "offset 0x%" PRIx64 ": expected a whole tar %s, but the archive ends at 0x%" PRIx64,
 				    offset, part, reader->supplied);
@@ -155,7 +173,7 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 	struct member *member = (struct member *)stream;
 	const struct cv_expansion *expansion = &member->reader->visitor->expansion;
 
-	/* Asking for more would blame the member for padding that the archive lacks. */
+	/* Reading past the member's end would report missing padding as damage to the member. */
 	if (member->pulled == stream->size)
 		return 0;
 	while (member->hole_end <= member->pulled && !member->block.size && !member->last_block_seen)
@@ -242,6 +260,7 @@ static int visit(struct reader *reader, struct archive_entry *header, struct cv_
 	uint64_t start = position(reader);
 
 	reader->skipped = false;
+	entry.follows_end = reader->past_end_mark;
 	if (entry.type != CV_NODE_FILE)
 		CV_TRY(visitor->entry(visitor, &entry, err));
 	else
@@ -255,15 +274,14 @@ static int visit(struct reader *reader, struct archive_entry *header, struct cv_
 /* In the C locale libarchive cannot convert a name that is not ASCII, and leaves its bytes alone, as is wanted. */
 static bool is_name_warning(struct archive *archive)
 {
-	const char *text = archive_error_string(archive);
-
-	return text && strstr(text, "converted");
+	return archive_errno(archive) == EILSEQ;
 }
 
 static int next_header(struct reader *reader, struct archive_entry **header)
 {
 	reader->in_header = true;
 	reader->header_size = 0;
+	look_for_end_mark(reader);
 	errno = 0;
 
 	int status = archive_read_next_header(reader->archive, header);
@@ -285,7 +303,7 @@ static int read_entries(struct reader *reader, struct cv_error *err)
 			return 0;
 		if (status < ARCHIVE_WARN)
 			return explain(reader, start, "header", err);
-		/* After a bad header every block is tried in turn, and one report does for the run. */
+		/* After a bad header libarchive tries each block in turn. Only the first failure is reported. */
 		if ((status == ARCHIVE_RETRY && !searching) ||
 		    (status == ARCHIVE_WARN && !is_name_warning(reader->archive))) {
 			explain(reader, start, "header", err);
@@ -321,7 +339,8 @@ int cv_tar_read(struct cv_stream *in, struct cv_archive_visitor *visitor, struct
 	/* To libarchive, a tar that is cut between two members has simply ended. */
 	if (reader.supplied - reader.last_end >= 2 * CV_TAR_BLOCK)
 		return 0;
-	return cv_error_set(err, CV_ETRUNCATED,
-			    "offset 0x%" PRIx64 ": expected a tar header or " CV_TAR_END ", but the archive ends",
+	return cv_error_set(err, CV_EUNFINISHED,
+			    "offset 0x%" PRIx64
+			    ": expected a tar header or the two empty blocks that end a tar, but the archive ends",
 			    reader.last_end);
 }

@@ -50,30 +50,26 @@ int cv_zip_header_parse(struct cv_cursor in, struct cv_zip_header *header, struc
 	return cv_cursor_u16(&in, "extra size", &header->extra_size, err);
 }
 
-int cv_zip_header_parse_extra(struct cv_cursor in, struct cv_zip_header *header, struct cv_error *err)
+bool cv_zip_find_zip64_field(struct cv_cursor in, struct cv_cursor *field)
 {
-	while (cv_cursor_left(&in) >= 2 * sizeof(uint16_t)) {
-		struct cv_cursor field;
-		uint16_t id;
-		uint16_t size;
+	struct cv_error ignored;
+	uint16_t id, size;
 
-		CV_TRY(cv_cursor_u16(&in, "field", &id, err));
-		CV_TRY(cv_cursor_u16(&in, "field size", &size, err));
-		CV_TRY(cv_cursor_take(&in, size, "field", &field, err));
-		if (id == ZIP64_FIELD) {
-			header->size_width = sizeof(uint64_t);
-			CV_TRY(cv_cursor_u64(&field, "size", &header->extent.size, err));
-			return cv_cursor_u64(&field, "stored size", &header->extent.stored_size, err);
-		}
+	while (cv_cursor_u16(&in, "field", &id, &ignored) == 0 && cv_cursor_u16(&in, "size", &size, &ignored) == 0 &&
+	       cv_cursor_take(&in, size, "field", field, &ignored) == 0) {
+		if (id == ZIP64_FIELD)
+			return true;
 	}
-	return 0;
+	return false;
 }
 
-int cv_zip_header_measure(struct cv_cursor in, uint64_t *size, struct cv_error *err)
+int cv_zip_header_parse_extra(struct cv_cursor in, struct cv_zip_header *header, struct cv_error *err)
 {
-	struct cv_zip_header header;
+	struct cv_cursor field;
 
-	CV_TRY(cv_zip_header_parse(in, &header, err));
-	*size = (uint64_t)CV_ZIP_HEADER_SIZE + header.name_size + header.extra_size;
-	return 0;
+	if (!cv_zip_find_zip64_field(in, &field))
+		return 0;
+	header->size_width = sizeof(uint64_t);
+	CV_TRY(cv_cursor_u64(&field, "size", &header->extent.size, err));
+	return cv_cursor_u64(&field, "stored size", &header->extent.stored_size, err);
 }

@@ -68,7 +68,7 @@ static int salvage_member(struct cv_records *records, struct cv_buffer *bytes, s
 
 	struct cv_archive_entry entry = { .name = name->data, .type = CV_NODE_FILE };
 
-	if (cv_text_ends(entry.name, "/") && !extent->size)
+	if (cv_text_ends(entry.name, "/"))
 		entry.type = CV_NODE_DIRECTORY;
 	else if (cv_zip_set_method(extent, header.method, header.flags & FLAG_ENCRYPTED, &problem) < 0)
 		entry.problem = &problem;

@@ -10,7 +10,7 @@
 /* zlib, ISA-L and libbz2 count in 32 bits. */
 #define LARGEST_STEP (16 * CV_MIB)
 
-/* What starting a frame is charged as, so that a flood of empty ones is not free. */
+/* Each frame counts as this much expansion, which bounds the number of empty ones. */
 #define FRAME_COST CV_KIB
 
 static const struct cv_codec *const codecs[] = {
@@ -31,7 +31,7 @@ static uint64_t source_offset(const struct cv_decoder *decoder)
 	return decoder->source->position - decoder->buffers.in_left;
 }
 
-/* Leaves input in the buffers, unless the source has ended or failed. */
+/* Reads more input if the buffers are empty and the source has more. */
 static void refill(struct cv_decoder *decoder)
 {
 	if (decoder->buffers.in_left || decoder->source_error.code)
