@@ -25,6 +25,19 @@ struct cv_input {
 	struct cv_digests digests;
 };
 
+struct cv_variant_property {
+	const char *space; /* "nvidia" */
+	const char *feature;
+	cv_strings values; /* of which a machine must have one */
+};
+
+/** Which of several builds of one release a wheel is (PEP 825). */
+struct cv_variant {
+	const char *label;
+	CV_VEC(struct cv_variant_property) properties;
+	const char *flaw; /* the place and the reason, when it cannot be read; then the rest is empty */
+};
+
 struct cv_package {
 	const char *type; /* the purl type: "pypi", "conda", "deb", "rpm", "hex", "otp" or "maven" */
 	const char *name;
@@ -37,8 +50,10 @@ struct cv_package {
 	const char *license;
 	const char *homepage;
 	const char *architecture;
-	cv_strings tags;	 /* a wheel's: "cp312-abi3-manylinux_2_28_x86_64" */
-	cv_strings requirements; /* in the package's own syntax: Requires-Dist, Depends */
+	cv_strings tags;		  /* a wheel's: "cp312-abi3-manylinux_2_28_x86_64" */
+	cv_strings requirements;	  /* in the package's own syntax: Requires-Dist, Depends */
+	cv_strings constraints;		  /* conda's "constrains": on packages that need not be installed */
+	const struct cv_variant *variant; /* or NULL */
 	unsigned layer;
 };
 

@@ -65,6 +65,7 @@ static int read_index(const struct cv_tree *tree, const cJSON *json, const char 
 		.license = text_in(tree->arena, json, "license"),
 		.architecture = text_in(tree->arena, json, "subdir"),
 		.requirements = cv_json_get_strings(tree->arena, json, "depends"),
+		.constraints = cv_json_get_strings(tree->arena, json, "constrains"),
 	};
 	if (!package->name || !package->version)
 		return cv_error_set(err, CV_ECORRUPT, "the metadata has no %s", package->name ? "version" : "name");

@@ -8,6 +8,7 @@
 #include "formats/package/fields.h"
 #include "formats/package/package.h"
 #include "formats/package/purl.h"
+#include "formats/package/wheel_variant.h"
 
 /* A License field above this size is the text of a licence, not its name. */
 #define LONGEST_LICENSE_NAME 200
@@ -22,7 +23,7 @@ static bool wants(const char *name)
 {
 	return is_record(name) || cv_text_ends(name, ".dist-info/WHEEL") || cv_text_ends(name, ".dist-info/RECORD") ||
 	       cv_text_ends(name, ".dist-info/INSTALLER") || cv_text_ends(name, ".egg-info/installed-files.txt") ||
-	       cv_text_ends(name, ".egg-info/requires.txt");
+	       cv_text_ends(name, ".egg-info/requires.txt") || cv_text_ends(name, ".dist-info/" CV_VARIANT_FILE);
 }
 
 /* Old tools write UNKNOWN for what they were not told. */
@@ -214,6 +215,7 @@ static int read_wheel(const struct cv_package_file *file, struct cv_package *pac
 	    read_metadata(tree, text, package, err) < 0 || cv_package_read_text(tree, info, "WHEEL", &text, err) < 0)
 		return cv_error_prefix(err, "%s", info->name);
 	package->tags = tags_in(tree, text);
+	package->variant = cv_wheel_variant_read(tree, info);
 	find_absent(tree, optional_text(tree, info, "RECORD"), file->absent);
 	return 0;
 }

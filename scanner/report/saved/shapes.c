@@ -110,6 +110,24 @@ static const struct cv_field removed_fields[] = {
 const struct cv_shape cv_shape_removed = { SHAPE(removed_fields) };
 #undef OWNER
 
+#define OWNER struct cv_variant_property
+static const struct cv_field property_fields[] = {
+	{ ROW("namespace", space, TEXT, REQUIRED) },
+	{ ROW("feature", feature, TEXT, REQUIRED) },
+	{ ROW("values", values, TEXTS, ALWAYS) },
+};
+static const struct cv_shape property = { SHAPE(property_fields) };
+#undef OWNER
+
+#define OWNER struct cv_variant
+static const struct cv_field variant_fields[] = {
+	{ ROW("label", label, TEXT, ALWAYS) },
+	{ ROW("properties", properties, LIST, ALWAYS), .shape = &property },
+	{ ROW("flaw", flaw, TEXT, IF_SET) },
+};
+static const struct cv_shape variant = { SHAPE(variant_fields) };
+#undef OWNER
+
 #define OWNER struct cv_package
 static const struct cv_field package_fields[] = {
 	{ ROW("name", name, TEXT, REQUIRED) },
@@ -124,6 +142,8 @@ static const struct cv_field package_fields[] = {
 	{ ROW("architecture", architecture, TEXT, ALWAYS) },
 	{ ROW("tags", tags, TEXTS, ALWAYS) },
 	{ ROW("requirements", requirements, TEXTS, ALWAYS) },
+	{ ROW("constraints", constraints, TEXTS, IF_SET) },
+	{ ROW("variant", variant, OBJECT, IF_SET), .shape = &variant },
 	{ ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_package = { SHAPE(package_fields) };

@@ -40,6 +40,7 @@ def seeds():
         with_layers(store.files(index)), with_layers(new_docker_save([LAYER, {}])),
         with_layers(old_docker_save({"a:1": [LAYER, LAYER], "demo:1": [{}]})),
         {"version": "Directory Transport Version: 1.1", "manifest.json": json.dumps(store.read(index))},
+        {"b.whl": ("z", wheel_files({"demo-1.0.dist-info/variant.json": '{"variants": {"a": {"b": {"c": ["d"]}}}}'}))},
         {"a.whl": ("z", wheel_files({"a.so": b""}, metadata="License: MIT\n A\nClassifier: License :: A:\n"))},
         {**wheel_files({'a.so': b""}), "a.egg-info/PKG-INFO": "Name: a\nVersion: 1\n", "a.egg-info/requires.txt": "b"},
         {"a.conda": ("z", {"metadata.json": "", "pkg-a.tar.zst": ("t", LAYER),
