@@ -1,0 +1,18 @@
+/* The environment markers of Python requirements (PEP 508), judged for a Linux machine of which not all is known. */
+#ifndef CV_PYTHON_MARKER_H
+#define CV_PYTHON_MARKER_H
+
+#include "formats/base/error.h"
+#include "rules/model/python/specifier.h"
+
+struct cv_marker_facts {
+	const char *machine;	  /* NULL when not known */
+	struct cv_version python; /* CPython's major and minor; may be not known */
+	bool with_extras;	  /* any extra may have been asked for; otherwise none was */
+};
+
+/** Sets @out to whether @marker holds. Fails, quoting where, when it is no marker. */
+CV_MUST_CHECK int cv_marker_judge(const char *marker, const struct cv_marker_facts *facts, enum cv_truth *out,
+				  struct cv_error *err);
+
+#endif
