@@ -10,7 +10,7 @@
 
 #define MOST_SEGMENTS 64
 
-/* Sanitizer builds glean every file that they can, so that tests and fuzzers reach it. */
+/* Sanitizer builds make a sparse copy of small files too, so that tests and fuzzers reach that code. */
 #ifdef CV_SANITIZE
 #define LEAST_SPARSE(source) 1
 #define HEAD_KEPT 256
@@ -21,7 +21,7 @@
 #define TABLE_MARGIN (16 * CV_KIB)
 #endif
 
-/* Finds the tables that the start of an ELF file points to. Every CPU that hosts a GPU is of this one kind. */
+/* Finds the section headers and the dynamic table of a 64-bit little-endian ELF file, as every GPU host has. */
 static void find_host_tables(struct cv_finder *finder, struct cv_slice head)
 {
 	if (!cv_magic_starts(CV_MAGIC_ELF, head))
@@ -44,7 +44,7 @@ static void find_host_tables(struct cv_finder *finder, struct cv_slice head)
 	}
 }
 
-/* Spares an ELF file that is too large for the window its copy in a temporary file. */
+/* An ELF file that is too large for memory gets a sparse copy, instead of a whole one in a temporary file. */
 static void start_sparse_copy(struct cv_finder *finder, const struct cv_stream *in)
 {
 	if (!in->rereader || in->size < LEAST_SPARSE(&finder->source) || !cv_magic_starts(CV_MAGIC_ELF, finder->head))
@@ -65,8 +65,8 @@ static void start_sparse_copy(struct cv_finder *finder, const struct cv_stream *
 }
 
 /*
- * Among fatbins, other units are debris: the search goes on inside a broken one, and takes its entries for bare
- * cubins and its LZ4 for PTX. Anywhere else, a fatbin without entries is a constant in a program that writes them.
+ * The search goes on inside a broken fatbin, and mistakes its entries for bare cubins and PTX, so those are dropped.
+ * Outside the sections of fatbins, a fatbin without entries is only a constant in a program that writes fatbins.
  */
 static void drop_false_units(struct cv_content *content)
 {
@@ -111,10 +111,10 @@ static void read_host(struct cv_finder *finder)
 	if (source->failure.code == CV_EOUTPUT)
 		return;
 	cv_host_read(finder->context, view, finder->content);
-	/* Some reads only try something, and their failure would pass for a "no". */
+	/* Some readers ignore a failed read, so an I/O error must be picked up here. */
 	if (view->sparse && view->sparse->failure.code)
 		cv_seekable_fail(source, &view->sparse->failure);
-	/* All that is wrong with a file that was not read to its end follows from that. */
+	/* If the file could not be read to its end, that is the one error to report. */
 	if (source->failure.code || finder->failure.code)
 		finder->content->damage.count = damage_count;
 }

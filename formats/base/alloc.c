@@ -39,36 +39,13 @@ void *cv_alloc_resize(void *memory, size_t count, size_t size)
 	return memory;
 }
 
-static void advise(void *memory, size_t size, int advice)
+void cv_alloc_discard(void *memory, size_t size)
 {
 	size_t page = (size_t)sysconf(_SC_PAGESIZE);
 	size_t lead = -(uintptr_t)memory % page;
 
 	if (size >= lead + page)
-		madvise((char *)memory + lead, (size - lead) / page * page, advice);
-}
-
-void cv_alloc_discard(void *memory, size_t size)
-{
-	advise(memory, size, MADV_DONTNEED);
-}
-
-void cv_alloc_prefer_huge_pages(void *memory, size_t size)
-{
-	advise(memory, size, MADV_HUGEPAGE);
-}
-
-void *cv_alloc_large(size_t size)
-{
-	size_t rounded = (size + CV_HUGE_PAGE - 1) / CV_HUGE_PAGE * CV_HUGE_PAGE;
-	void *memory;
-
-	if (size < CV_HUGE_PAGE || rounded < size)
-		return cv_alloc_resize(NULL, size, 1);
-	if (posix_memalign(&memory, CV_HUGE_PAGE, rounded) != 0)
-		cv_alloc_fail();
-	cv_alloc_prefer_huge_pages(memory, rounded);
-	return memory;
+		madvise((char *)memory + lead, (size - lead) / page * page, MADV_DONTNEED);
 }
 
 void cv_alloc_cleanup(void *variable)

@@ -7,8 +7,6 @@
 
 #include "formats/base/compiler.h"
 
-#define CV_HUGE_PAGE (2 * CV_MIB)
-
 /** Sets what happens when memory runs out. @handler must not return; the default aborts. */
 void cv_alloc_on_failure(void (*handler)(void));
 
@@ -26,11 +24,5 @@ void cv_alloc_cleanup(void *variable);
 
 /** Returns the pages inside @memory to the system. It stays allocated, and what it held is lost. */
 void cv_alloc_discard(void *memory, size_t size);
-
-/** Asks the system to page @memory in by huge pages, each of which spares 512 faults. */
-void cv_alloc_prefer_huge_pages(void *memory, size_t size);
-
-/** @size bytes that are about to be filled, in huge pages if they are enough for that. Release with free(). */
-void *cv_alloc_large(size_t size) CV_NEVER_NULL;
 
 #endif

@@ -3,9 +3,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-/* In slots. A smaller table stays in the cache. */
-#define LEAST_PREFETCHED 32768
-
 struct cv_map_slot {
 	const char *key;
 	const void *value;
@@ -43,17 +40,6 @@ void cv_map_reserve(struct cv_map *map, struct cv_arena *arena, size_t count)
 		if (old.slots[i].key)
 			*find_slot(map, old.slots[i].key, old.slots[i].hash) = old.slots[i];
 	}
-}
-
-void cv_map_expect(const struct cv_map *map, const char *key)
-{
-	if (map->capacity < LEAST_PREFETCHED)
-		return;
-
-	const struct cv_map_slot *slot = &map->slots[hash_of(map, key) & (map->capacity - 1)];
-
-	__builtin_prefetch(slot);
-	__builtin_prefetch(slot + 1);
 }
 
 void *cv_map_get(const struct cv_map *map, const char *key)

@@ -17,12 +17,6 @@ struct cv_map {
 /** Makes room for @count more keys at once, which leaves no outgrown tables in @arena. */
 void cv_map_reserve(struct cv_map *map, struct cv_arena *arena, size_t count);
 
-/** How many keys ahead a loop should call cv_map_expect. */
-#define CV_MAP_LEAD 8
-
-/** Says that @key will soon be used, so that a map too large for the cache does not wait for memory then. */
-void cv_map_expect(const struct cv_map *map, const char *key);
-
 /** The value of @key, or NULL. */
 void *cv_map_get(const struct cv_map *map, const char *key);
 

@@ -22,9 +22,6 @@ struct cv_rereader {
 	/** To be called near the start of the stream, by a reader that may come back. */
 	void (*expect)(struct cv_rereader *rereader);
 
-	/** Once the stream has ended or failed: says that these bytes will be read soon. */
-	void (*announce)(struct cv_rereader *rereader, uint64_t offset, uint64_t size);
-
 	/** Once the stream has ended or failed: copies @size bytes from @offset. */
 	int (*read)(struct cv_rereader *rereader, uint64_t offset, void *buffer, size_t size, struct cv_error *err);
 };

@@ -5,7 +5,7 @@
 
 #include "formats/device/cubin_front.h"
 
-/* Of a smaller payload there is too little to spare: zstd decodes 128 KiB at a time. */
+/* A smaller payload is decompressed whole, since zstd decodes 128 KiB at a time anyway. */
 #define LARGE_PAYLOAD (256 * CV_KIB)
 
 #define MOST_NOTES 8
@@ -31,7 +31,7 @@ struct reader {
 	struct cv_cursor sections;
 };
 
-/* Notes that the cubin includes these bytes. Where its size is declared, they need not be read to be counted on. */
+/* Extends the cubin over these bytes. They are checked against its declared size, or else against the file. */
 static int include(struct reader *reader, uint64_t offset, uint64_t size, const char *what, struct cv_error *err)
 {
 	uint64_t end = offset + CV_MIN(size, UINT64_MAX - offset);

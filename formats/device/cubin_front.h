@@ -1,4 +1,4 @@
-/* The short way through a large compressed cubin. */
+/* Reads a large compressed cubin from its first bytes, without decompressing its code. */
 #ifndef CV_DEVICE_CUBIN_FRONT_H
 #define CV_DEVICE_CUBIN_FRONT_H
 

@@ -7,8 +7,7 @@
 #include "formats/device/magic.h"
 
 struct reader {
-	/* A file that is this code from its start, in which whatever is wrong is damage. NULL if there is no such file.
-	 */
+	/* The format of a file that starts with this code, in which any fault is damage. May be NULL. */
 	const char *format;
 	/** False for any other file. Else adds its code, and sets *@end to the offset at which the search goes on. */
 	bool (*read_file)(struct cv_finder *finder, uint64_t *end);

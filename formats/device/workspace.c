@@ -10,9 +10,6 @@
 #define FILE_WINDOW (12 * CV_MIB)
 #define PAYLOAD_WINDOW (4 * CV_MIB)
 
-/* Of the window. */
-#define MOST_FILES_NEED (512 * CV_KIB)
-
 /* Any other buffer that grew past this for one file is not kept for the next. */
 #define MOST_KEPT (3 * CV_MIB)
 
@@ -50,7 +47,6 @@ struct cv_workspace *cv_workspace_take(void)
 	}
 	workspace = cv_alloc(1, sizeof(*workspace));
 	cv_seekable_memory_init(&workspace->file, FILE_WINDOW);
-	cv_alloc_prefer_huge_pages(workspace->file.window + MOST_FILES_NEED, FILE_WINDOW - MOST_FILES_NEED);
 	cv_seekable_memory_init(&workspace->payload, PAYLOAD_WINDOW);
 	return workspace;
 }

@@ -90,7 +90,7 @@ int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err)
 	return 0;
 }
 
-/* libelf takes the size of an entry for granted, and a table that is cut for none at all. */
+/* libelf does not check the size of an entry, and treats a cut table as an empty one. */
 static int read_headers(struct cv_elf *elf, Elf_Type type, uint64_t count, struct cv_error *err)
 {
 	bool sections = type == ELF_T_SHDR;

@@ -19,7 +19,6 @@ static int visit_table(const struct cv_elf *elf, Elf_Type type, struct cv_range 
 	union cv_elf_record record;
 	int status;
 
-	cv_view_announce(elf->file->view, range);
 	while ((status = cv_elf_table_next(&table, &record, err)) > 0) {
 		uint32_t high = (uint32_t)GELF_R_SYM(record.rela.r_info);
 		uint32_t low = (uint32_t)GELF_R_TYPE(record.rela.r_info);

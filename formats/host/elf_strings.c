@@ -3,14 +3,13 @@
 #include <string.h>
 
 #include "formats/base/alloc.h"
-#include "formats/base/sort.h"
 #include "formats/base/text.h"
 #include "formats/host/elf.h"
 #include "formats/host/signatures.h"
 
 /*
- * TensorFlow's table has 83 MB, nearly all of it the names of C++ templates. Sanitizer builds take the way for such
- * tables much sooner, so that tests and fuzzers reach it. A name of up to half the window always fits in it.
+ * TensorFlow's table has 83 MB, nearly all of it the names of C++ templates. Sanitizer builds treat small tables as
+ * large, so that tests and fuzzers reach that code. A name of up to half the window always fits in it.
  */
 #ifdef CV_SANITIZE
 #define LARGEST_HELD CV_KIB
@@ -28,7 +27,7 @@
 
 #define TABLE "the dynamic string table"
 
-/* Nearly all of it is the names of exports, which can then point into it. */
+/* Loads the whole table. Nearly all of it is the names of exports, which then point into it. */
 static int hold(struct cv_elf *elf, struct cv_error *err)
 {
 	struct cv_cursor strings;
@@ -74,7 +73,6 @@ int cv_elf_read_strings(struct cv_elf *elf, uint64_t table_offset, struct cv_err
 	CV_TRY(cv_host_file_holds(file, range, TABLE, err));
 	CV_TRY(cv_limits_check(file->context->limits, CV_LIMIT_PAYLOAD, size, TABLE, err));
 	elf->strings = range;
-	cv_view_announce(file->view, range);
 	return size > LARGEST_HELD && !file->keeps_names && is_regular(elf) ? 0 : hold(elf, err);
 }
 
@@ -118,8 +116,17 @@ const char *cv_elf_export_name(const struct cv_elf *elf, const char *name)
 	return cv_arena_string(elf->file->context->arena, cv_exports_spell(&elf->file->host->exports, &key));
 }
 
-/* For each symbol: where its name is, and its index. */
-typedef CV_VEC(struct cv_keyed) wanted_names;
+struct wanted_name {
+	uint32_t offset; /* in the strings */
+	uint32_t symbol;
+};
+
+typedef CV_VEC(struct wanted_name) wanted_names;
+
+static int compare_offsets(const void *left, const void *right)
+{
+	return CV_COMPARE(((const struct wanted_name *)left)->offset, ((const struct wanted_name *)right)->offset);
+}
 
 static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *arena, size_t count)
 {
@@ -137,14 +144,14 @@ static wanted_names list_defined(const struct cv_elf *elf, struct cv_arena *aren
 		if (symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS &&
 		    GELF_ST_BIND(symbol->st_info) != STB_LOCAL && symbol->st_name &&
 		    symbol->st_name < elf->strings.size)
-			cv_vec_push(arena, &list, ((struct cv_keyed){ symbol->st_name, i }));
+			cv_vec_push(arena, &list, ((struct wanted_name){ symbol->st_name, (uint32_t)i }));
 	}
-	cv_sort_keyed(list.items, list.count);
+	cv_vec_sort(&list, compare_offsets);
 	return list;
 }
 
-/* Whether more is made of an export of this @name than to list it. */
-static bool tells_something(const struct cv_host_file *file, const char *name, size_t length)
+/* Whether another reader needs the full @name of this export. */
+static bool is_needed_in_full(const struct cv_host_file *file, const char *name, size_t length)
 {
 	return cv_text_starts(name, CV_PYTHON_ENTRY) ||
 	       (length <= CV_LONGEST_UNABBREVIATED && cv_signatures_examine(file, name));
@@ -162,21 +169,21 @@ const char **cv_elf_read_export_names(const struct cv_elf *elf, size_t count)
 	struct cv_error ignored;
 
 	cv_vec_each(each, &list) {
-		if (!held.size || each->key - held.offset >= WINDOW_SIZE / 2) {
-			held = (struct cv_range){ each->key, CV_MIN(WINDOW_SIZE, elf->strings.size - each->key) };
+		if (!held.size || each->offset - held.offset >= WINDOW_SIZE / 2) {
+			held = (struct cv_range){ each->offset, CV_MIN(WINDOW_SIZE, elf->strings.size - each->offset) };
 			if (cv_view_read(file->view, elf->strings.offset + held.offset, window, (size_t)held.size,
 					 "names", &ignored) < 0)
 				break;
 		}
 
-		const char *name = window + (each->key - held.offset);
-		size_t room = (size_t)(held.offset + held.size - each->key);
+		const char *name = window + (each->offset - held.offset);
+		size_t room = (size_t)(held.offset + held.size - each->offset);
 		size_t length = strnlen(name, room);
 
-		if (length == room || tells_something(file, name, length))
+		if (length == room || is_needed_in_full(file, name, length))
 			passed_over += length;
 		else if (cv_host_file_charge_name(file, 0, length, &ignored) == 0)
-			names[each->index] = cv_elf_export_name(elf, name);
+			names[each->symbol] = cv_elf_export_name(elf, name);
 		if (passed_over >= file->name_budget)
 			break;
 	}

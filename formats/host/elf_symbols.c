@@ -96,7 +96,6 @@ static int locate_table(const struct cv_elf *elf, uint64_t address, Elf_Type typ
 				    range.offset, what, range.size, room.size);
 	CV_TRY(cv_host_file_holds(elf->file, range, what, err));
 	CV_TRY(cv_limits_check(elf->file->context->limits, CV_LIMIT_PAYLOAD, range.size, what, err));
-	cv_view_announce(elf->file->view, range);
 	*out = range;
 	return 0;
 }
@@ -168,7 +167,7 @@ static int add_symbol(const struct symbols *symbols, size_t index, const GElf_Sy
 	struct cv_export *export = &host->exports.items[host->exports.count++];
 
 	*export = (struct cv_export){ name, version.name, version.name && (version_entry & VERSION_HIDDEN) };
-	/* Those names lie in another order than their symbols, and a look at each would wait for memory. */
+	/* Abbreviated names were examined when they were read. */
 	if (spelled)
 		return 0;
 	if (symbols->export_names)
@@ -225,7 +224,7 @@ int cv_elf_read_symbols(struct cv_elf *elf, struct cv_error *err)
 	CV_TRY(cv_elf_choose_spelling(elf, symbols.count, err));
 	if (host->exports.is_abbreviated)
 		symbols.export_names = cv_elf_read_export_names(elf, (size_t)symbols.count);
-	/* So many are nearly all exports, and are not worth a copy that fits. */
+	/* A large table is nearly all exports, so room for every symbol wastes little. */
 	cv_vec_reserve(host->exports.is_abbreviated ? file->context->arena : &file->scratch, &host->exports,
 		       (size_t)symbols.count);
 

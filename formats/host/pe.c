@@ -61,7 +61,7 @@ bool cv_pe_probe(struct cv_slice head)
 	if (cv_cursor_skip(&in, HEADER_POINTER, "DOS header", &too_short) == 0 &&
 	    cv_cursor_u32(&in, "header offset", &offset, &too_short) == 0 && (uint64_t)offset + 4 <= head.size)
 		return cv_slice_has(head, offset, "PE\0\0", 4);
-	/* The signature is cut off or out of sight. These are the DOS headers of Microsoft's, GNU's and LLVM's linkers.
+	/* The PE signature lies beyond these bytes. These are the DOS headers of Microsoft's, GNU's and LLVM's linkers.
 	 */
 	return cv_slice_has(head, 2, "\x90\0", 2) || cv_slice_has(head, 2, "x\0", 2);
 }

@@ -198,8 +198,7 @@ static int verify_section(const struct cv_host_file *file, const struct cv_regio
 	}
 }
 
-/* Without section headers, only a wrapper shows where a fatbin should be. One that is filled in later points nowhere.
- */
+/* Without section headers, only a wrapper shows where a fatbin should be. Its pointer may be set at run time. */
 static int verify_wrapped(const struct cv_host_file *file, const cv_pointers *pointers, struct cv_error *err)
 {
 	cv_vec_each(pointer, pointers) {

@@ -9,7 +9,7 @@
 #include "formats/host/search.h"
 #include "formats/host/signature.h"
 
-/* A few different values already prove none of them. */
+/* A signature that captures this many different values identifies no version, so no more are kept. */
 #define MOST_VALUES 8
 
 /* Functions that return a version are a tenth of this. */

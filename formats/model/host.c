@@ -4,7 +4,6 @@
 #include <string.h>
 #include <xxhash.h>
 
-#include "formats/base/sort.h"
 #include "formats/base/text.h"
 
 const char *const cv_host_type_names[CV_HOST_TYPES] = { "data", "library", "program", "object", "other" };
@@ -68,7 +67,7 @@ static int compare_exports(const void *left, const void *right)
 
 void cv_exports_sort(cv_exports *exports)
 {
-	cv_vec_sort_by_text(exports, compare_exports);
+	cv_vec_sort(exports, compare_exports);
 }
 
 static int compare_imports(const void *left, const void *right)
@@ -82,5 +81,5 @@ static int compare_imports(const void *left, const void *right)
 
 void cv_host_sort_imports(struct cv_host *host)
 {
-	cv_vec_sort_by_text(&host->imports, compare_imports);
+	cv_vec_sort(&host->imports, compare_imports);
 }

@@ -56,7 +56,7 @@ bool cv_prefilter_covers(const struct cv_prefilter *filter, const struct cv_byte
 	return false;
 }
 
-/* The stretch that tells most. Zeros tell little, since binaries are full of them. */
+/* Chooses the most selective bytes of a pattern. Zeros select little, since binaries are full of them. */
 static size_t choose_anchor(const struct cv_byte_pattern *pattern)
 {
 	size_t best = 0;
@@ -81,7 +81,7 @@ static bool row_allows(const struct cv_prefilter_row *row, size_t place, size_t 
 		       row->pattern.bytes[row->anchor + place] % HALVES == half);
 }
 
-/* How much would pass for @group, with @row added to it unless that is NULL. A zero counts as many. */
+/* Estimates the false hits of @group, with @row added to it unless that is NULL. A zero byte weighs more. */
 static uint64_t false_positives(const struct cv_prefilter *filter, size_t group, const struct cv_prefilter_row *row)
 {
 	uint64_t product = 1;

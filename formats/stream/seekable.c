@@ -119,7 +119,7 @@ static int keep_around_holes(struct cv_seekable *source, uint64_t from, uint64_t
 	return keep(source, from, to, err);
 }
 
-/* Sees to the window's bytes before @offset. Those that are not released have no hole. */
+/* Saves what is still needed of the window's bytes before @offset. Only released bytes can have holes. */
 static int save(struct cv_seekable *source, uint64_t offset, struct cv_error *err)
 {
 	if (source->keep_released)
@@ -344,7 +344,7 @@ const struct cv_view *cv_seekable_finish(struct cv_seekable *source)
 		source->seen.memory = recalled_from(source, 0, (size_t)source->seen.size).data;
 	else
 		evict(source, source->seen.size);
-	/* The tables of a large file need the room, and beside its size, paging the window in again costs nothing. */
+	/* Give the window's pages back after a large file, whose symbol tables need the memory next. */
 	if (!source->seen.memory && (source->owns_fd || source->sparse) && !source->failure.code &&
 	    source->seen.size / LARGE_FILE_WINDOWS > source->memory->window_capacity)
 		cv_alloc_discard(source->memory->window, source->memory->window_capacity);

@@ -64,11 +64,10 @@ CV_MUST_CHECK int cv_seekable_need(struct cv_seekable *source, uint64_t offset, 
 CV_MUST_CHECK int cv_seekable_copy(struct cv_seekable *source, uint64_t offset, size_t size, const char *what,
 				   void *buffer, struct cv_cursor *out, struct cv_error *err);
 
-/** @least or more bytes from @offset, and fewer only at the end. They are valid until the seekable stream is next used.
- */
+/** @least or more bytes from @offset, and fewer only at the end. They are valid until @source is next used. */
 struct cv_slice cv_seekable_slice(struct cv_seekable *source, uint64_t offset, size_t least);
 
-/** Promises that nothing before @offset will be read again, except through cv_seekable_finish. */
+/** Declares that nothing before @offset will be read again, except through cv_seekable_finish. */
 static inline void cv_seekable_release(struct cv_seekable *source, uint64_t offset)
 {
 	source->released = CV_MAX(source->released, offset);
@@ -80,12 +79,10 @@ void cv_seekable_add_hole(struct cv_seekable *source, struct cv_range range);
 /** Releases everything, and reads to the end. */
 void cv_seekable_skip_rest(struct cv_seekable *source);
 
-/** The whole of a seekable stream with keep_released that was read to its end. It lasts as long as the seekable stream.
- */
+/** A view of the whole of @source, which has keep_released and was read to its end. It lasts as long as @source. */
 const struct cv_view *cv_seekable_finish(struct cv_seekable *source);
 
-/** A stretch of a seekable stream that holds one piece of device code. Offsets in messages are the seekable stream's.
- */
+/** The part of @source that holds one piece of device code. Offsets in messages count from the start of @source. */
 struct cv_span {
 	struct cv_seekable *source;
 	uint64_t offset;

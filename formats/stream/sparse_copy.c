@@ -8,7 +8,7 @@
 /* For the matches, and again for the extras. */
 #define MOST_KEPT (4 * CV_MIB)
 
-/* With a closer look more often than this, reading the file again is quicker. */
+/* If the prefilter compares a pattern more often than this, reading the file again is quicker. */
 #define BYTES_PER_LOOK 16
 #define FREE_LOOKS 65536
 
@@ -53,7 +53,7 @@ static void keep_extra(struct cv_sparse_copy *sparse, uint64_t offset, struct cv
 				(struct cv_slice){ bytes.data + (kept.offset - offset), (size_t)kept.size });
 }
 
-/* Sieves the positions that are new in @bytes, which end at @end, but for the last @left of them. */
+/* Searches the positions that are new in @bytes, which end at @end, but for the last @left of them. */
 static void keep_matches(struct cv_sparse_copy *sparse, struct cv_slice bytes, uint64_t end, size_t left)
 {
 	uint64_t offset = end - bytes.size;
@@ -106,7 +106,7 @@ void cv_sparse_copy_feed(struct cv_sparse_copy *sparse, uint64_t offset, struct 
 	cv_vec_each(wanted, &sparse->wanted)
 		keep_extra(sparse, offset, bytes, *wanted);
 
-	/* What straddles two pieces is sieved in a copy that joins them. */
+	/* A pattern that straddles two pieces is found in a copy that joins them. */
 	size_t joined = CV_MIN(bytes.size, CV_SPARSE_COPY_SPAN);
 	struct cv_slice seam = { sparse->carry, sparse->carried + joined };
 

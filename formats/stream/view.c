@@ -26,13 +26,6 @@ struct cv_range cv_view_readable(const struct cv_view *view, struct cv_range ran
 	return (struct cv_range){ range.offset, run.offset == range.offset && run.size ? run.size : 1 };
 }
 
-void cv_view_announce(const struct cv_view *view, struct cv_range range)
-{
-	range = cv_range_overlap(range, (struct cv_range){ 0, view->size });
-	if (view->sparse)
-		view->sparse->rereader->announce(view->sparse->rereader, range.offset, range.size);
-}
-
 int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size_t size, const char *what,
 		 struct cv_error *err)
 {

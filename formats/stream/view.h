@@ -1,6 +1,6 @@
 /*
- * Random access to a file after it has streamed past. The bytes are in memory, in the file itself, in a sparse
- * temporary copy, or with a sparse copy. Device code is left out, so a view has holes, which are never read as zeros.
+ * Random access to a file after it has streamed past. The bytes are in memory, in the file itself, in a temporary
+ * file, or in a sparse copy. Device code is left out, so a view has holes, which are never read as zeros.
  */
 #ifndef CV_STREAM_VIEW_H
 #define CV_STREAM_VIEW_H
@@ -9,7 +9,7 @@
 
 struct cv_view {
 	uint64_t size;
-	const uint8_t *memory;	       /* the whole file; or NULL, and then it is with the @sparse */
+	const uint8_t *memory;	       /* the whole file; or NULL, and then it is in @sparse */
 	struct cv_sparse_copy *sparse; /* or that is NULL too, and then it is in @fd from @fd_offset on */
 	int fd;
 	uint64_t fd_offset;
@@ -20,14 +20,10 @@ struct cv_view {
 CV_MUST_CHECK int cv_view_read(const struct cv_view *view, uint64_t offset, void *buffer, size_t size, const char *what,
 			       struct cv_error *err);
 
-/** Says that all of @range is about to be read, so that another thread may get it ready. */
-void cv_view_announce(const struct cv_view *view, struct cv_range range);
-
 /** The first run of @range that has no hole; of size 0 when there is none. */
 struct cv_range cv_view_next_run(const struct cv_view *view, struct cv_range range);
 
-/** The start of @range, up to a hole or the end of the file. At least one byte, so that reading it says what is wrong.
- */
+/** The start of @range, up to a hole or the end. Never empty, so that reading it says what is wrong. */
 struct cv_range cv_view_readable(const struct cv_view *view, struct cv_range range);
 
 #endif

@@ -6,7 +6,6 @@
 #include "formats/base/text.h"
 #include "scanner/cli/destination.h"
 #include "scanner/cli/fatal.h"
-#include "scanner/cli/heap.h"
 #include "scanner/cli/help.h"
 #include "scanner/release.h"
 
@@ -84,7 +83,6 @@ int main(int argc, char **argv)
 	CV_AUTO(arena) struct cv_arena arena = { 0 };
 	struct cv_error err = { 0 };
 
-	cv_heap_setup();
 	cv_fatal_setup();
 	cv_json_setup();
 	/* libzip calls mktime() for every member, and without this glibc looks at /etc/localtime each time. */

@@ -83,7 +83,7 @@ static void visit_streamed(const struct cv_extents *extents, const struct cv_ext
 
 	CV_AUTO(reread) struct cv_reread reread = { 0 };
 
-	cv_visit_stream(&visit, cv_reread_init(&reread, &member, visit.walk->options->temp_directory, worker->pool));
+	cv_visit_stream(&visit, cv_reread_init(&reread, &member, visit.walk->options->temp_directory));
 }
 
 /* False when the member is to be streamed after all. */
@@ -132,7 +132,7 @@ static bool visit_whole(const struct cv_extents *extents, const struct cv_extent
 
 	size_t plain_room = (size_t)extent->size + 1;
 	size_t stored_room = (size_t)extent->stored_size;
-	CV_AUTO(alloc) uint8_t *plain = cv_alloc_large(plain_room + stored_room);
+	CV_AUTO(alloc) uint8_t *plain = cv_alloc_resize(NULL, plain_room + stored_room, 1);
 	CV_AUTO(buffer) struct cv_buffer path = { 0 };
 	struct cv_visit visit = visit_of(extents, job, worker, &path);
 	struct cv_slice stored = { plain + plain_room, 0 };
@@ -217,9 +217,6 @@ bool cv_extents_visit(struct cv_extents *extents)
 	if (cv_budget_admit(visit->budget, extents->declared, &err) < 0)
 		return false;
 	cv_vec_sort(&extents->large, compare_largest_first);
-	batch.short_count = extents->runs.count;
-	for (size_t i = extents->large.count; i && fits_whole(extents, &extents->large.items[i - 1].extent); i--)
-		batch.short_count++;
 	cv_pool_run(visit->worker, &batch);
 	if (extents->whole_error.code)
 		cv_visit_report(visit, &extents->whole_error);

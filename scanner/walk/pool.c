@@ -9,22 +9,13 @@
 
 /* Every static function here is called with the lock held, but for the body of a thread. */
 
-static bool is_short(const struct cv_batch *batch)
-{
-	return batch->count - batch->started <= batch->short_count;
-}
-
-static void take_stock(struct cv_pool *pool)
+static void update_has_jobs(struct cv_pool *pool)
 {
 	bool has_jobs = false;
-	bool has_long_jobs = false;
 
-	for (const struct cv_batch *batch = pool->waiting; batch; batch = batch->next) {
+	for (const struct cv_batch *batch = pool->waiting; batch; batch = batch->next)
 		has_jobs |= batch->depth != CV_BATCH_SPARE;
-		has_long_jobs |= batch->depth != CV_BATCH_SPARE && !is_short(batch);
-	}
 	atomic_store_explicit(&pool->has_jobs, has_jobs, memory_order_relaxed);
-	atomic_store_explicit(&pool->has_long_jobs, has_long_jobs, memory_order_relaxed);
 }
 
 static void unlist(struct cv_pool *pool, const struct cv_batch *batch)
@@ -49,15 +40,6 @@ static struct cv_batch *choose(const struct cv_pool *pool, unsigned least_depth)
 	return best;
 }
 
-static struct cv_batch *urgent_or(struct cv_pool *pool, struct cv_batch *otherwise)
-{
-	for (struct cv_batch *batch = pool->waiting; batch; batch = batch->next) {
-		if (batch->is_urgent && !cv_pool_is_busy(pool, batch))
-			return batch;
-	}
-	return otherwise;
-}
-
 /* Runs the next job of @batch; without one, waits until something changes. */
 static void work(struct cv_worker *worker, struct cv_batch *batch)
 {
@@ -73,7 +55,7 @@ static void work(struct cv_worker *worker, struct cv_batch *batch)
 	batch->running++;
 	if (batch->started == batch->count)
 		unlist(pool, batch);
-	take_stock(pool);
+	update_has_jobs(pool);
 	pthread_mutex_unlock(&pool->lock);
 	batch->run(batch->context, index, worker);
 	pthread_mutex_lock(&pool->lock);
@@ -88,7 +70,7 @@ static void *serve(void *context)
 
 	pthread_mutex_lock(&pool->lock);
 	while (!pool->closing)
-		work(worker, urgent_or(pool, choose(pool, 0)));
+		work(worker, choose(pool, 0));
 	pthread_mutex_unlock(&pool->lock);
 	return NULL;
 }
@@ -117,7 +99,7 @@ static void post(struct cv_pool *pool, struct cv_batch *batch, size_t helpers)
 	batch->started = 0;
 	batch->next = pool->waiting;
 	pool->waiting = batch;
-	take_stock(pool);
+	update_has_jobs(pool);
 	start_threads(pool, helpers);
 	if (helpers)
 		pthread_cond_broadcast(&pool->changed);
@@ -160,30 +142,10 @@ void cv_pool_run(struct cv_worker *worker, struct cv_batch *batch)
 	pthread_mutex_lock(&pool->lock);
 	post(pool, batch, batch->count - 1);
 	while (batch->started < batch->count)
-		work(worker, urgent_or(pool, batch));
+		work(worker, batch);
 	while (batch->running)
 		work(worker, choose(pool, batch->depth + 1));
 	pthread_mutex_unlock(&pool->lock);
-}
-
-bool cv_pool_fill_in(struct cv_worker *worker)
-{
-	struct cv_pool *pool = worker->pool;
-
-	if (worker->is_filling_in || !atomic_load_explicit(&pool->has_jobs, memory_order_relaxed))
-		return false;
-	pthread_mutex_lock(&pool->lock);
-
-	struct cv_batch *batch = pool->waiting;
-
-	while (batch && !is_short(batch))
-		batch = batch->next;
-	worker->is_filling_in = true;
-	if (batch)
-		work(worker, batch);
-	worker->is_filling_in = false;
-	pthread_mutex_unlock(&pool->lock);
-	return batch != NULL;
 }
 
 void cv_pool_offer(struct cv_pool *pool, struct cv_batch *batch)

@@ -18,7 +18,6 @@ struct cv_worker {
 	struct cv_pool *pool;
 	struct cv_arena arena; /* for the results of its jobs */
 	pthread_t thread;
-	bool is_filling_in; /* inside cv_pool_fill_in */
 };
 
 struct cv_batch {
@@ -26,8 +25,6 @@ struct cv_batch {
 	void *context;
 	size_t count;
 	unsigned depth;
-	size_t short_count; /* the last this many jobs take milliseconds, and may be run by cv_pool_fill_in */
-	bool is_urgent;	    /* spare, but goes before short jobs, since the thread that it helps takes those over */
 
 	size_t started; /* these three are the pool's */
 	size_t running;
@@ -39,7 +36,6 @@ struct cv_pool {
 	pthread_cond_t changed;
 	struct cv_batch *waiting;  /* those with jobs not yet started */
 	atomic_bool has_jobs;	   /* any of them is not spare */
-	atomic_bool has_long_jobs; /* and its next job is not short */
 	struct cv_worker *workers; /* the first is the thread that made the pool */
 	unsigned size;
 	unsigned capacity; /* threads start only once there is work for them */
@@ -60,13 +56,10 @@ void cv_pool_offer(struct cv_pool *pool, struct cv_batch *batch);
 /** Takes back what has not started of an offer, and waits for what has. */
 void cv_pool_withdraw(struct cv_pool *pool, struct cv_batch *batch);
 
-/** Runs one short job on @worker, which would otherwise wait in the middle of its own. False if there is none. */
-bool cv_pool_fill_in(struct cv_worker *worker);
-
-/** Whether a job waits for a thread that goes before the spare @batch. */
-static inline bool cv_pool_is_busy(struct cv_pool *pool, const struct cv_batch *batch)
+/** Whether a job that is not spare waits for a thread. */
+static inline bool cv_pool_is_busy(struct cv_pool *pool)
 {
-	return atomic_load_explicit(batch->is_urgent ? &pool->has_long_jobs : &pool->has_jobs, memory_order_relaxed);
+	return atomic_load_explicit(&pool->has_jobs, memory_order_relaxed);
 }
 
 #endif

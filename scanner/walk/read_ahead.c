@@ -84,29 +84,13 @@ static void help(void *context, size_t index, struct cv_worker *worker)
 	while (ahead->reading)
 		pthread_cond_wait(&ahead->changed, &ahead->lock);
 	ahead->helping = true;
-	while (!ahead->ended && !ahead->closing && ahead->filled < most_blocks(ahead) &&
-	       !cv_pool_is_busy(worker->pool, &ahead->help))
+	while (!ahead->ended && !ahead->closing && ahead->filled < most_blocks(ahead) && !cv_pool_is_busy(worker->pool))
 		read_block(ahead);
 	ahead->helping = false;
 	ahead->helped = false;
 	ahead->offered = false;
 	pthread_cond_broadcast(&ahead->changed);
 	pthread_mutex_unlock(&ahead->lock);
-}
-
-/* Lets some time pass while the helper reads. Called with the lock held, which it gives up meanwhile. */
-static void await_block(struct cv_read_ahead *ahead)
-{
-	if (ahead->filler) {
-		pthread_mutex_unlock(&ahead->lock);
-
-		bool was_busy = cv_pool_fill_in(ahead->filler);
-
-		pthread_mutex_lock(&ahead->lock);
-		if (was_busy || ahead->filled || !ahead->helped)
-			return;
-	}
-	pthread_cond_wait(&ahead->changed, &ahead->lock);
 }
 
 /*
@@ -132,7 +116,7 @@ static const struct cv_read_ahead_block *next_block(struct cv_read_ahead *ahead,
 	}
 	while (!ahead->filled && !ahead->ended && !*size) {
 		if (ahead->helped)
-			await_block(ahead);
+			pthread_cond_wait(&ahead->changed, &ahead->lock);
 		else if (capacity >= BLOCK_SIZE)
 			*size = read_into(ahead, buffer);
 		else
@@ -184,12 +168,6 @@ void cv_read_ahead_init(struct cv_read_ahead *ahead, struct cv_stream *source, s
 	};
 	cv_stream_init(&ahead->stream, pull, source->size);
 	ahead->stream.rereader = source->rereader;
-}
-
-void cv_read_ahead_hurry(struct cv_read_ahead *ahead, struct cv_worker *worker)
-{
-	ahead->filler = worker;
-	ahead->help.is_urgent = true;
 }
 
 void cv_read_ahead_deinit(struct cv_read_ahead *ahead)

@@ -13,7 +13,6 @@ struct cv_read_ahead {
 	struct cv_stream *source;
 	struct cv_pool *pool;
 	struct cv_batch help;
-	struct cv_worker *filler; /* see cv_read_ahead_hurry; or NULL */
 	uint64_t pulled;
 	size_t used; /* of the first block */
 
@@ -34,12 +33,6 @@ struct cv_read_ahead {
 
 /** Borrows @source, which nothing else may read until the read-ahead is released. */
 void cv_read_ahead_init(struct cv_read_ahead *ahead, struct cv_stream *source, struct cv_pool *pool);
-
-/**
- * For a stream that may outlast all other work. It gets help even while short jobs wait, and @worker runs those
- * whenever it has caught up. Only @worker may read the stream, and with no lock held. Call before any read.
- */
-void cv_read_ahead_hurry(struct cv_read_ahead *ahead, struct cv_worker *worker);
 
 void cv_read_ahead_deinit(struct cv_read_ahead *ahead);
 #define cv_read_ahead_cleanup cv_read_ahead_deinit

@@ -7,7 +7,7 @@
 #include "formats/base/alloc.h"
 #include "formats/base/temp_file.h"
 
-/* Saving a state takes as long as inflating 20 KiB. Sanitizer builds do with less, so that small inputs have legs. */
+/* Saving a state takes as long as inflating 20 KiB. Sanitizer builds save sooner, so that tests reach it. */
 #ifdef CV_SANITIZE
 #define SHORTEST_INTERVAL CV_KIB
 #define STEP (2 * CV_KIB)
@@ -97,7 +97,7 @@ static int decode(const struct cv_reread *reread, struct cv_decoder_mark *mark, 
 	return 0;
 }
 
-/* Caches the next step of @point. Called with the lock held, which it gives up meanwhile. */
+/* Decodes the next step after @point into the temporary file, or sets its error. */
 static void advance(struct cv_reread *reread, struct cv_checkpoint *point)
 {
 	uint64_t left = end_of(reread, point) - point->cached_end;
@@ -106,109 +106,42 @@ static void advance(struct cv_reread *reread, struct cv_checkpoint *point)
 	struct cv_error err;
 	int status = reread->fd < 0 ? cv_temp_file_open(&reread->fd, reread->temp_directory, &err) : 0;
 
-	if (status == 0) {
-		point->busy = true;
-		pthread_mutex_unlock(&reread->lock);
+	if (status == 0)
 		status = decode(reread, &point->mark, point->cached_end, size, &given, &err);
-		pthread_mutex_lock(&reread->lock);
-		point->busy = false;
-	}
 	point->cached_end += given;
 	if (status < 0) {
 		point->error = cv_alloc(1, sizeof(err));
 		*point->error = err;
 	}
-	pthread_cond_broadcast(&reread->changed);
-}
-
-/* The first leg with announced bytes that a thread could cache now; or NULL. */
-static struct cv_checkpoint *next_announced(struct cv_reread *reread)
-{
-	for (struct cv_checkpoint *point = reread->checkpoints; point < reread->checkpoints + reread->checkpoint_count;
-	     point++) {
-		if (!point->busy && !point->error && point->cached_end < point->announced_end)
-			return point;
-	}
-	return NULL;
-}
-
-static void help(void *context, size_t index, struct cv_worker *worker)
-{
-	struct cv_reread *reread = context;
-
-	(void)index;
-	pthread_mutex_lock(&reread->lock);
-	for (struct cv_checkpoint *point;
-	     !reread->closing && !cv_pool_is_busy(worker->pool, &reread->help) && (point = next_announced(reread));)
-		advance(reread, point);
-	reread->offered = false;
-	pthread_mutex_unlock(&reread->lock);
-}
-
-static void announce(struct cv_rereader *rereader, uint64_t offset, uint64_t size)
-{
-	struct cv_reread *reread = owner(rereader);
-
-	if (size <= STEP)
-		return;
-	pthread_mutex_lock(&reread->lock);
-	for (struct cv_checkpoint *point = reread->checkpoints; point < reread->checkpoints + reread->checkpoint_count;
-	     point++)
-		point->announced_end = CV_MAX(point->announced_end, end_needed(reread, point, offset, size));
-	if (!reread->offered && next_announced(reread)) {
-		reread->offered = true;
-		cv_pool_offer(reread->pool, &reread->help);
-	}
-	pthread_mutex_unlock(&reread->lock);
-}
-
-/* Called with the lock held. */
-static int cache(struct cv_reread *reread, uint64_t offset, size_t size, struct cv_error *err)
-{
-	for (struct cv_checkpoint *point = reread->checkpoints; point < reread->checkpoints + reread->checkpoint_count;
-	     point++) {
-		while (point->cached_end < end_needed(reread, point, offset, size)) {
-			struct cv_checkpoint *next = point->busy ? next_announced(reread) : point;
-
-			if (point->error) {
-				*err = *point->error;
-				return CV_MIN(err->code, -1);
-			}
-			if (next)
-				advance(reread, next);
-			else
-				pthread_cond_wait(&reread->changed, &reread->lock);
-		}
-	}
-	return 0;
 }
 
 static int read_again(struct cv_rereader *rereader, uint64_t offset, void *buffer, size_t size, struct cv_error *err)
 {
 	struct cv_reread *reread = owner(rereader);
 
-	pthread_mutex_lock(&reread->lock);
+	for (size_t i = 0; i < reread->checkpoint_count; i++) {
+		struct cv_checkpoint *point = &reread->checkpoints[i];
 
-	int status = cache(reread, offset, size, err);
-
-	pthread_mutex_unlock(&reread->lock);
-	return status < 0 ? status : cv_fd_read(reread->fd, offset, buffer, size, err);
+		while (point->cached_end < end_needed(reread, point, offset, size)) {
+			if (point->error) {
+				*err = *point->error;
+				return CV_MIN(err->code, -1);
+			}
+			advance(reread, point);
+		}
+	}
+	return cv_fd_read(reread->fd, offset, buffer, size, err);
 }
 
-struct cv_stream *cv_reread_init(struct cv_reread *reread, struct cv_extent_stream *member, const char *temp_directory,
-				 struct cv_pool *pool)
+struct cv_stream *cv_reread_init(struct cv_reread *reread, struct cv_extent_stream *member, const char *temp_directory)
 {
 	if (!member->extent.codec || !member->extent.codec->copy)
 		return &member->stream;
 	*reread = (struct cv_reread){
-		.rereader = { expect, announce, read_again },
+		.rereader = { expect, read_again },
 		.member = member,
 		.temp_directory = temp_directory,
-		.pool = pool,
-		.help = { .run = help, .context = reread, .count = 1, .depth = CV_BATCH_SPARE },
 		.checkpoint_count = 1,
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.changed = PTHREAD_COND_INITIALIZER,
 		.fd = -1,
 	};
 	cv_stream_init(&reread->stream, pull, member->stream.size);
@@ -220,18 +153,10 @@ void cv_reread_deinit(struct cv_reread *reread)
 {
 	if (!reread->member)
 		return;
-	if (reread->interval) {
-		pthread_mutex_lock(&reread->lock);
-		reread->closing = true;
-		pthread_mutex_unlock(&reread->lock);
-		cv_pool_withdraw(reread->pool, &reread->help);
-	}
 	for (size_t i = 0; i < reread->checkpoint_count; i++) {
 		if (reread->checkpoints[i].mark.frame)
 			reread->member->extent.codec->destroy(reread->checkpoints[i].mark.frame);
 		free(reread->checkpoints[i].error);
 	}
 	cv_fd_cleanup(&reread->fd);
-	pthread_cond_destroy(&reread->changed);
-	pthread_mutex_destroy(&reread->lock);
 }

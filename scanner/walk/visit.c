@@ -12,13 +12,6 @@
 /* The upper bound of --max-depth. Each level takes stack, of which a thread has 8 MiB. */
 #define DEEPEST 64
 
-/* For a smaller member, the memory of a long lead costs more time than a hurry saves. */
-#ifdef CV_SANITIZE
-#define LEAST_HURRIED 1
-#else
-#define LEAST_HURRIED (256 * CV_MIB)
-#endif
-
 #define WANT_ANY_DIGEST (CV_WANT_SHA256 | CV_WANT_SHA512 | CV_WANT_PLAIN_SHA256)
 
 /* The bytes of a file at one level of compression. */
@@ -159,15 +152,6 @@ static bool is_worth_reading_ahead(const struct level *level)
 	       (!level->is_stored || level->visit.has_checksum || level->tee.hasher.wanted || level->tee.is_pipe);
 }
 
-/* The jobs that fill in go on the same stack, and must not call a sink from inside itself. */
-static bool is_worth_a_hurry(const struct level *level)
-{
-	const struct cv_stream *in = &level->tee.stream;
-
-	return !level->format && in->rereader && in->size >= LEAST_HURRIED && level->visit.depth == 1 &&
-	       !level->visit.walk->options->sink;
-}
-
 static void parse(const struct level *level, const struct cv_visit *visit, struct cv_stream *in)
 {
 	if (!level->format)
@@ -183,8 +167,6 @@ static void parse_with_read_ahead(struct level *level, const struct cv_visit *vi
 	CV_AUTO(read_ahead) struct cv_read_ahead ahead;
 
 	cv_read_ahead_init(&ahead, &level->tee.stream, visit->worker->pool);
-	if (is_worth_a_hurry(level))
-		cv_read_ahead_hurry(&ahead, visit->worker);
 	parse(level, visit, &ahead.stream);
 	/* The read-ahead may be ahead of a reader that stopped, and may hold the source's error. */
 	drain(visit, &ahead.stream);

@@ -165,9 +165,9 @@ def test_a_large_cubin_counts_once_against_the_limit_on_expansion():
     assert scan("x.fatbin", "--max-expansion", 1)["files"][0]["units"][0]["kernels"] == ["_Z8kernel_aPi"]
 
 
-def test_the_small_members_beside_a_huge_one_are_all_read_whoever_reads_them():
+def test_the_small_members_beside_a_huge_one_are_all_read():
     small = {f"d/{number}.fatbin": deflated(build.fatbin("80") + bytes(number * 20)) for number in range(2000)}
-    write("in.zip", raw_zip({"huge": after_zeros(260, build.fatbin("90")), **small}))
+    write("in.zip", raw_zip({"huge": after_zeros(30, build.fatbin("90")), **small}))
     report = scan("in.zip", "--jobs", 1)
     assert len(report["files"]) == 2001
     assert scan("in.zip", "--jobs", 2) == scan("in.zip", "--jobs", 3) == report

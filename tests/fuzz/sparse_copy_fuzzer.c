@@ -1,4 +1,4 @@
-/* An ELF file that is gleaned from a deflate stream must give what it gives when it is in memory whole. */
+/* An ELF file must give the same facts through a sparse copy of a deflate stream as it does in memory. */
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,7 +15,7 @@
 #define MOST_BYTES (8 * CV_MIB)
 
 #define ZLIB_HEADER 2
-#define SIP 700
+#define READ_SIZE 700
 
 static int charge(void *budget, uint64_t bytes, struct cv_error *err)
 {
@@ -75,15 +75,15 @@ static const char *scan(struct cv_arena *arena, struct cv_stream *in)
 	return cv_buffer_finish(&text, arena);
 }
 
-/* Reads in small steps, so that a small input has many saved states, and claims to be large enough to be gleaned. */
-struct sipper {
+/* Reads in small steps, so that a small input has many saved states, and claims a size that gets a sparse copy. */
+struct small_reads {
 	struct cv_stream stream;
 	struct cv_stream *source;
 };
 
-static int sip(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size_t *size, struct cv_error *err)
+static int read_a_little(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size_t *size, struct cv_error *err)
 {
-	return cv_stream_read(((struct sipper *)stream)->source, buffer, CV_MIN(capacity, SIP), size, err);
+	return cv_stream_read(((struct small_reads *)stream)->source, buffer, CV_MIN(capacity, READ_SIZE), size, err);
 }
 
 static const char *scan_deflated(struct cv_arena *arena, const uint8_t *data, size_t size)
@@ -102,23 +102,19 @@ static const char *scan_deflated(struct cv_arena *arena, const uint8_t *data, si
 	CV_AUTO(extent_stream) struct cv_extent_stream member;
 	struct cv_fd_stream file;
 	struct cv_reread reread;
-	struct cv_error err;
-	struct cv_pool pool;
 
 	cv_fd_stream_init(&file, fd, 0, stored_size);
 	cv_extent_stream_open(&member, &file.stream, &extent, &expansion);
-	cv_pool_init(&pool, 1);
 
-	struct sipper sipper = { .source = cv_reread_init(&reread, &member, "/tmp", &pool) };
+	struct small_reads small_reads = { .source = cv_reread_init(&reread, &member, "/tmp") };
 
-	cv_stream_init(&sipper.stream, sip, CV_GIB);
-	sipper.stream.rereader = &reread.rereader;
+	cv_stream_init(&small_reads.stream, read_a_little, CV_GIB);
+	small_reads.stream.rereader = &reread.rereader;
 	reread.rereader.expect(&reread.rereader);
 
-	const char *text = scan(arena, &sipper.stream);
+	const char *text = scan(arena, &small_reads.stream);
 
 	cv_reread_deinit(&reread);
-	cv_pool_deinit(&pool, arena);
 	return text;
 }
 

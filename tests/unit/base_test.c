@@ -6,10 +6,8 @@
 #include "formats/base/map.h"
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
-#include "formats/base/sort.h"
 #include "formats/base/stream.h"
 #include "formats/base/text.h"
-#include "tests/unit/random.h"
 #include "tests/unit/unit.h"
 
 static struct cv_arena arena;
@@ -115,46 +113,6 @@ CV_TEST(a_map_keeps_every_key_as_it_grows)
 	assert_null(cv_map_get(&map, "5000"));
 }
 
-struct named {
-	const char *name;
-	size_t number;
-};
-
-static int compare_named(const void *left, const void *right)
-{
-	const struct named *a = left;
-	const struct named *b = right;
-
-	return strcmp(a->name, b->name) ?: CV_COMPARE(a->number, b->number);
-}
-
-/* Names that repeat, that end around a key's last byte, that agree for very long, and that have high bytes. */
-CV_TEST(sorting_by_text_gives_the_order_of_qsort)
-{
-	static const int starts[] = { 0, 5, 7, 8, 16, 250, 1000 };
-
-	for (size_t count = 1; count < 30000; count *= 3) {
-		CV_VEC(struct named) sorted = { 0 };
-
-		for (size_t i = 0; i < count; i++) {
-			char end[8] = { 0 };
-
-			for (size_t at = below(sizeof(end)); at--;)
-				end[at] = "\1ab\x7f\x80\xff"[below(6)];
-			cv_vec_push(&arena, &sorted,
-				    ((struct named){ cv_arena_printf(&arena, "%*s%s", starts[below(7)], "", end),
-						     below(1000) * count + i }));
-		}
-
-		__typeof__(sorted) expected = sorted;
-
-		cv_vec_move(&arena, &expected);
-		cv_vec_sort(&expected, compare_named);
-		cv_vec_sort_by_text(&sorted, compare_named);
-		assert_memory_equal(sorted.items, expected.items, count * sizeof(struct named));
-	}
-}
-
 CV_TEST(patterns_give_their_groups)
 {
 	CV_PATTERN(name, "^lib(\\w+?)(-[0-9a-f]{8})?\\.so$");
@@ -215,7 +173,6 @@ int main(void)
 		cmocka_unit_test(paths_cannot_climb_out),
 		cmocka_unit_test(globs_match_whole_parts),
 		cmocka_unit_test(a_map_keeps_every_key_as_it_grows),
-		cmocka_unit_test(sorting_by_text_gives_the_order_of_qsort),
 		cmocka_unit_test(patterns_give_their_groups),
 		cmocka_unit_test(digests_match_the_published_vectors),
 		cmocka_unit_test(a_peek_consumes_nothing),
