@@ -50,11 +50,17 @@ static int read_entries(struct cv_system *system, struct cv_arena *arena, struct
 	while (cv_cursor_left(table)) {
 		struct cv_cached_library library;
 		struct cv_cursor entry;
+		uint64_t hwcap = 0;
 
 		CV_TRY(cv_cursor_take(table, entry_size, "library", &entry, err));
-		CV_TRY(cv_cursor_skip(&entry, sizeof(uint32_t), "library flags", err));
+		CV_TRY(cv_cursor_u32(&entry, "library flags", &library.flags, err));
 		CV_TRY(read_string(&entry, strings, "library name", &library.soname, err));
 		CV_TRY(read_string(&entry, strings, "library path", &library.path, err));
+		if (entry_size == NEW_ENTRY_SIZE) {
+			CV_TRY(cv_cursor_skip(&entry, sizeof(uint32_t), "library's kernel version", err));
+			CV_TRY(cv_cursor_uint(&entry, sizeof(hwcap), "library hwcap", &hwcap, err));
+		}
+		library.has_hwcap = hwcap != 0;
 		if (library.path[0] == '/')
 			cv_vec_push(arena, &system->ld_cache, library);
 	}

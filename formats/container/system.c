@@ -13,7 +13,7 @@ bool cv_system_wants(const char *name)
 
 	/* Files in ld.so.conf.d are often links to one called ld.so.conf, or NAME_ld.so.conf, elsewhere. */
 	return strcmp(base, "os-release") == 0 || strcmp(base, "ld.so.cache") == 0 || strstr(name, "ld.so.conf") ||
-	       (cv_text_starts(base, "ld-musl-") && cv_text_ends(base, ".path"));
+	       strcmp(base, "ld.so.preload") == 0 || (cv_text_starts(base, "ld-musl-") && cv_text_ends(base, ".path"));
 }
 
 bool cv_system_probe(const struct cv_tree *tree)
@@ -145,6 +145,19 @@ static void read_musl_path(struct cv_system *system, const struct cv_tree *tree)
 	}
 }
 
+static void read_preload(struct cv_system *system, const struct cv_tree *tree)
+{
+	cv_strings lines = lines_of(tree, cv_tree_follow(tree, "etc/ld.so.preload"));
+
+	cv_vec_each(line, &lines) {
+		cv_strings names =
+			cv_strings_split(tree->arena, cv_arena_copy(tree->scratch, *line, strcspn(*line, "#")), ": \t");
+
+		cv_vec_each(name, &names)
+			cv_vec_push(tree->arena, &system->ld_preload, *name);
+	}
+}
+
 int cv_system_read(struct cv_system *system, const struct cv_tree *tree, struct cv_error *err)
 {
 	const struct cv_tree_entry *cache = cv_tree_follow(tree, "etc/ld.so.cache");
@@ -153,6 +166,7 @@ int cv_system_read(struct cv_system *system, const struct cv_tree *tree, struct 
 	read_os_release(system, tree);
 	read_ld_conf(system, tree);
 	read_musl_path(system, tree);
+	read_preload(system, tree);
 
 	/* The loader ignores an empty cache. A damaged one is reported with the other damaged files. */
 	if (!cache || !cache->content || !cache->content->size || cache->content->damage.count)

@@ -36,6 +36,8 @@ struct cv_elf {
 	uint64_t copied_size;			/* of the strings that were read one by one instead */
 	CV_VEC(struct cv_elf_version) versions; /* by the index in DT_VERSYM */
 	struct cv_range symbols;		/* DT_SYMTAB */
+	bool imports_tls;			/* one of them is another file's thread-local variable */
+	struct cv_demands *demands;
 };
 
 /** A stretch of the file that libelf has opened. A zeroed one is empty. */
@@ -158,6 +160,20 @@ CV_MUST_CHECK int cv_elf_read_versions(struct cv_elf *elf, struct cv_error *err)
 /** Reads the imports and exports, after the versions. */
 CV_MUST_CHECK int cv_elf_read_symbols(struct cv_elf *elf, struct cv_error *err);
 
+/* elf_demands.c */
+
+/** Starts the demands with what libelf would refuse in the bytes of @header, and sets those bytes right. */
+void cv_elf_mend_identification(struct cv_elf *elf, uint8_t *header);
+
+/** Gives the file @trait, a constant, if it @holds. */
+void cv_elf_add_trait(const struct cv_elf *elf, bool holds, const char *trait);
+
+/** Gives a library or a program the demands of its headers, after the layout. */
+CV_MUST_CHECK int cv_elf_read_demands(struct cv_elf *elf, struct cv_error *err);
+
+/** Adds those of its dynamic table and relocations, after the symbols. */
+CV_MUST_CHECK int cv_elf_read_dynamic_demands(struct cv_elf *elf, struct cv_error *err);
+
 /* elf_relocations.c */
 
 struct cv_elf_relocation {
@@ -173,6 +189,10 @@ typedef int cv_elf_relocation_visit(void *state, const struct cv_elf_relocation 
 /** Calls @visit for each dynamic relocation, until it fails. Packed ones name no symbol and are left out. */
 CV_MUST_CHECK int cv_elf_each_relocation(const struct cv_elf *elf, cv_elf_relocation_visit *visit, void *state,
 					 struct cv_error *err);
+
+/** The same, without those that the dynamic table says are only relative, which are most. */
+CV_MUST_CHECK int cv_elf_each_symbolic_relocation(const struct cv_elf *elf, cv_elf_relocation_visit *visit, void *state,
+						  struct cv_error *err);
 
 /**
  * Corrects the targets of @pointers, which are sorted by address and hold what stands in the file: GNU ld writes

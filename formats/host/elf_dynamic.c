@@ -71,10 +71,16 @@ static int read_names(struct cv_elf *elf, uint64_t offset, struct cv_error *err)
 			CV_TRY(cv_elf_string(elf, index, offset, "the RPATH", &host->rpath, err));
 		} else if (entry->d_tag == DT_RUNPATH) {
 			CV_TRY(cv_elf_string(elf, index, offset, "the RUNPATH", &host->runpath, err));
-		} else if (entry->d_tag == DT_NEEDED) {
+		} else if (entry->d_tag == DT_NEEDED || entry->d_tag == DT_FILTER || entry->d_tag == DT_AUXILIARY) {
 			CV_TRY(cv_elf_string(elf, index, offset, "a needed library's name", &name, err));
-			if (!cv_map_put(&seen, &elf->file->scratch, name, name))
-				cv_vec_add(elf->file->context->arena, &host->needs)->soname = name;
+			/* An optional library does not stand for a later need of the same one. */
+			if (!cv_map_get(&seen, name))
+				cv_vec_push(elf->file->context->arena, &host->needs,
+					    ((struct cv_need){ .soname = name,
+							       .is_filtee = entry->d_tag != DT_NEEDED,
+							       .is_optional = entry->d_tag == DT_AUXILIARY }));
+			if (entry->d_tag != DT_AUXILIARY)
+				cv_map_put(&seen, &elf->file->scratch, name, name);
 		}
 		offset += cv_elf_record_size(elf, ELF_T_DYN);
 	}

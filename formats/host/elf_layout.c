@@ -66,6 +66,7 @@ int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err)
 	CV_TRY(cv_view_read(view, 0, bytes, EI_NIDENT, "the ELF identification", err));
 	CV_TRY(cv_view_read(view, 0, bytes, bytes[EI_CLASS] == ELFCLASS32 ? sizeof(Elf32_Ehdr) : sizeof(bytes),
 			    "the ELF header", err));
+	cv_elf_mend_identification(elf, bytes);
 
 	Elf *handle = cv_elf_open(bytes, sizeof(bytes));
 	bool is_valid = gelf_getehdr(handle, &elf->header);
@@ -73,8 +74,8 @@ int cv_elf_read_header(struct cv_elf *elf, struct cv_error *err)
 	elf_end(handle);
 	if (!is_valid)
 		return cv_error_set(err, CV_ECORRUPT,
-				    "offset 0x%x: expected an ELF class, byte order and version, found %u, %u and %u",
-				    EI_CLASS, bytes[EI_CLASS], bytes[EI_DATA], bytes[EI_VERSION]);
+				    "offset 0x%x: expected an ELF class and byte order, found %u and %u", EI_CLASS,
+				    bytes[EI_CLASS], bytes[EI_DATA]);
 	host->bits = bytes[EI_CLASS] == ELFCLASS64 ? 64 : 32;
 	host->big_endian = bytes[EI_DATA] == ELFDATA2MSB;
 	name_machine(elf);

@@ -31,14 +31,19 @@ static int visit_table(const struct cv_elf *elf, Elf_Type type, struct cv_range 
 	return status;
 }
 
-int cv_elf_each_relocation(const struct cv_elf *elf, cv_elf_relocation_visit *visit, void *state, struct cv_error *err)
+static int visit_dynamic(const struct cv_elf *elf, const struct visitor *visitor, bool only_symbolic,
+			 struct cv_error *err)
 {
-	static const int64_t tags[][2] = { { DT_RELA, DT_RELASZ }, { DT_REL, DT_RELSZ }, { DT_JMPREL, DT_PLTRELSZ } };
-	struct visitor visitor = { visit, state, 0 };
+	static const int64_t tags[][3] = {
+		{ DT_RELA, DT_RELASZ, DT_RELACOUNT },
+		{ DT_REL, DT_RELSZ, DT_RELCOUNT },
+		{ DT_JMPREL, DT_PLTRELSZ, DT_NULL },
+	};
 
 	for (size_t i = 0; i < CV_COUNT(tags); i++) {
 		uint64_t form = (uint64_t)tags[i][0];
 		struct cv_range range;
+		uint64_t relative = 0;
 		uint64_t address;
 		uint64_t size;
 
@@ -48,10 +53,27 @@ int cv_elf_each_relocation(const struct cv_elf *elf, cv_elf_relocation_visit *vi
 		if (form == DT_JMPREL)
 			cv_elf_dynamic_value(elf, DT_PLTREL, &form);
 		CV_TRY(cv_host_file_locate(elf->file, address, "a table of relocations", &range, err));
-		range.size = size;
-		CV_TRY(visit_table(elf, form == DT_REL ? ELF_T_REL : ELF_T_RELA, range, &visitor, err));
+		if (only_symbolic)
+			cv_elf_dynamic_value(elf, tags[i][2], &relative);
+
+		Elf_Type type = form == DT_REL ? ELF_T_REL : ELF_T_RELA;
+		uint64_t skipped = CV_MIN(cv_elf_records(elf, type, 0, relative).size, CV_MIN(size, range.size));
+
+		CV_TRY(visit_table(elf, type, (struct cv_range){ range.offset + skipped, size - skipped }, visitor,
+				   err));
 	}
 	return 0;
+}
+
+int cv_elf_each_relocation(const struct cv_elf *elf, cv_elf_relocation_visit *visit, void *state, struct cv_error *err)
+{
+	return visit_dynamic(elf, &(struct visitor){ visit, state, 0 }, false, err);
+}
+
+int cv_elf_each_symbolic_relocation(const struct cv_elf *elf, cv_elf_relocation_visit *visit, void *state,
+				    struct cv_error *err)
+{
+	return visit_dynamic(elf, &(struct visitor){ visit, state, 0 }, true, err);
 }
 
 struct relocating {

@@ -154,6 +154,7 @@ static int add_symbol(const struct symbols *symbols, size_t index, const GElf_Sy
 	if (!name)
 		CV_TRY(cv_elf_string(elf, symbol->st_name, offset, "a symbol's name", &name, err));
 	if (is_import) {
+		elf->imports_tls |= GELF_ST_TYPE(symbol->st_info) == STT_TLS;
 		cv_vec_push(&elf->file->scratch, &host->imports,
 			    ((struct cv_import){ name, version.library ? version.name : NULL, version.library,
 						 binding == STB_WEAK }));
@@ -220,7 +221,7 @@ int cv_elf_read_symbols(struct cv_elf *elf, struct cv_error *err)
 	CV_TRY(locate_table(elf, address, ELF_T_SYM, symbols.count, "the dynamic symbol table", &elf->symbols, err));
 	symbols.copied = cv_arena_alloc(&file->scratch, (size_t)symbols.count, sizeof(bool));
 	if (host->type == CV_HOST_PROGRAM && elf->machine->copy)
-		CV_TRY(cv_elf_each_relocation(elf, mark_copied, &symbols, err));
+		CV_TRY(cv_elf_each_symbolic_relocation(elf, mark_copied, &symbols, err));
 	CV_TRY(cv_elf_choose_spelling(elf, symbols.count, err));
 	if (host->exports.is_abbreviated)
 		symbols.export_names = cv_elf_read_export_names(elf, (size_t)symbols.count);

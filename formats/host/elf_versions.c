@@ -114,6 +114,7 @@ static int read_needs(struct chain *chain, struct cv_error *err)
 
 		CV_TRY(check_record(chain, gelf_getverneed(chain->part.data, place(at), &record), at, "a version need",
 				    err));
+		cv_elf_add_trait(chain->elf, !at && record.vn_version != 1, "verneed-version");
 		CV_TRY(check_revision(record.vn_version, offset, "a version need", err));
 		CV_TRY(cv_elf_string(chain->elf, record.vn_file, offset, "a version need's library", &soname, err));
 		CV_TRY(read_needed_versions(chain, at + record.vn_aux, need_called(chain, soname), err));
@@ -132,6 +133,7 @@ static int read_definitions(struct chain *chain, struct cv_error *err)
 
 		CV_TRY(check_record(chain, gelf_getverdef(chain->part.data, place(at), &record), at,
 				    "a version definition", err));
+		cv_elf_add_trait(chain->elf, !at && record.vd_version != 1, "verdef-version");
 		CV_TRY(check_revision(record.vd_version, chain->part.offset + at, "a version definition", err));
 		if (record.vd_flags & VER_FLG_BASE)
 			continue;

@@ -29,6 +29,7 @@ static int read_dynamic_parts(struct cv_elf *elf, struct cv_error *err)
 	CV_TRY(cv_elf_read_dynamic(elf, err));
 	CV_TRY(cv_elf_read_versions(elf, err));
 	CV_TRY(cv_elf_read_symbols(elf, err));
+	CV_TRY(cv_elf_read_dynamic_demands(elf, err));
 	return cv_elf_read_nif(elf, err);
 }
 
@@ -44,6 +45,7 @@ static void read_elf(struct cv_elf *elf)
 	cv_elf_read_layout(elf);
 	cv_host_file_note(file, cv_elf_read_notes(elf, &err), &err);
 	if (file->host->type == CV_HOST_LIBRARY || file->host->type == CV_HOST_PROGRAM) {
+		cv_host_file_note(file, cv_elf_read_demands(elf, &err), &err);
 		cv_host_file_note(file, cv_elf_read_interpreter(elf, &err), &err);
 		cv_host_file_note(file, read_dynamic_parts(elf, &err), &err);
 	}

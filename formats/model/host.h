@@ -34,11 +34,34 @@ struct cv_version_need {
 	bool weak; /* VER_FLG_WEAK */
 };
 
-/** One DT_NEEDED entry or imported DLL. */
+/** One DT_NEEDED, DT_FILTER or DT_AUXILIARY entry, or an imported DLL. */
 struct cv_need {
 	const char *soname;
-	bool versions_only;			 /* named by a version need, but by no DT_NEEDED */
+	bool versions_only; /* named by a version need, but by no DT_NEEDED */
+	bool is_filtee;	    /* by DT_FILTER or DT_AUXILIARY, so that it comes before the file itself */
+	bool is_optional;   /* by DT_AUXILIARY: the loader does without it */
 	CV_VEC(struct cv_version_need) versions; /* sorted by name */
+};
+
+/* The page sizes of the CPUs that a target can have lie between these. */
+#define CV_SMALLEST_PAGE 4096U
+#define CV_LARGEST_PAGE 65536U
+
+/** What an ELF library or program asks of the loader, beyond libraries and symbols. */
+struct cv_demands {
+	cv_strings traits; /* what a loader may object to, by its name in rules/data/refusals.tsv */
+
+	/* Each is the largest power of two, up to CV_LARGEST_PAGE, that holds for all loadable segments. */
+	uint32_t page_size;	     /* in pages of this size, offsets and addresses agree */
+	uint32_t disjoint_page_size; /* and in these, no segment takes a right from the one before it */
+	uint32_t alignment;	     /* it divides p_align */
+
+	uint32_t tls_size; /* of its block of thread-local storage */
+	uint32_t tls_alignment;
+	bool has_static_tls;	       /* a library whose own code needs that block at a fixed place */
+	bool has_tls_descriptors;      /* one that gets such a place if there is room */
+	cv_strings static_tls_imports; /* other files' variables that it needs at a fixed place; sorted */
+	uint32_t x86_level;	       /* 3 for x86-64-v3; 0 when any will do */
 };
 
 struct cv_nif {
@@ -86,12 +109,13 @@ struct cv_host {
 	const char *build_id;
 	const char *rpath; /* as stored, with its ":" */
 	const char *runpath;
-	bool bind_now;		  /* DF_BIND_NOW or DF_1_NOW */
-	bool no_default_paths;	  /* DF_1_NODEFLIB */
-	bool has_symbol_versions; /* a DT_VERSYM table */
-	bool python_module;	  /* exports PyInit_* */
-	const struct cv_nif *nif; /* NULL unless it exports nif_init */
-	const char *compat_note;  /* the JSON in a compat libcuda's .note.cuda.fwd_compatibility */
+	bool bind_now;			  /* DF_BIND_NOW or DF_1_NOW */
+	bool no_default_paths;		  /* DF_1_NODEFLIB */
+	bool has_symbol_versions;	  /* a DT_VERSYM table */
+	bool python_module;		  /* exports PyInit_* */
+	const struct cv_nif *nif;	  /* NULL unless it exports nif_init */
+	const struct cv_demands *demands; /* NULL for other files, and in saved reports that are older than these */
+	const char *compat_note;	  /* the JSON in a compat libcuda's .note.cuda.fwd_compatibility */
 
 	CV_VEC(struct cv_need) needs;	  /* in the loader's order */
 	CV_VEC(struct cv_import) imports; /* sorted by name, then version; copy relocations count */

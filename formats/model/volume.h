@@ -50,6 +50,8 @@ struct cv_image {
 struct cv_cached_library {
 	const char *soname;
 	const char *path; /* absolute */
+	uint32_t flags;	  /* ldconfig's code for its ABI; 0 in saved reports that are older than this */
+	bool has_hwcap;	  /* it is for some CPUs only, which its directory names */
 };
 
 /** What a root file system says of itself. */
@@ -59,7 +61,8 @@ struct cv_system {
 	const char *os_name;
 	bool has_ld_cache;
 	CV_VEC(struct cv_cached_library) ld_cache; /* in the cache's order, which is the loader's */
-	cv_strings ld_conf; /* directories in ld.so.conf and its includes, only hints; then musl's path */
+	cv_strings ld_conf;    /* directories in ld.so.conf and its includes, only hints; then musl's path */
+	cv_strings ld_preload; /* the libraries in ld.so.preload */
 };
 
 struct cv_volume {

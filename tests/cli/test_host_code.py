@@ -242,9 +242,7 @@ def test_a_corrupt_table_is_named(changes, expected):
 
 
 @pytest.mark.parametrize("offset, value, expected", [
-    (4, b"\x09", "offset 0x4: expected an ELF class, byte order and version, found 9, 1 and 1"),
-    (5, b"\x00", "found 2, 0 and 1"),
-    (6, b"\x02", "found 2, 1 and 2"),
+    (4, b"\x09", "offset 0x4: expected an ELF class and byte order, found 9 and 1"),
     (0x10, b"\x00", "expected an ELF type"),
     (0x36, b"\x01", "the program header table to have entries of 56 bytes, not 1"),
     (0x38, b"\x00", "expected a loadable segment"),

@@ -60,6 +60,8 @@ static const struct cv_shape image = { SHAPE(image_fields) };
 static const struct cv_field cached_library_fields[] = {
 	{ ROW("soname", soname, TEXT, REQUIRED) },
 	{ ROW("path", path, TEXT, REQUIRED) },
+	{ ROW("flags", flags, NUMBER, IF_SET) },
+	{ ROW("hwcap", has_hwcap, FLAG, IF_SET) },
 };
 static const struct cv_shape cached_library = { SHAPE(cached_library_fields) };
 #undef OWNER
@@ -70,6 +72,7 @@ static const struct cv_field system_fields[] = {
 	{ ROW("os_version", os_version, TEXT, ALWAYS) },
 	{ ROW("os_name", os_name, TEXT, ALWAYS) },
 	{ ROW("ld_conf", ld_conf, TEXTS, ALWAYS) },
+	{ ROW("ld_preload", ld_preload, TEXTS, IF_SET) },
 	{ ROW("has_ld_cache", has_ld_cache, FLAG, ALWAYS) },
 	{ ROW("ld_cache", ld_cache, LIST, ALWAYS), .shape = &cached_library },
 };
@@ -171,6 +174,22 @@ static const struct cv_field nif_fields[] = {
 static const struct cv_shape nif = { SHAPE(nif_fields) };
 #undef OWNER
 
+#define OWNER struct cv_demands
+static const struct cv_field demands_fields[] = {
+	{ ROW("traits", traits, TEXTS, ALWAYS) },
+	{ ROW("page_size", page_size, NUMBER, REQUIRED) },
+	{ ROW("disjoint_page_size", disjoint_page_size, NUMBER, REQUIRED) },
+	{ ROW("alignment", alignment, NUMBER, REQUIRED) },
+	{ ROW("tls_size", tls_size, NUMBER, IF_SET) },
+	{ ROW("tls_alignment", tls_alignment, NUMBER, IF_SET) },
+	{ ROW("static_tls", has_static_tls, FLAG, IF_SET) },
+	{ ROW("tls_descriptors", has_tls_descriptors, FLAG, IF_SET) },
+	{ ROW("static_tls_imports", static_tls_imports, TEXTS, IF_SET) },
+	{ ROW("x86_level", x86_level, NUMBER, IF_SET) },
+};
+static const struct cv_shape demands = { SHAPE(demands_fields) };
+#undef OWNER
+
 #define OWNER struct cv_mark
 static const struct cv_field mark_fields[] = {
 	{ ROW("signature", signature, TEXT, REQUIRED) },
@@ -196,6 +215,7 @@ static const struct cv_field binary_fields[] = {
 	{ ROW("has_symbol_versions", host.has_symbol_versions, FLAG, IF_SET) },
 	{ ROW("python_module", host.python_module, FLAG, IF_SET) },
 	{ ROW("nif", host.nif, OBJECT, ALWAYS), .shape = &nif },
+	{ ROW("demands", host.demands, OBJECT, IF_SET), .shape = &demands },
 	{ ROW("compat_note", host.compat_note, TEXT, IF_SET) },
 	{ ROW("version_definitions", host.version_definitions, TEXTS, ALWAYS) },
 	{ ROW("may_load", host.may_load, TEXTS, ALWAYS) },

@@ -51,6 +51,10 @@ static cJSON *need_record(const struct cv_need *need, const import_list *imports
 	cv_json_add(record, "soname", cv_record_text(need->soname));
 	if (need->versions_only)
 		cJSON_AddTrueToObject(record, "versions_only");
+	if (need->is_filtee)
+		cJSON_AddTrueToObject(record, "filtee");
+	if (need->is_optional)
+		cJSON_AddTrueToObject(record, "optional");
 
 	cJSON *versions = cv_json_add(record, "versions", cJSON_CreateArray());
 
@@ -142,6 +146,8 @@ static int read_need(struct cv_host *host, struct cv_arena *arena, const cJSON *
 
 	need->soname = cv_record_get_text(arena, cv_json_get(record, "soname"));
 	need->versions_only = cJSON_IsTrue(cv_json_get(record, "versions_only"));
+	need->is_filtee = cJSON_IsTrue(cv_json_get(record, "filtee"));
+	need->is_optional = cJSON_IsTrue(cv_json_get(record, "optional"));
 	if (!need->soname)
 		return cv_error_set(err, CV_ECORRUPT, "\"soname\" must be a string");
 	CV_TRY(open_list(record, "versions", true, &version, err));
