@@ -10,6 +10,7 @@
 #include "formats/container/image_choice.h"
 #include "formats/container/layer.h"
 #include "formats/container/misnamed.h"
+#include "formats/container/script.h"
 #include "formats/container/system.h"
 #include "formats/package/package.h"
 
@@ -18,7 +19,8 @@
 
 unsigned cv_assemble_wants(const char *name)
 {
-	unsigned wanted = cv_image_layout_wants(name) | (cv_misnamed_wants(name) ? CV_WANT_HEAD : 0);
+	unsigned wanted = cv_image_layout_wants(name) | (cv_misnamed_wants(name) ? CV_WANT_HEAD : 0) |
+			  (cv_script_wants(name) ? CV_WANT_SCRIPT : 0);
 
 	if (cv_system_wants(name))
 		return wanted | CV_WANT_BYTES;

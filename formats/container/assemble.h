@@ -15,6 +15,7 @@ enum {
 	CV_WANT_PLAIN_SHA256 = 8, /* may be a layer known only by its diff id: fill the plain_digests */
 	CV_WANT_JSON = 16,	  /* with CV_WANT_BYTES: keep them only if they start as a JSON object does */
 	CV_WANT_HEAD = 32,	  /* may be misnamed: fill the content's head, unless it is a binary or a container */
+	CV_WANT_SCRIPT = 64,	  /* may be read when an image starts: see script.h */
 };
 
 /** What assembly may need of the member called @name, as CV_WANT_* bits. Asked before its bytes go by. */

@@ -91,6 +91,7 @@ static void classify(struct lister *lister, size_t index, const struct stat *sta
 
 	entry->device = status->st_dev;
 	entry->inode = status->st_ino;
+	entry->access = (struct cv_access){ status->st_mode, status->st_uid, status->st_gid };
 	entry->link = NULL;
 	if (S_ISREG(status->st_mode)) {
 		entry->type = CV_NODE_FILE;

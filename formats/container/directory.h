@@ -11,6 +11,7 @@
 struct cv_directory_entry {
 	const char *name; /* from the top */
 	enum cv_node_type type;
+	struct cv_access access;
 	const char *link; /* as in struct cv_member; of the names of one file, the first is the file */
 	const char *disk_path;
 	bool excluded;

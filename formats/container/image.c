@@ -64,6 +64,8 @@ static int read_config(struct cv_image *image, struct cv_arena *arena, const str
 
 	const cJSON *settings = cv_json_get(json, "config");
 	const char *directory = cv_json_get_text(settings, "WorkingDir");
+	const char *user = cv_json_get_text(settings, "User");
+	const cJSON *volume;
 	cv_strings diff_ids = cv_json_get_strings(arena, cv_json_get(json, "rootfs"), "diff_ids");
 
 	image->platform = cv_image_platform(arena, json) ?: image->platform;
@@ -71,6 +73,12 @@ static int read_config(struct cv_image *image, struct cv_arena *arena, const str
 	image->entrypoint = cv_json_get_strings(arena, settings, "Entrypoint");
 	image->command = cv_json_get_strings(arena, settings, "Cmd");
 	image->working_directory = directory && *directory ? cv_arena_string(arena, directory) : NULL;
+	image->user = user && *user ? cv_arena_string(arena, user) : NULL;
+	image->has_start_files = true;
+	cJSON_ArrayForEach(volume, cv_json_get(settings, "Volumes")) {
+		if (volume->string)
+			cv_vec_push(arena, &image->volumes, cv_arena_string(arena, volume->string));
+	}
 	read_history(image, arena, cv_json_get(json, "history"));
 	if (diff_ids.count != image->layers.count)
 		return cv_error_set(err, CV_ECORRUPT, "config: %s lists %zu layer%s, but the manifest has %zu",

@@ -53,6 +53,7 @@ static void add_hard_link(struct cv_tree *tree, const char *name, const struct c
 	struct cv_tree_entry *entry = cv_tree_put(tree, name, !target || to_directory ? CV_NODE_FILE : target->type);
 
 	entry->is_hard_link = true;
+	entry->access = target ? target->access : (struct cv_access){ 0 };
 	entry->link = target ? target->link : NULL;
 	entry->content = !target || to_directory ? &missing_content : target->content;
 }
@@ -74,6 +75,7 @@ static void add_member(struct cv_tree *tree, const struct cv_member *member, con
 	struct cv_tree_entry *entry = cv_tree_put(tree, name, member->type);
 
 	entry->content = member->content;
+	entry->access = member->access;
 	if (member->type != CV_NODE_SYMLINK)
 		return;
 	if (mode != CV_UNPACK_LINKS_AS_FILES) {

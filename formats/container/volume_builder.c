@@ -217,6 +217,9 @@ static void add_node(struct builder *builder, const struct cv_tree_entry *entry)
 	const struct cv_content *content = entry->content;
 
 	node->link = entry->link;
+	node->access = entry->access;
+	if (builder->volume->system && content && !content->binary && !content->container)
+		node->text = (const char *)content->kept.data;
 	node->layer = builder->volume->image ? entry->added_by : 0;
 	node->size = content ? content->size : 0;
 	if (entry->type == CV_NODE_DIRECTORY)

@@ -31,9 +31,17 @@ struct cv_damage {
 	bool in_storage;    /* its container, or the disk, could not deliver its bytes; else they were shipped so */
 };
 
+/** Who may use a file. Only a tar and a directory tell. */
+struct cv_access {
+	uint32_t mode; /* as st_mode, so 0 only when it is not known */
+	uint32_t uid;
+	uint32_t gid;
+};
+
 struct cv_member {
 	const char *name; /* as cv_path_normalize leaves it */
 	enum cv_node_type type;
+	struct cv_access access;
 	bool follows_end;	    /* it stands after a tar's end mark, as when two tars were joined */
 	const char *link;	    /* a symbolic link's text, or the name that a hard link shares */
 	struct cv_content *content; /* of a CV_NODE_FILE; NULL when it was excluded */

@@ -17,10 +17,11 @@ struct cv_tree_entry {
 	struct cv_tree_entry *first_child; /* removed ones stay in the list for a while */
 	struct cv_tree_entry *next_sibling;
 	enum cv_node_type type; /* never CV_NODE_HARDLINK */
-	unsigned added_by;	/* these four are layers, counted from 1 */
-	unsigned removed_by;	/* 0 while it is in the tree */
-	unsigned touched_by;	/* the last that wrote it or anything under it */
-	unsigned swept_by;	/* the last that cleared it of what lower layers had put there */
+	struct cv_access access;
+	unsigned added_by;   /* these four are layers, counted from 1 */
+	unsigned removed_by; /* 0 while it is in the tree */
+	unsigned touched_by; /* the last that wrote it or anything under it */
+	unsigned swept_by;   /* the last that cleared it of what lower layers had put there */
 	bool is_hard_link;
 	bool is_claimed;  /* by cv_tree_claim_all */
 	bool is_left_out; /* of its volume, as the blobs of an image are */

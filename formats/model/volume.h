@@ -8,9 +8,14 @@
 #include "formats/base/map.h"
 #include "formats/model/content.h"
 
+/* Of a longer script only the "#!" line is kept. An Erlang release's, the longest that starts images, has 35 kB. */
+#define CV_LONGEST_SCRIPT (64 * CV_KIB)
+
 struct cv_node {
 	const char *name; /* from the top of the volume, with no symbolic link among its parents */
 	enum cv_node_type type;
+	struct cv_access access;
+	const char *text;     /* in a root, a start script, or only its first line; or NULL */
 	const char *link;     /* a symbolic link's text */
 	uint64_t size;	      /* of a file */
 	bool unread;	      /* excluded or damaged: what it holds is not known */
@@ -43,6 +48,9 @@ struct cv_image {
 	cv_strings entrypoint;
 	cv_strings command;
 	const char *working_directory;
+	const char *user;     /* "name", "uid" or either with ":group"; or NULL */
+	cv_strings volumes;   /* directories that are meant to be mounted over */
+	bool has_start_files; /* false in a saved report that is older than the nodes' access and text */
 	CV_VEC(struct cv_layer) layers;
 	CV_VEC(struct cv_removed) removed; /* by name */
 };
@@ -78,6 +86,7 @@ struct cv_volume {
 	const struct cv_system *system; /* not NULL exactly when it is a root, in which absolute paths resolve */
 	CV_VEC(struct cv_node *) nodes; /* by name; every parent is there too. Fill it with cv_volume_add */
 	struct cv_map by_name;
+	bool is_abridged; /* from a saved report, which has only some of the nodes */
 };
 
 /** Makes room for @count more nodes. */

@@ -106,6 +106,7 @@ static int add_members(struct files *files, struct cv_directory_listing *directo
 		CV_TRY(cv_budget_count_member(visit->budget, strlen(entry->name), err));
 		member->name = cv_arena_string(arena, entry->name);
 		member->type = entry->type;
+		member->access = entry->access;
 		member->link = cv_arena_string(arena, entry->link);
 		if (entry->type != CV_NODE_FILE || entry->excluded)
 			continue;

@@ -94,6 +94,7 @@ static int on_entry(struct cv_archive_visitor *visitor, const struct cv_archive_
 
 	*member = (struct cv_member){ .name = *name ? name : "(unnamed)",
 				      .type = entry->type,
+				      .access = entry->access,
 				      .follows_end = entry->follows_end };
 	if (entry->type == CV_NODE_HARDLINK)
 		member->link = cv_path_normalize(arena, entry->link);

@@ -6,6 +6,7 @@
 
 #include "formats/base/path.h"
 #include "formats/container/assemble.h"
+#include "formats/container/script.h"
 #include "scanner/walk/read_ahead.h"
 #include "scanner/walk/spool.h"
 
@@ -303,6 +304,19 @@ static bool is_kept(const struct cv_visit *visit, const struct cv_stream *in, st
 	return cv_slice_has(head, start, "{", 1);
 }
 
+static void keep_script(struct level *level, struct cv_slice head, uint64_t size)
+{
+	const struct cv_visit *visit = &level->visit;
+	struct cv_slice line = cv_script_first_line(head);
+
+	if (cv_script_is_kept(visit->wants & CV_WANT_SCRIPT, head, size)) {
+		level->tee.keep_most = CV_LONGEST_SCRIPT;
+	} else if (line.size && !(visit->wants & CV_WANT_BYTES)) {
+		visit->content->kept.data = (uint8_t *)cv_arena_copy(&visit->worker->arena, line.data, line.size);
+		visit->content->kept.size = line.size;
+	}
+}
+
 static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool is_stored)
 {
 	struct level level = { .visit = *visit, .is_stored = is_stored };
@@ -324,6 +338,8 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 	} else {
 		if (is_kept(visit, in, head))
 			level.tee.keep_most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
+		else if (is_stored)
+			keep_script(&level, head, in->size);
 		read_leaf(&level, head);
 	}
 	finish_level(&level);

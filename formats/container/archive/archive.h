@@ -12,6 +12,7 @@
 struct cv_archive_entry {
 	const char *name; /* as stored */
 	enum cv_node_type type;
+	struct cv_access access;
 	const char *link;
 	struct cv_stream *data;		/* its bytes, which go by now */
 	bool expands;			/* they may be more than the archive stores */

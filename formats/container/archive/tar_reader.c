@@ -197,6 +197,8 @@ static struct cv_archive_entry describe(struct archive_entry *header)
 	struct cv_archive_entry entry = { .name = archive_entry_pathname(header), .type = CV_NODE_SPECIAL };
 	mode_t type = archive_entry_filetype(header);
 
+	entry.access = (struct cv_access){ archive_entry_perm(header) | (type ?: AE_IFREG),
+					   (uint32_t)archive_entry_uid(header), (uint32_t)archive_entry_gid(header) };
 	if (!entry.name)
 		entry.name = "";
 	if (archive_entry_hardlink(header) && archive_entry_size(header) <= 0) {

@@ -118,6 +118,7 @@ static int add_volume(struct cv_restorer *restorer, const cJSON *record, struct 
 	struct cv_volume *volume = current_volume(restorer);
 
 	restorer->volume = NULL;
+	volume->is_abridged = true;
 	CV_TRY(cv_record_read(volume, &restorer->inventory->arena, &cv_shape_volume, record, err));
 	CV_TRY(require_list(record, "nodes", err));
 	CV_TRY(refer(restorer, CV_SAVED_VOLUMES, record, "input", REQUIRED, CV_SAVED_INPUTS, &volume->input, err));

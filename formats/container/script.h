@@ -1,0 +1,19 @@
+/*
+ * The text files that decide how an image starts. A layer goes by once, perhaps before the config that names the entry
+ * point, so they are chosen by name and by their first line alone.
+ */
+#ifndef CV_CONTAINER_SCRIPT_H
+#define CV_CONTAINER_SCRIPT_H
+
+#include "formats/base/cursor.h"
+
+/** Whether a file called @name may be sourced by a shell, or tells the engine of users or the release. */
+bool cv_script_wants(const char *name);
+
+/** Whether to keep the whole of a file of @size bytes that starts with @head. @is_wanted is by its name. */
+bool cv_script_is_kept(bool is_wanted, struct cv_slice head, uint64_t size);
+
+/** The "#!" line at the start of @head, with its end; nothing when there is none. */
+struct cv_slice cv_script_first_line(struct cv_slice head);
+
+#endif
