@@ -53,6 +53,12 @@ $(BUILD)/gen/%.inc: %
 	@mkdir -p $(@D)
 	od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g' > $@
 
+# The cache of layers takes only what a program from the same sources wrote.
+$(BUILD)/obj/scanner/cache/cache.o $(BUILD)/tidy/scanner/cache/cache.ok: $(BUILD)/gen/sources.inc
+$(BUILD)/gen/sources.inc: $(sort $(shell find formats rules scanner -name '*.[ch]' -o -name '*.tsv'))
+	@mkdir -p $(@D)
+	@cat $^ | cksum | sed 's/.*/"&"/' > $@
+
 $(BUILD)/deps-found:
 	@CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' $(DEPS) check build
 	@mkdir -p $(@D) && touch $@

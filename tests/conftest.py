@@ -5,6 +5,7 @@ import pytest
 def in_empty_directory(tmp_path, monkeypatch):
     """Every test runs in a directory of its own, so its paths, and those in reports, are short and relative."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("CUVET_CACHE", raising=False)
 
 
 def pytest_make_parametrize_id(val, argname):

@@ -21,7 +21,7 @@ forbid 'formats/stream/ knows no format' '#include "formats/(container|binary|de
 forbid 'formats/device/ comes before host code' '#include "formats/(container|binary|host|package)' formats/device
 forbid 'formats/host/ opens no container' '#include "formats/(container|binary|package)' formats/host
 forbid 'formats/package/ reads trees, and knows no container' '#include "formats/container/' formats/package
-forbid 'only the commands include the commands' '#include "scanner/cli/' scanner/walk scanner/report
+forbid 'only the commands include the commands' '#include "scanner/cli/' scanner/walk scanner/cache scanner/report
 forbid 'includes are spelled from the top of the tree' '#include "\.\./' formats rules scanner tests
 forbid 'formats/ and rules/ never print, exit or read the environment' \
 	'\b(printf|fprintf|puts|fputs|perror|exit|_exit|getenv) *\(' formats rules
@@ -30,6 +30,8 @@ forbid 'unbounded, unchecked or runs a program' \
 	'\b(strcpy|strcat|sprintf|atoi|atol|alloca|system|popen|fork|exec[lv]p?e?|dlopen) *\([^)]' formats rules scanner
 forbid 'not in the cJSON 1.7.10 of Ubuntu 20.04' \
 	'cJSON_(ParseWithLength|GetNumberValue|SetValuestring|SetBoolValue)' formats rules scanner
+
+"${PYTHON:-python3}" tests/stored_fields.py || status=1
 
 if find formats rules scanner tests -name '*.[ch]' -exec wc -l {} + | awk '$1 > 600 && $2 != "total"' | grep .; then
 	echo '^ over 600 lines: split it by job' >&2

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "formats/base/buffer.h"
@@ -35,4 +36,16 @@ int cv_temp_file_write(int fd, uint64_t offset, struct cv_slice bytes, const cha
 		done += (size_t)CV_MAX(written, 0);
 	}
 	return 0;
+}
+
+bool cv_make_directories(const char *path)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+
+	for (const char *end = path; *end;) {
+		end = strchrnul(end + 1, '/');
+		if (mkdir(cv_arena_copy(&scratch, path, (size_t)(end - path)), 0777) != 0 && errno != EEXIST && !*end)
+			return false;
+	}
+	return true;
 }

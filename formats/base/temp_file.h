@@ -11,4 +11,7 @@ CV_MUST_CHECK int cv_temp_file_open(int *fd, const char *directory, struct cv_er
 CV_MUST_CHECK int cv_temp_file_write(int fd, uint64_t offset, struct cv_slice bytes, const char *directory,
 				     struct cv_error *err);
 
+/** Makes the directory @path and its parents, as mkdir -p does. False, with errno set, when it cannot. */
+bool cv_make_directories(const char *path);
+
 #endif

@@ -18,6 +18,8 @@ enum {
 	CV_WANT_SCRIPT = 64,	  /* may be read when an image starts: see script.h */
 };
 
+#define CV_WANT_ANY_DIGEST (CV_WANT_SHA256 | CV_WANT_SHA512 | CV_WANT_PLAIN_SHA256)
+
 /** What assembly may need of the member called @name, as CV_WANT_* bits. Asked before its bytes go by. */
 unsigned cv_assemble_wants(const char *name);
 

@@ -42,6 +42,14 @@ static size_t digest_in_name(const char *name, const char **hex)
 	return (digits == SHA256_DIGITS || digits == SHA512_DIGITS) && (next == '\0' || next == '.') ? digits : 0;
 }
 
+const char *cv_image_layout_digest_in_name(struct cv_arena *arena, const char *name)
+{
+	const char *hex;
+	size_t digits = digest_in_name(name, &hex);
+
+	return digits ? cv_arena_copy(arena, hex, digits) : NULL;
+}
+
 /* Places that are full of large JSON files and of files named by their digests, none of them an image's. */
 static bool is_among_look_alikes(const char *name)
 {

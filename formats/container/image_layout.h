@@ -36,6 +36,9 @@ struct cv_image_layout {
 /** The CV_WANT_* bits for the member called @name. */
 unsigned cv_image_layout_wants(const char *name);
 
+/** The hexadecimal digest that the last part of @name states; or NULL. */
+const char *cv_image_layout_digest_in_name(struct cv_arena *arena, const char *name);
+
 bool cv_image_layout_probe(const struct cv_image_layout *layout);
 
 /** Every image in @layout, in the tree's scratch arena; none if it holds only other artifacts. */

@@ -1,10 +1,10 @@
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "formats/base/alloc.h"
 #include "formats/base/path.h"
+#include "formats/base/temp_file.h"
 #include "formats/base/text.h"
 #include "scanner/cli/command.h"
 #include "scanner/cli/destination.h"
@@ -64,16 +64,6 @@ static int check_wheels(const struct cv_options *options, struct cv_error *err)
 	return 0;
 }
 
-static int make_directories(struct cv_arena *arena, const char *path, struct cv_error *err)
-{
-	for (size_t end = 0; path[end];) {
-		end += 1 + strcspn(path + end + 1, "/");
-		if (mkdir(cv_arena_copy(arena, path, end), 0777) != 0 && errno != EEXIST)
-			return cv_error_errno(err, CV_EOUTPUT, "%s: cannot create", path);
-	}
-	return 0;
-}
-
 static int make_sbom(struct cv_wheel_sbom *sbom, struct cv_arena *arena, const struct format *format,
 		     const struct cv_report *report, struct cv_error *err)
 {
@@ -120,7 +110,8 @@ static int embed_one(const struct cv_options *options, const struct format *form
 	input->digests = (struct cv_digests){ 0 };
 	report.inventory = &inventory;
 	CV_TRY(make_sbom(&sbom, &inventory.arena, format, &report, err));
-	CV_TRY(make_directories(options->arena, options->output, err));
+	if (!cv_make_directories(options->output))
+		return cv_error_errno(err, CV_EOUTPUT, "%s: cannot create", options->output);
 	CV_TRY(cv_destination_open(&destination, path, err));
 	if (cv_wheel_embed(wheel, &sbom, &options->limits, destination.out.file, err) < 0)
 		return cv_error_prefix(err, "%s", wheel);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "formats/base/digest.h"
+#include "formats/base/temp_file.h"
 #include "formats/base/text.h"
 #include "scanner/cli/fatal.h"
 
@@ -38,12 +39,8 @@ static void cv_draft_cleanup(struct draft *draft)
 int cv_extract_tree_init(struct cv_extract_tree *tree, const char *path, struct cv_error *err)
 {
 	*tree = (struct cv_extract_tree){ .path = path, .fd = -1, .lock = PTHREAD_MUTEX_INITIALIZER };
-	for (const char *end = path; *end;) {
-		end = strchrnul(end + 1, '/');
-		if (mkdir(cv_arena_copy(&tree->arena, path, (size_t)(end - path)), 0777) != 0 && errno != EEXIST &&
-		    !*end)
-			return cv_error_errno(err, CV_EOUTPUT, "%s: cannot make the directory", path);
-	}
+	if (!cv_make_directories(path))
+		return cv_error_errno(err, CV_EOUTPUT, "%s: cannot make the directory", path);
 	tree->fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	return tree->fd < 0 ? cv_error_errno(err, CV_EOUTPUT, "%s: cannot write into it", path) : 0;
 }

@@ -14,12 +14,14 @@
 #include "formats/container/assemble.h"
 #include "rules/component/component.h"
 #include "rules/target/file.h"
+#include "scanner/cache/cache.h"
 #include "scanner/cli/progress.h"
 #include "scanner/report/saved.h"
 #include "scanner/walk/walk.h"
 
 #define MOST_JOBS 256
 #define UNREAD_SHOWN 5
+#define USUAL_CACHE_SIZE CV_GIB
 
 /* An SBOM of a large image, or a captured target, is far bigger than any package metadata. */
 #define FILE_TO_METADATA_RATIO 8
@@ -104,6 +106,8 @@ static int walk_sources(struct cv_inventory *inventory, const struct cv_options 
 			struct cv_error *err)
 {
 	const char *temp_directory = getenv("TMPDIR");
+	struct cv_cache cache = { .directory = options->cache ?: getenv("CUVET_CACHE"),
+				  .most_bytes = options->cache_size ?: USUAL_CACHE_SIZE };
 	struct cv_walk_options walk = {
 		.limits = &options->limits,
 		.jobs = job_count(options),
@@ -112,6 +116,7 @@ static int walk_sources(struct cv_inventory *inventory, const struct cv_options 
 		.temp_directory = temp_directory && *temp_directory ? temp_directory : "/tmp",
 		.signatures = cv_component_signatures(),
 		.sink = request->sink,
+		.cache = cache.directory && *cache.directory ? &cache : NULL,
 		.progress = cv_progress_begin() ? cv_progress_update : NULL,
 	};
 	size_t count = 0;
@@ -129,6 +134,9 @@ static int walk_sources(struct cv_inventory *inventory, const struct cv_options 
 	int status = count ? cv_walk(&inventory->arena, inputs, count, &walk, err) : 0;
 
 	cv_progress_end();
+	cv_cache_trim(&cache);
+	if (cache.failed)
+		fprintf(stderr, "cuvet: warning: %s\n", cv_text_printable(options->arena, cache.failure.message));
 	return status;
 }
 

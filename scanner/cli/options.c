@@ -46,6 +46,8 @@ static const struct cv_option table[] = {
 	{ "platform", 0, TEXT("PLATFORM", platform), READING_IMAGES, "the image to take from an index: linux/arm64" },
 	{ "image", 0, TEXT("NAME", image), READING_IMAGES, "the image to take from an archive of several" },
 	{ "exclude", 0, LIST("GLOB", excludes), READING, "paths not to scan" },
+	{ "cache", 0, TEXT("DIR", cache), REPORTING, "keep what is found in each image layer there, for later runs" },
+	{ "cache-size", 0, NUMBER("N", cache_size), REPORTING, "bytes that the cache may take (1G)" },
 	{ "jobs", 'j', NUMBER("N", jobs), READING, "threads; one for each core by default" },
 	{ "help", 'h', FLAG(help), READING | LISTING, "show the options and examples" },
 };

@@ -43,6 +43,8 @@ struct cv_options {
 	const char *platform;
 	const char *image;
 	cv_strings excludes;
+	const char *cache;
+	uint64_t cache_size; /* 0 for the default */
 	uint64_t jobs;
 	struct cv_limits limits;
 

@@ -97,24 +97,46 @@ int cv_budget_admit(struct cv_budget *budget, uint64_t bytes, struct cv_error *e
 	return cv_budget_check(budget, err);
 }
 
-int cv_budget_count_member(struct cv_budget *budget, size_t text_size, struct cv_error *err)
+static void count(struct cv_budget *budget, uint64_t members, uint64_t metadata)
 {
 	struct cv_budget *input = root(budget);
-	uint64_t count = 1 + text_size / TEXT_OF_A_MEMBER;
 
-	if (atomic_fetch_add(&input->members, count) + count > input->limits->value[CV_LIMIT_MEMBERS])
+	for (; budget; budget = budget->parent) {
+		budget->members += members;
+		budget->metadata += metadata;
+	}
+	if (input->members > input->limits->value[CV_LIMIT_MEMBERS])
 		refuse(input, CV_REFUSAL_MEMBERS);
+	if (input->metadata > times(input->limits->value[CV_LIMIT_METADATA], METADATA_FILES))
+		refuse(input, CV_REFUSAL_METADATA);
+}
+
+int cv_budget_count_member(struct cv_budget *budget, size_t text_size, struct cv_error *err)
+{
+	count(budget, 1 + text_size / TEXT_OF_A_MEMBER, 0);
 	return cv_budget_check(budget, err);
 }
 
 int cv_budget_count_metadata(struct cv_budget *budget, uint64_t bytes, struct cv_error *err)
 {
-	struct cv_budget *input = root(budget);
-
-	if (atomic_fetch_add(&input->metadata, bytes) + bytes >
-	    times(input->limits->value[CV_LIMIT_METADATA], METADATA_FILES))
-		refuse(input, CV_REFUSAL_METADATA);
+	count(budget, 0, bytes);
 	return cv_budget_check(budget, err);
+}
+
+void cv_budget_spend(struct cv_budget *budget, uint64_t expanded, uint64_t members, uint64_t metadata)
+{
+	struct cv_error ignored;
+
+	if (cv_budget_charge(budget, expanded, &ignored) == 0)
+		count(budget, members, metadata);
+}
+
+void cv_budget_reach(struct cv_budget *budget, unsigned depth)
+{
+	for (; budget; budget = budget->parent) {
+		for (unsigned seen = budget->deepest; seen < depth;)
+			atomic_compare_exchange_weak(&budget->deepest, &seen, depth);
+	}
 }
 
 void cv_budget_abandon(struct cv_budget *budget)

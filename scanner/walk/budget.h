@@ -19,8 +19,9 @@ struct cv_budget {
 	const struct cv_limits *limits;
 	_Atomic uint64_t size; /* of what it is for; a pipe's grows as it is read */
 	_Atomic uint64_t expanded;
-	_Atomic uint64_t members; /* this and @metadata only in the input's own */
+	_Atomic uint64_t members; /* this and @metadata are limited only in the input's own */
 	_Atomic uint64_t metadata;
+	_Atomic unsigned deepest; /* the depth of nesting that was reached */
 	_Atomic enum cv_refusal refusal;
 };
 
@@ -40,6 +41,12 @@ CV_MUST_CHECK int cv_budget_count_member(struct cv_budget *budget, size_t text_s
 
 /** Counts @bytes of metadata that stay in memory. */
 CV_MUST_CHECK int cv_budget_count_metadata(struct cv_budget *budget, uint64_t bytes, struct cv_error *err);
+
+/** Counts at once what an earlier reading cost. A refusal shows at the next check. */
+void cv_budget_spend(struct cv_budget *budget, uint64_t expanded, uint64_t members, uint64_t metadata);
+
+/** Notes that something lies at @depth. */
+void cv_budget_reach(struct cv_budget *budget, unsigned depth);
 
 /** Stops all work on the input, for a failure that is reported elsewhere. */
 void cv_budget_abandon(struct cv_budget *budget);

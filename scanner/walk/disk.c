@@ -71,6 +71,7 @@ static void run_job(void *context, size_t index, struct cv_worker *worker)
 
 	visit.worker = worker;
 	visit.content = job->content;
+	visit.archive = files->visit->content;
 	visit.path = entry_path(files->visit, job->entry->name, &path);
 	visit.wants = cv_assemble_wants(job->entry->name);
 	if (cv_budget_check(visit.budget, &err) == 0 &&

@@ -13,8 +13,6 @@
 /* The upper bound of --max-depth. Each level takes stack, of which a thread has 8 MiB. */
 #define DEEPEST 64
 
-#define WANT_ANY_DIGEST (CV_WANT_SHA256 | CV_WANT_SHA512 | CV_WANT_PLAIN_SHA256)
-
 /* The bytes of a file at one level of compression. */
 struct level {
 	struct cv_visit visit;
@@ -54,6 +52,11 @@ void cv_visit_settle(const struct cv_visit *visit)
 	cv_visit_report(visit, &err);
 }
 
+uint64_t cv_visit_most_depth(const struct cv_visit *visit)
+{
+	return CV_MIN(visit->budget->limits->value[CV_LIMIT_DEPTH], DEEPEST);
+}
+
 bool cv_visit_excludes(const struct cv_visit *visit, const char *path)
 {
 	const char *input = visit->walk->input->path;
@@ -83,6 +86,7 @@ struct cv_visit cv_visit_member(const struct cv_visit *archive, const char *name
 
 	visit.path = cv_visit_member_path(archive, name, path);
 	visit.content = content;
+	visit.archive = archive->content;
 	visit.wants = cv_assemble_wants(name);
 	visit.has_checksum = false;
 	return visit;
@@ -205,7 +209,7 @@ static void read_leaf(struct level *level, struct cv_slice head)
 			(struct cv_slice){ (uint8_t *)cv_arena_copy(&visit.worker->arena, head.data, head.size),
 					   head.size };
 	/* A file that was scanned in place is hashed afterwards, by when it is known whether a report will list it. */
-	if (level->is_stored && !visit.content->binary && !(visit.wants & WANT_ANY_DIGEST))
+	if (level->is_stored && !visit.content->binary && !(visit.wants & CV_WANT_ANY_DIGEST))
 		level->tee.hasher.wanted = 0;
 }
 
@@ -216,8 +220,9 @@ static void open_level(struct level *level)
 	struct cv_budget share;
 	struct cv_error err;
 
-	limits.value[CV_LIMIT_DEPTH] = CV_MIN(limits.value[CV_LIMIT_DEPTH], DEEPEST);
-	if (cv_limits_check(&limits, CV_LIMIT_DEPTH, ++inner.depth, "the depth of nesting", &err) < 0) {
+	limits.value[CV_LIMIT_DEPTH] = cv_visit_most_depth(&inner);
+	cv_budget_reach(inner.budget, ++inner.depth);
+	if (cv_limits_check(&limits, CV_LIMIT_DEPTH, inner.depth, "the depth of nesting", &err) < 0) {
 		cv_visit_report(&inner, &err);
 		return;
 	}
@@ -241,7 +246,7 @@ static unsigned digests_wanted(const struct level *level)
 	if (!level->is_stored)
 		return digests;
 	/* A layer is hashed only with the algorithm that its image uses, since reports show no other digest of it. */
-	if (!(wants & WANT_ANY_DIGEST) || !(level->codec || level->format))
+	if (!(wants & CV_WANT_ANY_DIGEST) || !(level->codec || level->format))
 		digests |= level->visit.walk->options->digests;
 	return digests | (wants & CV_WANT_SHA256 ? CV_SHA256 : 0) | (wants & CV_WANT_SHA512 ? CV_SHA512 : 0);
 }
@@ -286,7 +291,7 @@ static bool is_empty_layer(const struct cv_visit *visit, struct cv_slice head)
 {
 	static const uint8_t zeros[CV_STREAM_HEAD];
 
-	return visit->wants & WANT_ANY_DIGEST && cv_slice_has(head, 0, zeros, sizeof(zeros));
+	return visit->wants & CV_WANT_ANY_DIGEST && cv_slice_has(head, 0, zeros, sizeof(zeros));
 }
 
 /* Of a file that is too large, nothing is kept; assembly says so if it needs that file. */
@@ -350,6 +355,8 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 
 void cv_visit_stream(const struct cv_visit *visit, struct cv_stream *in)
 {
+	if (cv_visit_cached(visit, in))
+		return;
 	visit->content->size = in->size == CV_SIZE_UNKNOWN ? 0 : in->size;
 	visit_level(visit, in, true);
 	if (in->failed)

@@ -15,6 +15,8 @@ struct cv_input_walk {
 	struct cv_budget budget;
 	atomic_bool failed;
 	struct cv_error failure; /* written by the thread that set @failed */
+	struct cv_provisional_hit *_Atomic provisional_hits;
+	bool distrusts_ids; /* one of those was wrong, and this is the second walk */
 };
 
 /** One file on its way to being a content. It belongs to the thread of @worker. */
@@ -23,15 +25,23 @@ struct cv_visit {
 	struct cv_worker *worker;
 	struct cv_budget *budget;
 	struct cv_content *content;
-	const char *path;  /* the chain of containers */
-	unsigned depth;	   /* containers and compressions around it */
-	unsigned wants;	   /* CV_WANT_* bits */
-	bool has_checksum; /* so it must be read to its end */
-	double weight;	   /* bytes of input that one of its bytes stands for; 0 when they are counted elsewhere */
+	const struct cv_content *archive; /* of which it is a member; NULL for the input */
+	const char *path;		  /* the chain of containers */
+	unsigned depth;			  /* containers and compressions around it */
+	unsigned wants;			  /* CV_WANT_* bits */
+	bool has_checksum;		  /* so it must be read to its end */
+	bool is_in_layer;		  /* which is on its way into the cache */
+	double weight; /* bytes of input that one of its bytes stands for; 0 when they are counted elsewhere */
 };
 
 /** Fills the visit's content from @in, whatever that holds. */
 void cv_visit_stream(const struct cv_visit *visit, struct cv_stream *in);
+
+/** The same through the cache. False, with nothing done, unless there is one and @in is named as a layer. */
+bool cv_visit_cached(const struct cv_visit *visit, struct cv_stream *in);
+
+/** After the walk of the input: false if a layer was wrongly taken from the cache. It is then marked as damaged. */
+bool cv_visit_confirm_hits(const struct cv_visit *visit);
 
 /** Lists and visits the members of @in. @whole, unless NULL, is read to its end meanwhile. */
 void cv_visit_archive(const struct cv_visit *visit, const struct cv_archive_format *format, struct cv_stream *in,
@@ -55,6 +65,9 @@ void cv_visit_fail(const struct cv_visit *visit, const struct cv_error *err);
 
 /** If the visit's own budget was refused, leaves nothing in the content but that. */
 void cv_visit_settle(const struct cv_visit *visit);
+
+/** How deep containers and compressions may nest. */
+uint64_t cv_visit_most_depth(const struct cv_visit *visit);
 
 /** Whether --exclude names @path, a chain that starts with the input's own path. */
 bool cv_visit_excludes(const struct cv_visit *visit, const char *path);

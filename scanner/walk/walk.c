@@ -27,6 +27,12 @@ static void walk_input(void *context, size_t index, struct cv_worker *worker)
 		cv_visit_stream(&visit, input->stream);
 	else
 		cv_visit_disk(&visit);
+	if (!cv_visit_confirm_hits(&visit) && !input->stream && !walk->failed) {
+		walk->distrusts_ids = true;
+		cv_budget_init(&walk->budget, NULL, walk->options->limits, 0);
+		*visit.content = (struct cv_content){ 0 };
+		cv_visit_disk(&visit);
+	}
 	cv_visit_settle(&visit);
 	if (!is_known(visit.content)) {
 		cv_error_format(&err, CV_EUSAGE,

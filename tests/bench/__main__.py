@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.bench import floor, growth, measure, peers
+from tests.bench import again, floor, growth, measure, peers
 from tests.bench.measure import print_table, seconds, time_and_memory
 from tests.support import cache
 from tests.support.real_image import real_image
@@ -28,7 +28,7 @@ WHEELS = {
     "cupti": ("a short stream of host code", cache.NVIDIA_CU12[1], "x86_64"),
 }
 ARTIFACTS = [*WHEELS, "image", "directory"]
-NAMES = [*ARTIFACTS, "small", "growth"]
+NAMES = [*ARTIFACTS, "small", "growth", "cache"]
 SURVEYED = [*cache.NVIDIA_CU12, *cache.JAX, cache.TRITON, cache.CUPY, cache.VLLM, cache.PADDLE]
 
 
@@ -141,6 +141,8 @@ def main(words):
         bench_small()
     if "growth" in names:
         bench_growth()
+    if "cache" in names:
+        again.bench_cache()
 
 
 main(sys.argv[1:])

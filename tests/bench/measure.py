@@ -76,8 +76,8 @@ def scan(path):
     return command(*PROGRAM, "scan", path)
 
 
-def check(path):
-    return command(*PROGRAM, "check", path, "--target", "h100:580", codes=(0, 1))
+def check(path, *words):
+    return command(*PROGRAM, "check", path, "--target", "h100:580", *words, codes=(0, 1))
 
 
 def seconds(result):

@@ -6,18 +6,23 @@ import shlex
 import subprocess
 from pathlib import Path
 
-from tests.support.build import extension, write, zip_bytes
+from tests.support.build import extension, image, write, zip_bytes
 from tests.support.run import PROGRAM, ROOT
 from tests.support.samples import gpu_wheel
 
 
+def outputs():
+    return dict(line.split("=") for line in Path("output").read_text().split())
+
+
 def run_action(**inputs):
+    write("output", "")
     write("bin/cuvet", f'#!/bin/sh\nexec {shlex.join(PROGRAM)} "$@"\n').chmod(0o755)
-    inputs = {"targets": "", "policy": "", "arguments": "", "sarif": "cuvet.sarif", **inputs}
+    inputs = {"targets": "", "policy": "", "arguments": "", "sarif": "cuvet.sarif", "cache": "cuvet", **inputs}
     env = {**os.environ, **{f"INPUT_{name.upper()}": value for name, value in inputs.items()}, "RUNNER_TEMP": ".",
            "GITHUB_OUTPUT": "output", "GITHUB_STEP_SUMMARY": "summary", "PATH": f"bin:{os.environ['PATH']}"}
     code = subprocess.run(["bash", ROOT / "scanner/packaging/action/check.sh"], env=env).returncode
-    assert Path("output").read_text() == f"exit-code={code}\n"
+    assert outputs()["exit-code"] == str(code)
     return code
 
 
@@ -34,11 +39,19 @@ def test_a_name_is_no_command_to_the_runner(capfd):
     names = "!", "::error title=x::forged", "##[warning]forged", "##vso[task.complete]", "##teamcity[forged]"
     write("odd.zip", zip_bytes({f"{name}.abi3.so": extension(units=["80"]) for name in names}))
     for form in "text", "json", "markdown", "junit":
-        write("output", "")
         assert run_action(paths="odd.zip", targets="t4:550", arguments=f"--verbose\n--format={form}") == 1
         log = "".join(capfd.readouterr())
         assert "forged" in log
         assert not re.search(r"^\s*::|##\w*\[", log, re.MULTILINE)
+
+
+def test_the_key_of_the_cache_changes_with_its_layers():
+    def key(layers, **inputs):
+        run_action(paths=str(image([{name: extension()} for name in layers])), **inputs)
+        return outputs().get("layers")
+
+    assert key("a", cache="") is None and not Path("cuvet-layers").exists()
+    assert key("a") == key("a") != key("ab")
 
 
 def test_a_pass():

@@ -29,6 +29,8 @@ scan) _arguments \
 	'--platform=[the image to take from an index\: linux/arm64]:platform: ' \
 	'--image=[the image to take from an archive of several]:image: ' \
 	'*--exclude=[paths not to scan; repeatable]:exclude: ' \
+	'--cache=[keep what is found in each image layer there, for later runs]:cache:_files' \
+	'--cache-size=[bytes that the cache may take (1G)]:cache-size: ' \
 	'-j[threads; one for each core by default]:jobs: ' '--jobs=[threads; one for each core by default]:jobs: ' \
 	'-h[show the options and examples]' '--help[show the options and examples]' \
 	'--max-depth=[containers and compressions inside one another (16)]:max-depth: ' \
@@ -63,6 +65,8 @@ check) _arguments \
 	'--platform=[the image to take from an index\: linux/arm64]:platform: ' \
 	'--image=[the image to take from an archive of several]:image: ' \
 	'*--exclude=[paths not to scan; repeatable]:exclude: ' \
+	'--cache=[keep what is found in each image layer there, for later runs]:cache:_files' \
+	'--cache-size=[bytes that the cache may take (1G)]:cache-size: ' \
 	'-j[threads; one for each core by default]:jobs: ' '--jobs=[threads; one for each core by default]:jobs: ' \
 	'-h[show the options and examples]' '--help[show the options and examples]' \
 	'--max-depth=[containers and compressions inside one another (16)]:max-depth: ' \
@@ -87,6 +91,8 @@ diff) _arguments \
 	'--platform=[the image to take from an index\: linux/arm64]:platform: ' \
 	'--image=[the image to take from an archive of several]:image: ' \
 	'*--exclude=[paths not to scan; repeatable]:exclude: ' \
+	'--cache=[keep what is found in each image layer there, for later runs]:cache:_files' \
+	'--cache-size=[bytes that the cache may take (1G)]:cache-size: ' \
 	'-j[threads; one for each core by default]:jobs: ' '--jobs=[threads; one for each core by default]:jobs: ' \
 	'-h[show the options and examples]' '--help[show the options and examples]' \
 	'--max-depth=[containers and compressions inside one another (16)]:max-depth: ' \

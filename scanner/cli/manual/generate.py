@@ -13,6 +13,7 @@ from pathlib import Path
 NOTICE = 'Written by "make manual" from the help of the program. Do not edit.'
 PATH_VALUES = ("FILE", "DIR", "PATH", "FORMAT=FILE")
 ENVIRONMENT = {
+    "CUVET_CACHE": "The directory for --cache, when that is not given. Without either, nothing is cached.",
     "TMPDIR": "Where unlinked temporary files go; /tmp by default. On a tmpfs they take memory.",
     "NO_COLOR": "When set and not empty, a terminal gets no colour.",
     "SOURCE_DATE_EPOCH": "The time that an SBOM carries, in seconds since 1970; now by default.",

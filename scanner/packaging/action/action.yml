@@ -17,6 +17,9 @@ inputs:
   sarif:
     description: Where to write the findings as SARIF.
     default: cuvet.sarif
+  cache:
+    description: The name under which what was found in image layers is kept between runs. Empty for no cache.
+    default: cuvet
 
 outputs:
   exit-code:
@@ -29,6 +32,16 @@ runs:
     - name: Build cuvet, unless it is installed
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/install.sh"
+    - name: Restore the cache of layers
+      id: restore
+      if: inputs.cache != ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/cuvet-layers
+        key: ${{ inputs.cache }}-${{ github.job }}-${{ strategy.job-index }}-latest
+        restore-keys: |
+          ${{ inputs.cache }}-${{ github.job }}-${{ strategy.job-index }}-
+          ${{ inputs.cache }}-
     - name: Check
       id: check
       shell: bash
@@ -39,4 +52,11 @@ runs:
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_SARIF: ${{ inputs.sarif }}
+        INPUT_CACHE: ${{ inputs.cache }}
       run: bash "$GITHUB_ACTION_PATH/check.sh"
+    - name: Save the cache of layers, if it has changed
+      if: always() && steps.check.outputs.layers && !endsWith(steps.restore.outputs.cache-matched-key, steps.check.outputs.layers)
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/cuvet-layers
+        key: ${{ inputs.cache }}-${{ github.job }}-${{ strategy.job-index }}-${{ steps.check.outputs.layers }}

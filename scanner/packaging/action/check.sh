@@ -8,6 +8,8 @@ lines() {
 
 summary=$RUNNER_TEMP/cuvet-summary.md
 rm -f "$summary"
+layers=$RUNNER_TEMP/cuvet-layers
+[ -z "$INPUT_CACHE" ] || export CUVET_CACHE=$layers
 mapfile -t arguments < <(lines "$INPUT_ARGUMENTS")
 arguments+=("--report=markdown=$summary")
 [ -z "$INPUT_SARIF" ] || arguments+=("--report=sarif=$INPUT_SARIF")
@@ -27,4 +29,7 @@ status=0
 cuvet check "${arguments[@]}" || status=$?
 [ ! -f "$summary" ] || cat "$summary" >>"$GITHUB_STEP_SUMMARY"
 echo "exit-code=$status" >>"$GITHUB_OUTPUT"
+# The names of the entries stand for their content.
+[ -z "$INPUT_CACHE" ] || [ ! -d "$layers" ] ||
+	echo "layers=$(printf '%s\n' "$layers"/* | sha256sum | cut -c-32)" >>"$GITHUB_OUTPUT"
 exit "$status"

@@ -1,0 +1,188 @@
+#include "scanner/cache/cache.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "formats/base/path.h"
+#include "formats/base/stream.h"
+#include "formats/base/temp_file.h"
+#include "formats/base/text.h"
+#include "scanner/release.h"
+
+#define MAGIC "cuvet layer 1\n"
+#define MAGIC_SIZE (sizeof(MAGIC) - 1)
+
+/* Only files with this ending are ever removed. Unfinished ones have it too, so those of a killed run go in time. */
+#define ENDING ".cuvet-layer"
+
+/* Two builds of one release may read a layer differently. The Makefile sums the sources. */
+static const char program[] = CV_RELEASE " "
+#include "sources.inc"
+	;
+
+struct writer {
+	XXH3_state_t checksum;
+	FILE *file;
+};
+
+struct stored_file {
+	const char *name;
+	uint64_t size;
+	struct timespec used;
+};
+
+static const char *path_of(const struct cv_cache *cache, struct cv_arena *arena, const char *key)
+{
+	const char *text = cv_arena_printf(arena, "%s\n%s", program, key);
+
+	return cv_arena_printf(arena, "%s/%s" ENDING, cache->directory,
+			       cv_digests_of(arena, text, strlen(text), CV_SHA256).sha256);
+}
+
+/* The sum covers the file's own name, which stands for its key. */
+static void start_checksum(XXH3_state_t *state, const char *path)
+{
+	XXH3_64bits_reset(state);
+	XXH3_64bits_update(state, cv_path_base(path), strlen(cv_path_base(path)));
+}
+
+static XXH64_canonical_t finish_checksum(const XXH3_state_t *state)
+{
+	XXH64_canonical_t sum;
+
+	XXH64_canonicalFromHash(&sum, XXH3_64bits_digest(state));
+	return sum;
+}
+
+static bool has_checksum(const char *path, const uint8_t *bytes, size_t size)
+{
+	XXH3_state_t state;
+
+	start_checksum(&state, path);
+	XXH3_64bits_update(&state, bytes, size);
+
+	XXH64_canonical_t sum = finish_checksum(&state);
+
+	return memcmp(bytes + size, &sum, sizeof(sum)) == 0;
+}
+
+bool cv_cache_get(struct cv_cache *cache, const char *key, struct cv_cached_layer *layer, struct cv_arena *arena)
+{
+	CV_AUTO(arena) struct cv_arena own = { 0 };
+	const char *path = path_of(cache, &own, key);
+	CV_AUTO(fd) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
+	struct cv_error ignored;
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) ||
+	    (uint64_t)status.st_size > cache->most_bytes ||
+	    (size_t)status.st_size < MAGIC_SIZE + sizeof(XXH64_canonical_t))
+		return false;
+
+	uint8_t *bytes = cv_arena_alloc(&own, (size_t)status.st_size, 1);
+	size_t size = (size_t)status.st_size - sizeof(XXH64_canonical_t);
+
+	*layer = (struct cv_cached_layer){ 0 };
+	if (cv_fd_read(fd, 0, bytes, (size_t)status.st_size, &ignored) < 0 || memcmp(bytes, MAGIC, MAGIC_SIZE) != 0 ||
+	    !has_checksum(path, bytes, size) ||
+	    !cv_cache_entry_decode(layer, &own, (struct cv_slice){ bytes + MAGIC_SIZE, size - MAGIC_SIZE }))
+		return false;
+	futimens(fd, NULL);
+	cache->is_used = true;
+	cv_arena_adopt(arena, &own);
+	return true;
+}
+
+static void emit(void *context, struct cv_slice bytes)
+{
+	struct writer *writer = context;
+
+	XXH3_64bits_update(&writer->checksum, bytes.data, bytes.size);
+	fwrite(bytes.data, 1, bytes.size, writer->file);
+}
+
+static bool write_entry(const char *draft, const char *path, const struct cv_cached_layer *layer)
+{
+	struct writer writer = { .file = fopen(draft, "wxe") };
+
+	if (!writer.file)
+		return false;
+	start_checksum(&writer.checksum, path);
+	emit(&writer, (struct cv_slice){ (const uint8_t *)MAGIC, MAGIC_SIZE });
+	cv_cache_entry_encode(layer, emit, &writer);
+
+	XXH64_canonical_t sum = finish_checksum(&writer.checksum);
+	bool is_whole = fwrite(&sum, sizeof(sum), 1, writer.file) == 1 && !ferror(writer.file);
+
+	/* Another process that trims the cache may have removed the draft. */
+	return fclose(writer.file) == 0 && is_whole && (rename(draft, path) == 0 || errno == ENOENT);
+}
+
+void cv_cache_put(struct cv_cache *cache, const char *key, const struct cv_cached_layer *layer)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	uint64_t unique = 0;
+
+	/* Not the process id, which containers that share a directory have in common. */
+	bool has_name = getrandom(&unique, sizeof(unique), 0) == sizeof(unique);
+	const char *draft = cv_arena_printf(&scratch, "%s/new-%016" PRIx64 ENDING, cache->directory, unique);
+
+	cache->is_used = true;
+	if (has_name && cv_make_directories(cache->directory) &&
+	    write_entry(draft, path_of(cache, &scratch, key), layer))
+		return;
+	if (!atomic_exchange(&cache->failed, true))
+		cv_error_format_errno(&cache->failure, CV_EOUTPUT, "%s: cannot write to the cache", cache->directory);
+	unlink(draft);
+}
+
+void cv_cache_remove(const struct cv_cache *cache, const char *key)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+
+	unlink(path_of(cache, &scratch, key));
+}
+
+static int compare_newest_first(const void *left, const void *right)
+{
+	const struct timespec *a = &((const struct stored_file *)left)->used;
+	const struct timespec *b = &((const struct stored_file *)right)->used;
+
+	return CV_COMPARE(b->tv_sec, a->tv_sec) ?: CV_COMPARE(b->tv_nsec, a->tv_nsec);
+}
+
+void cv_cache_trim(const struct cv_cache *cache)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	DIR *directory = cache->is_used ? opendir(cache->directory) : NULL;
+	CV_VEC(struct stored_file) files = { 0 };
+	uint64_t total = 0;
+	struct stat status;
+
+	if (!directory)
+		return;
+	for (const struct dirent *each; (each = readdir(directory));) {
+		if (cv_text_ends(each->d_name, ENDING) &&
+		    fstatat(dirfd(directory), each->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0)
+			cv_vec_push(&scratch, &files,
+				    ((struct stored_file){ cv_arena_string(&scratch, each->d_name),
+							   (uint64_t)status.st_size, status.st_mtim }));
+	}
+	cv_vec_sort(&files, compare_newest_first);
+	cv_vec_each(file, &files) {
+		/* One that could never fit pushes no other out. */
+		total += file->size <= cache->most_bytes ? file->size : 0;
+		if (CV_MAX(total, file->size) > cache->most_bytes)
+			unlinkat(dirfd(directory), file->name, 0);
+	}
+	closedir(directory);
+}

@@ -1,0 +1,62 @@
+"""Checks that should take a moment: an image whose lower layers are in the cache."""
+import hashlib
+import json
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from tests.bench import measure
+from tests.support.build import extension, image_files, tree
+from tests.support.real_image import SITE_PACKAGES, real_image
+
+
+def _add_top_layer(layout):
+    def blob(descriptor):
+        return layout / "blobs" / descriptor["digest"].replace(":", "/")
+
+    def read_image():
+        index = json.loads((layout / "index.json").read_text())
+        manifest = json.loads(blob(index["manifests"][0]).read_text())
+        return index, manifest, json.loads(blob(manifest["config"]).read_text())
+
+    def store(descriptor, value):
+        data = json.dumps(value).encode()
+        descriptor.update(digest=f"sha256:{hashlib.sha256(data).hexdigest()}", size=len(data))
+        blob(descriptor).write_bytes(data)
+
+    index, manifest, config = read_image()
+    tree(layout, image_files([{f"{SITE_PACKAGES}/app/_C.so": extension(units=["90"])}]))
+    _, top_manifest, top_config = read_image()
+    manifest["layers"] += top_manifest["layers"]
+    config["rootfs"]["diff_ids"] += top_config["rootfs"]["diff_ids"]
+    config["history"] += top_config["history"]
+    store(manifest["config"], config)
+    store(index["manifests"][0], manifest)
+    (layout / "index.json").write_text(json.dumps(index))
+
+
+def bench_cache():
+    with tempfile.TemporaryDirectory(dir=real_image().parent) as top:
+        layout, cold, warm = Path(top, "layout"), Path(top, "cold"), Path(top, "warm")
+        layout.mkdir()
+        subprocess.run(["tar", "-xf", real_image(), "-C", layout], check=True)
+        _add_top_layer(layout)
+        measure.check(real_image(), "--cache", warm)()
+        lower = set(warm.iterdir())
+
+        def with_cold_cache():
+            shutil.rmtree(cold, ignore_errors=True)
+            return measure.check(layout, "--cache", cold)()
+
+        def with_warm_cache():
+            for entry in set(warm.iterdir()) - lower:
+                entry.unlink()
+            return measure.check(layout, "--cache", warm)()
+
+        runs = measure.best(measure.check(layout), with_cold_cache, with_warm_cache)
+        size = sum(entry.stat().st_size for entry in lower)
+    measure.print_table(["The image with a new top layer", "check", "Speed", "In CPU time"],
+                        [[title, measure.time_and_memory(run), f"{runs[0].seconds / run.seconds:.2f}x",
+                          f"{runs[0].cpu_seconds / run.cpu_seconds:.2f}x"] for title, run in
+                         zip(["No cache", "A cold cache", f"A warm cache of {size / 1e6:.0f} MB"], runs)])
