@@ -21,6 +21,17 @@ forbid 'formats/stream/ knows no format' '#include "formats/(container|binary|de
 forbid 'formats/device/ comes before host code' '#include "formats/(container|binary|host|package)' formats/device
 forbid 'formats/host/ opens no container' '#include "formats/(container|binary|package)' formats/host
 forbid 'formats/package/ reads trees, and knows no container' '#include "formats/container/' formats/package
+
+# A folder of rules/ includes only those that stand before it here.
+later='data target component model model/python model/start model/loader model/driver assess checks diff policy'
+for folder in $later; do
+	later=${later#"$folder"}
+	later=${later# }
+	forbid "rules/$folder/ includes a later stage" "#include \"rules/($(echo "$later" | tr ' ' '|'))/" rules/"$folder"/*.[ch]
+done
+forbid 'only rules/assess/ gives a severity, and a policy may change it' '[.>]severity = .*CV_(NOTE|WARNING|ERROR)' \
+	rules/model rules/checks rules/diff scanner
+forbid 'a writer reads the assessment, and judges nothing itself' 'cv_(judgement_of|assessment_init|overview_init)' scanner/report
 forbid 'only the commands include the commands' '#include "scanner/cli/' scanner/walk scanner/cache scanner/report
 forbid 'includes are spelled from the top of the tree' '#include "\.\./' formats rules scanner tests
 forbid 'formats/ and rules/ never print, exit or read the environment' \

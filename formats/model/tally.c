@@ -35,24 +35,28 @@ static struct cv_tally_row *row_for(cv_tally *tally, struct cv_arena *arena, con
 	return &tally->items[low];
 }
 
+void cv_tally_add_unit(cv_tally *tally, struct cv_arena *arena, const struct cv_unit *unit, unsigned flags)
+{
+	if ((flags & CV_TALLY_KERNELS_ONLY) && !cv_unit_has_kernels(unit))
+		return;
+	cv_vec_each(entry, &unit->entries) {
+		struct cv_tally_row key = { .kind = entry->kind, .arch = entry->arch, .isa = entry->isa };
+
+		key.section = flags & CV_TALLY_BY_SECTION ? unit->section : NULL;
+
+		struct cv_tally_row *row = row_for(tally, arena, &key, flags);
+
+		row->count++;
+		row->size += entry->size;
+		if (cv_version_compare(entry->isa, row->isa) > 0)
+			row->isa = entry->isa;
+	}
+}
+
 void cv_tally_add_binary(cv_tally *tally, struct cv_arena *arena, const struct cv_binary *binary, unsigned flags)
 {
-	cv_vec_each(unit, &binary->units) {
-		if ((flags & CV_TALLY_KERNELS_ONLY) && !cv_unit_has_kernels(unit))
-			continue;
-		cv_vec_each(entry, &unit->entries) {
-			struct cv_tally_row key = { .kind = entry->kind, .arch = entry->arch, .isa = entry->isa };
-
-			key.section = flags & CV_TALLY_BY_SECTION ? unit->section : NULL;
-
-			struct cv_tally_row *row = row_for(tally, arena, &key, flags);
-
-			row->count++;
-			row->size += entry->size;
-			if (cv_version_compare(entry->isa, row->isa) > 0)
-				row->isa = entry->isa;
-		}
-	}
+	cv_vec_each(unit, &binary->units)
+		cv_tally_add_unit(tally, arena, unit, flags);
 }
 
 cv_tally cv_tally_of_inventory(struct cv_arena *arena, const struct cv_inventory *inventory, unsigned flags)

@@ -22,6 +22,7 @@ enum {
 	CV_TALLY_BY_ISA = 4, /* otherwise a row has the highest ISA of its entries */
 };
 
+void cv_tally_add_unit(cv_tally *tally, struct cv_arena *arena, const struct cv_unit *unit, unsigned flags);
 void cv_tally_add_binary(cv_tally *tally, struct cv_arena *arena, const struct cv_binary *binary, unsigned flags);
 
 /** The tally of all files that are being asked about. */

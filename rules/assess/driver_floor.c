@@ -1,15 +1,16 @@
-/* The oldest driver that an artifact works with: what a scan can say without a target. */
-#include "formats/base/text.h"
-#include "rules/assess/optional.h"
-#include "rules/component/driver_need.h"
-#include "rules/model/driver/judgement.h"
-#include "rules/model/start/requirement.h"
+#include "rules/assess/driver_floor.h"
 
 static void raise_floor(struct cv_driver_floor *floor, struct cv_version cuda, const char *reason,
 			const struct cv_file *file)
 {
-	if (cv_version_compare(cuda, floor->cuda) > 0)
-		*floor = (struct cv_driver_floor){ .cuda = cuda, .reason = reason, .file = file };
+	if (cv_version_compare(cuda, floor->cuda) <= 0)
+		return;
+
+	const struct cv_cuda_release *release = cv_facts_release(cuda);
+
+	*floor = (struct cv_driver_floor){ .cuda = cuda, .reason = reason, .file = file };
+	if (release)
+		floor->driver = release->first_driver;
 }
 
 static void raise_for_unit(struct cv_driver_floor *floor, struct cv_arena *arena, const struct cv_judgement *judgement,
@@ -42,64 +43,66 @@ static void raise_for_unit(struct cv_driver_floor *floor, struct cv_arena *arena
 		    judgement->file);
 }
 
-/* Clears *@runs when the file has code for some GPUs and none for this one. */
-static struct cv_driver_floor floor_of_file(struct cv_arena *arena, const struct cv_inventory *inventory,
-					    const struct cv_file *file, uint16_t sm, bool *runs)
+struct cv_driver_floor cv_driver_floor_of_host(struct cv_arena *arena, const struct cv_inventory *inventory,
+					       const struct cv_file *file)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct cv_judgement judgement = cv_judgement_of(&scratch, file, (struct cv_gpu){ .sm = sm });
 	struct cv_driver_need runtime = cv_driver_need_of_runtime(&scratch, inventory, file);
 	struct cv_driver_need calls = cv_driver_need_of_calls(&scratch, file);
 	struct cv_driver_floor floor = { 0 };
 
 	raise_floor(&floor, runtime.cuda, runtime.reason, file);
 	raise_floor(&floor, calls.cuda, calls.reason, file);
-	cv_vec_each(judged, &judgement.units)
-		raise_for_unit(&floor, &scratch, &judgement, judged);
 	floor.reason = cv_arena_string(arena, floor.reason);
-	*runs = !judgement.units.count || judgement.outcome <= CV_UNDECIDED;
 	return floor;
 }
 
-/* Of a set of alternatives, the one that asks least counts. */
+struct cv_driver_floor cv_driver_floor_of_file(struct cv_arena *arena, const struct cv_record *record,
+					       struct cv_driver_floor host)
+{
+	for (size_t i = 0; record->judgement && i < record->judgement->units.count; i++)
+		raise_for_unit(&host, arena, record->judgement, &record->judgement->units.items[i]);
+	return host;
+}
+
+/* Of a set of alternatives that work, the one that asks least counts. */
 struct part {
 	struct cv_driver_floor floor;
-	bool runs;
-	bool required;
+	bool is_required;
 };
 
-static struct cv_driver_floor floor_of_files(struct cv_arena *arena, const struct cv_inventory *inventory, uint16_t sm)
+static struct cv_driver_floor floor_of_files(struct cv_arena *arena, const struct cv_assessment *assessment,
+					     const struct cv_driver_floor *hosts)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	struct cv_driver_floor floors[2] = { 0 };
 	struct cv_map alternatives = { 0 };
 	CV_VEC(struct part *) parts = { 0 };
 
-	cv_vec_each(file, &inventory->files) {
-		struct part own = { .required = (*file)->binary->host.type == CV_HOST_LIBRARY };
+	cv_vec_each(file, &assessment->model.inventory->files) {
+		const struct cv_record *record = cv_assessment_record(assessment, *file);
 
-		if (!cv_file_is_subject(*file))
-			continue;
-		own.floor = floor_of_file(arena, inventory, *file, sm, &own.runs);
-		if (!cv_version_known(own.floor.cuda))
+		if (!cv_file_is_subject(*file) || cv_record_is_passed_over(record))
 			continue;
 
-		const char *key = cv_optional_key(&scratch, *file) ?: (*file)->path;
+		struct part own = { cv_driver_floor_of_file(arena, record, hosts[(*file)->index]), record->is_loaded };
+		const char *key = record->alternatives ?: (*file)->path;
 		struct part *part = cv_map_get(&alternatives, key);
 
+		if (!cv_version_known(own.floor.cuda))
+			continue;
 		if (!part) {
 			part = cv_arena_new(&scratch, struct part);
 			cv_map_put(&alternatives, &scratch, key, part);
 			cv_vec_push(&scratch, &parts, part);
 		}
-		if (!part->floor.file || own.runs > part->runs ||
-		    (own.runs == part->runs && cv_version_compare(own.floor.cuda, part->floor.cuda) < 0))
+		if (!part->floor.file || cv_version_compare(own.floor.cuda, part->floor.cuda) < 0)
 			*part = own;
 	}
 	cv_vec_each(part, &parts)
-		raise_floor(&floors[(*part)->required], (*part)->floor.cuda, (*part)->floor.reason,
+		raise_floor(&floors[(*part)->is_required], (*part)->floor.cuda, (*part)->floor.reason,
 			    (*part)->floor.file);
-	/* Programs, archives and loose files count only where no library asks anything. */
+	/* What nothing is known to load counts only where nothing else asks anything. */
 	return floors[true].file ? floors[true] : floors[false];
 }
 
@@ -119,26 +122,17 @@ static void raise_for_image(struct cv_driver_floor *floor, struct cv_arena *aren
 	}
 }
 
-struct cv_driver_floor cv_coverage_driver_floor(struct cv_arena *arena, const struct cv_inventory *inventory,
-						const struct cv_file *file, uint16_t sm)
+struct cv_driver_floor cv_driver_floor_of_all(struct cv_arena *arena, const struct cv_assessment *assessment,
+					      const struct cv_driver_floor *hosts)
 {
-	const struct cv_architecture *architecture = cv_facts_architecture(sm);
-	bool runs;
-	struct cv_driver_floor floor =
-		file ? floor_of_file(arena, inventory, file, sm, &runs) : floor_of_files(arena, inventory, sm);
+	const struct cv_architecture *architecture = cv_facts_architecture(assessment->model.target->sm);
+	struct cv_driver_floor floor = floor_of_files(arena, assessment, hosts);
 
-	for (size_t i = 0; !file && i < inventory->volumes.count; i++) {
-		const struct cv_volume *volume = inventory->volumes.items[i];
-
-		if (volume->image && !volume->parent && volume->input->role == CV_ROLE_SUBJECT)
-			raise_for_image(&floor, arena, volume->image);
+	cv_vec_each(volume, &assessment->model.inventory->volumes) {
+		if (cv_volume_is_subject_image(*volume))
+			raise_for_image(&floor, arena, (*volume)->image);
 	}
 	if (architecture && cv_version_known(floor.cuda))
 		raise_floor(&floor, architecture->first_level, "the first driver for this GPU", NULL);
-
-	const struct cv_cuda_release *release = cv_facts_release(floor.cuda);
-
-	if (release)
-		floor.driver = release->first_driver;
 	return floor;
 }

@@ -28,45 +28,23 @@ static const char *complaint_of(struct cv_arena *arena, const struct cv_compat *
 	return cv_arena_printf(arena, "it is not offered for the host's, %s", host);
 }
 
-static void report(struct cv_check *check, const struct cv_fault *fault, const struct cv_file *file)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
+	const struct cv_load_fault *fault = cv_load_fault_of(head);
+	const struct cv_file *file = head->file;
 	struct cv_arena *arena = check->arena;
 	struct cv_compat compat = cv_driver_compat(arena, file, check->target);
 
-	if (compat.fit == CV_COMPAT_UNJUDGED || compat.fit == CV_COMPAT_SUITS)
-		return;
-
-	const char *message = cv_arena_printf(arena, "would be loaded as the driver, at %s, but %s",
-					      release_text(arena, compat.driver, compat.level),
-					      complaint_of(arena, &compat, check->target));
-	struct cv_finding *finding = cv_explain_report(check, fault, file, message);
-
-	finding->severity = CV_WARNING;
+	finding->cause = cv_arena_printf(arena, "would be loaded as the driver, at %s",
+					 release_text(arena, compat.driver, compat.level));
+	finding->message =
+		cv_arena_printf(arena, "%s, but %s", finding->cause, complaint_of(arena, &compat, check->target));
+	cv_explain_pick(check, finding, fault);
 	finding->subject = CV_DRIVER_SONAME;
 	finding->predicts = compat.fit == CV_COMPAT_WRONG_GPU ? CV_CUDA_ERROR_804 : CV_CUDA_ERROR_803;
 	finding->fix = cv_arena_printf(
 		arena, "take %s off the search path; the container runtime turns a compat package on where it suits",
 		fault->pick.directory ? fault->pick.directory->shown : cv_path_directory(arena, file->path));
-}
-
-/* A sysroot is the machine itself, so its libcuda is the driver unless it says otherwise. */
-static bool is_hosts_own(const struct cv_file *file)
-{
-	return file->volume->input->role == CV_ROLE_SYSROOT && !file->binary->host.compat_note &&
-	       !cv_path_has_part(file->name, "compat");
-}
-
-static void check_compat(struct cv_check *check)
-{
-	struct cv_map seen = { 0 };
-
-	cv_vec_each(fault, cv_loading_faults(check->loading)) {
-		const struct cv_file *file = (*fault)->kind == CV_FAULT_DRIVER ? cv_fault_provider(*fault)->file : NULL;
-
-		if (file && !cv_map_put(&seen, check->arena, file->path, file) && !cv_driver_is_stub(file) &&
-		    !is_hosts_own(file) && !cv_driver_is_bundled(file))
-			report(check, *fault, file);
-	}
 }
 
 const struct cv_rule cv_rule_compat_driver = {
@@ -79,5 +57,6 @@ const struct cv_rule cv_rule_compat_driver = {
 		"the place of the target's in the other rules; where it does not, this warns. Take its directory off "
 		"LD_LIBRARY_PATH and out of ld.so.conf.",
 	.symptom = CV_CUDA_ERROR_803,
-	.run = check_compat,
+	.kinds = { CV_FAULT_COMPAT_DRIVER },
+	.describe = describe,
 };

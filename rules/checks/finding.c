@@ -4,8 +4,19 @@
 
 #include "formats/base/text.h"
 
-const char *const cv_severity_names[CV_SEVERITIES] = { "note", "warning", "error" };
 const char *const cv_verdict_names[CV_VERDICTS] = { "pass", "unknown", "fail" };
+
+bool cv_finding_is_on(const struct cv_finding *finding, const char *target)
+{
+	return !target || (finding->target ? strcmp(finding->target, target) == 0 : !finding->is_of_label);
+}
+
+const char *cv_package_title(struct cv_arena *arena, const struct cv_package *package)
+{
+	if (!package || !package->version)
+		return package ? package->name : NULL;
+	return cv_arena_printf(arena, "%s %s", package->name, package->version);
+}
 
 enum cv_verdict cv_check_result_verdict(const struct cv_check_result *result, const struct cv_inventory *inventory,
 					const char *target)
@@ -13,7 +24,7 @@ enum cv_verdict cv_check_result_verdict(const struct cv_check_result *result, co
 	enum cv_verdict verdict = cv_inventory_complete(inventory) ? CV_PASS : CV_UNKNOWN;
 
 	cv_vec_each(finding, &result->findings) {
-		if (target && finding->target && strcmp(finding->target, target) != 0)
+		if (!cv_finding_is_on(finding, target))
 			continue;
 		if (cv_finding_fails(finding, result->strict))
 			return CV_FAIL;

@@ -1,13 +1,11 @@
-/* What a check says. An error is a failure that the files prove; a warning may fail, depending on what runs. */
+/* What a check says. */
 #ifndef CV_CHECKS_FINDING_H
 #define CV_CHECKS_FINDING_H
 
-#include "rules/target/target.h"
+#include "rules/assess/severity.h"
 
-enum cv_severity { CV_NOTE, CV_WARNING, CV_ERROR, CV_SEVERITIES };
 enum cv_verdict { CV_PASS, CV_UNKNOWN, CV_FAIL, CV_VERDICTS };
 
-extern const char *const cv_severity_names[CV_SEVERITIES];
 extern const char *const cv_verdict_names[CV_VERDICTS];
 
 struct cv_finding {
@@ -18,22 +16,40 @@ struct cv_finding {
 	const struct cv_file *file; /* NULL for one about an image, a package or the policy */
 	const char *subject; /* what tells it from the rule's other findings on the file: a SONAME, a symbol; or NULL */
 	const char *message;
+	const char *cause;    /* shared by the findings that one change would cure; NULL where the message says it */
+	const char *symbol;   /* demangled, where the cause is about many; or NULL */
 	const char *predicts; /* the text that would be met at run time; or NULL */
 	const char *fix;
 	cv_strings chain;   /* the paths that lead the loader to it, the root first */
 	cv_strings details; /* further lines: where the loader looked, near misses */
 	cv_strings kernels; /* demangled, where only some are affected */
+	bool stops_entry;   /* it is an error in what an entry point loads */
+	bool is_of_label;   /* it is about what a package says of itself, and not about running on a target */
 	bool undecided;	    /* the files do not settle it: the verdict is unknown at best */
 	const char *waived; /* why it does not count: a waiver's reason, --ignore or the baseline; or NULL */
 };
 
 struct cv_check_result {
 	enum cv_verdict verdict;
-	bool strict; /* warnings fail too */
+	bool strict;	      /* warnings fail too */
+	bool prove;	      /* what was only assumed leaves the verdict unknown */
+	size_t binaries;      /* that are being asked about */
+	size_t with_gpu_code; /* among those */
 	cv_targets targets;
 	CV_VEC(struct cv_finding) findings;
 	cv_strings assumptions;
 };
+
+static inline const char *cv_finding_cause(const struct cv_finding *finding)
+{
+	return finding->cause ?: finding->message;
+}
+
+/** Whether @finding bears on the target called @target. All do when it is NULL. */
+bool cv_finding_is_on(const struct cv_finding *finding, const char *target);
+
+/** "torch 2.6.0"; NULL for NULL. */
+const char *cv_package_title(struct cv_arena *arena, const struct cv_package *package);
 
 static inline bool cv_finding_fails(const struct cv_finding *finding, bool strict)
 {

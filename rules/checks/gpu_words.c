@@ -7,18 +7,21 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/data/software.h"
 
 /* More than any real build has. A crafted file can have thousands. */
 #define MOST_ARCHITECTURES 40
 
 static const struct build_system {
 	const char *name;
-	const char *libraries;
+	const char *needs;
+	const char *names;
 	const char *symbols;
 	const char *sass;
 	const char *ptx;
 } build_systems[] = {
 #include "rules/data/build_systems.inc"
+
 };
 
 cv_units cv_wording_select(struct cv_arena *arena, const struct cv_judgement *judgement, enum cv_outcome outcome)
@@ -102,6 +105,13 @@ const char *cv_wording_share(struct cv_arena *arena, const struct cv_judgement *
 	return cv_arena_printf(arena, "%zu of its %zu fatbins", count, judgement->units.count);
 }
 
+const char *cv_wording_where(struct cv_arena *arena, const struct cv_judgement *judgement, size_t count)
+{
+	return count == judgement->units.count ?
+		       "" :
+		       cv_arena_printf(arena, " in %s", cv_wording_share(arena, judgement, count));
+}
+
 const char *cv_wording_driver(struct cv_arena *arena, const struct cv_target *target, struct cv_version cuda)
 {
 	const char *level = cv_version_text(arena, cuda);
@@ -180,12 +190,12 @@ static bool has_any(const char *text, const cv_strings *parts)
 static bool is_built_by(const struct build_system *system, const struct cv_file *file)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	cv_strings libraries = cv_strings_split(&scratch, system->libraries, ",");
+	cv_strings names = cv_strings_split(&scratch, system->names, ",");
 	cv_strings symbols = cv_strings_split(&scratch, system->symbols, ",");
-	bool found = has_any(cv_path_base(file->path), &libraries);
+	bool found = has_any(cv_path_base(file->path), &names);
 
 	cv_vec_each(need, &file->binary->host.needs)
-		found = found || has_any(need->soname, &libraries);
+		found = found || cv_cell_starts(system->needs, need->soname);
 	cv_vec_each(import, &file->binary->host.imports)
 		found = found || has_any(import->name, &symbols);
 	cv_vec_each(unit, &file->binary->units)
@@ -236,16 +246,27 @@ static const char *other_toolkit(struct cv_arena *arena, const struct cv_judgeme
 	return "";
 }
 
-const char *cv_wording_add(struct cv_arena *arena, const struct cv_judgement *judgement, const struct cv_target *target,
-			   enum cv_code_kind kind, struct cv_arch arch)
+const char *cv_wording_add(const struct cv_check *check, const struct cv_judgement *judgement, enum cv_code_kind kind,
+			   struct cv_arch arch)
 {
+	struct cv_arena *arena = check->arena;
 	const char *toolkit = other_toolkit(arena, judgement, arch.sm);
+	const char *package = cv_package_title(arena, cv_file_package(judgement->file));
+	bool is_jetson = cv_target_is_tegra(check->target);
 
-	if (judgement->nvidia && cv_target_is_tegra(target))
+	if (cv_wording_is_own(check, judgement->file))
+		return cv_arena_printf(arena, "%s%s", add_to_build(arena, judgement->file, kind, arch), toolkit);
+	if (judgement->nvidia && is_jetson)
 		return cv_arena_printf(arena, "use the build that NVIDIA ships with JetPack, which has sm_%u", arch.sm);
 	if (judgement->nvidia)
 		return cv_arena_printf(arena, "install a release of this library that has sm_%u%s", arch.sm, toolkit);
-	return cv_arena_printf(arena, "%s%s", add_to_build(arena, judgement->file, kind, arch), toolkit);
+	return cv_arena_printf(arena, "replace %s with a build%s that has %s%s", package ?: "it",
+			       is_jetson ? " for JetPack" : "", cv_arch_name(arena, arch, kind), toolkit);
+}
+
+const char *cv_wording_add_cubin(const struct cv_check *check, const struct cv_judgement *judgement)
+{
+	return cv_wording_add(check, judgement, CV_CODE_SASS, (struct cv_arch){ judgement->gpu.sm, 0 });
 }
 
 void cv_wording_kernels(struct cv_finding *finding, struct cv_arena *arena, const struct cv_judgement *judgement,

@@ -3,7 +3,6 @@
 #define CV_CHECKS_GPU_WORDS_H
 
 #include "rules/checks/check.h"
-#include "rules/gpu/survey.h"
 
 /** The units of @judgement with @outcome. */
 cv_units cv_wording_select(struct cv_arena *arena, const struct cv_judgement *judgement, enum cv_outcome outcome);
@@ -24,9 +23,21 @@ const char *cv_wording_driver(struct cv_arena *arena, const struct cv_target *ta
 const char *cv_wording_update(struct cv_arena *arena, const struct cv_target *target, struct cv_version cuda,
 			      const char *otherwise);
 
-/** How to add a cubin or PTX for @arch to the file of @judgement, in the spelling of the system that built it. */
-const char *cv_wording_add(struct cv_arena *arena, const struct cv_judgement *judgement, const struct cv_target *target,
-			   enum cv_code_kind kind, struct cv_arch arch);
+/** How to get a cubin or PTX for @arch into the file of @judgement, for whoever can change that file. */
+const char *cv_wording_add(const struct cv_check *check, const struct cv_judgement *judgement, enum cv_code_kind kind,
+			   struct cv_arch arch);
+
+/** The same for a cubin for the GPU that it was judged on. */
+const char *cv_wording_add_cubin(const struct cv_check *check, const struct cv_judgement *judgement);
+
+/** Whether the reader builds @file, and so can be told how. */
+static inline bool cv_wording_is_own(const struct cv_check *check, const struct cv_file *file)
+{
+	return cv_assessment_record(check->assessment, file)->owner == CV_OWNER_BUILD;
+}
+
+/** " in 3 of its 69 fatbins"; "" for all of them. */
+const char *cv_wording_where(struct cv_arena *arena, const struct cv_judgement *judgement, size_t count);
 
 /** Lists on @finding the kernels of @units, unless they are all of the file's, or NVIDIA's, which no one can act on. */
 void cv_wording_kernels(struct cv_finding *finding, struct cv_arena *arena, const struct cv_judgement *judgement,

@@ -2,38 +2,26 @@
 #include "rules/checks/gpu_words.h"
 #include "rules/data/cuda_errors.h"
 
-static void report(struct cv_check *check, const struct cv_judgement *judgement)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct cv_arena *arena = check->arena;
+	const struct cv_judgement *judgement = cv_launch_fault_of(head)->judgement;
+	const struct cv_entry *entry = cv_launch_fault_of(head)->unit->choice.entry;
 	cv_units units = cv_wording_select(&scratch, judgement, CV_RUNS_BY_JIT);
-	const struct cv_entry *entry = cv_judgement_first(judgement, CV_RUNS_BY_JIT)->choice.entry;
-	bool forbidden = check->settings->no_jit && !cv_judgement_spares_ptx(judgement);
-	const char *where = units.count == judgement->units.count ?
-				    "" :
-				    cv_arena_printf(arena, " in %s", cv_wording_share(arena, judgement, units.count));
-	struct cv_finding *finding = cv_survey_report(
-		check, forbidden ? CV_ERROR : CV_NOTE, judgement,
-		cv_arena_printf(arena,
-				"has no cubin for sm_%u%s, so the driver compiles its %s (PTX ISA %s) at first use",
-				judgement->gpu.sm, where, cv_arch_name(arena, entry->arch, CV_CODE_PTX),
-				cv_version_text(arena, entry->isa)));
+	bool forbidden = check->assessment->model.settings->no_jit && !head->doubt;
+	struct cv_arena *arena = check->arena;
+	const char *compiled =
+		cv_arena_printf(arena, "the driver compiles its %s (PTX ISA %s) at first use",
+				cv_arch_name(arena, entry->arch, CV_CODE_PTX), cv_version_text(arena, entry->isa));
 
+	finding->cause = compiled;
+	finding->message = cv_arena_printf(arena, "has no cubin for sm_%u%s, so %s", judgement->gpu.sm,
+					   cv_wording_where(arena, judgement, units.count), compiled);
 	finding->predicts = forbidden ? "a slow first launch; with CUDA_DISABLE_PTX_JIT=1, " CV_CUDA_ERROR_223 :
 					"a slow first launch, until the driver's cache holds the result";
-	finding->fix = "nothing: the library has cubins for this GPU, and keeps PTX for rarer cases";
-	if (!cv_judgement_spares_ptx(judgement))
-		finding->fix = cv_wording_add(arena, judgement, check->target, CV_CODE_SASS,
-					      (struct cv_arch){ judgement->gpu.sm, 0 });
+	finding->fix = head->doubt ? "nothing: the library has cubins for this GPU, and keeps PTX for rarer cases" :
+				     cv_wording_add_cubin(check, judgement);
 	cv_wording_kernels(finding, arena, judgement, &units);
-}
-
-static void check_jit(struct cv_check *check)
-{
-	cv_vec_each(judgement, &check->survey->judgements) {
-		if ((*judgement)->outcomes[CV_RUNS_BY_JIT] && (*judgement)->outcome != CV_FAILS_NO_CODE)
-			report(check, *judgement);
-	}
 }
 
 const struct cv_rule cv_rule_jit_required = {
@@ -45,5 +33,6 @@ const struct cv_rule cv_rule_jit_required = {
 		"driver's libnvidia-ptxjitcompiler. It is a note, and with --no-jit an error, except in one of NVIDIA's "
 		"libraries that has cubins for the GPU. Add a cubin for the GPU.",
 	.symptom = CV_CUDA_ERROR_221,
-	.run = check_jit,
+	.kinds = { CV_FAULT_JIT },
+	.describe = describe,
 };

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/base/demangle.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
@@ -12,15 +13,6 @@
 #define MOST_LIKEWISE 8
 #define MOST_COPIES_TRIED 256
 
-void cv_explain_detail(struct cv_check *check, struct cv_finding *finding, const char *format, ...)
-{
-	va_list args;
-
-	va_start(args, format);
-	cv_vec_push(check->arena, &finding->details, cv_arena_vprintf(check->arena, format, args));
-	va_end(args);
-}
-
 static const char *path_of(struct cv_arena *arena, const struct cv_opening *opening)
 {
 	if (opening->library && opening->library->file)
@@ -28,7 +20,7 @@ static const char *path_of(struct cv_arena *arena, const struct cv_opening *open
 	return opening->node ? cv_volume_path_of(arena, opening->origin.volume, opening->node->name) : NULL;
 }
 
-const char *cv_explain_provider(struct cv_arena *arena, const struct cv_fault *fault)
+const char *cv_explain_provider(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
 	const struct cv_opening *opening = fault->pick.opening;
 
@@ -55,42 +47,39 @@ const char *cv_explain_way(struct cv_arena *arena, const struct cv_pick *pick)
 			       pick->owner ? pick->owner->library->name : "");
 }
 
-static void explain_pick(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault)
+void cv_explain_pick(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault)
 {
 	const char *path = fault->pick.opening ? path_of(check->arena, fault->pick.opening) : NULL;
 	const char *way = cv_explain_way(check->arena, &fault->pick);
 
-	if (!path || fault->kind == CV_FAULT_OFF_PATH)
+	if (!path || fault->head.kind == CV_FAULT_OFF_PATH)
 		return;
 	if (fault->picked_for)
-		cv_explain_detail(check, finding, "picked %s, which was already loaded for %s, %s", path,
-				  cv_path_base(fault->picked_for->name), way);
+		cv_check_detail(check, finding, "picked %s, which was already loaded for %s, %s", path,
+				cv_path_base(fault->picked_for->name), way);
 	else
-		cv_explain_detail(check, finding, "picked %s %s", path, way);
+		cv_check_detail(check, finding, "picked %s %s", path, way);
 }
 
-struct cv_finding *cv_explain_report(struct cv_check *check, const struct cv_fault *fault, const struct cv_file *file,
-				     const char *message)
+void cv_explain_fault(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault,
+		      const char *message)
 {
-	struct cv_finding *finding = cv_check_report(check, fault->severity, file, "%s", message);
-
-	if (file == fault->file)
-		finding->chain = fault->chain;
-	finding->undecided = fault->undecided;
+	finding->message = message;
+	finding->chain = fault->chain;
 	if (fault->likewise.count) {
-		finding->message =
-			cv_arena_printf(check->arena, "%s; likewise %zu more", message, fault->likewise.count);
-		cv_explain_detail(check, finding, "likewise %s",
-				  cv_text_list(check->arena, &fault->likewise, MOST_LIKEWISE));
+		cv_strings names = { 0 };
+
+		cv_vec_each(name, &fault->likewise)
+			cv_vec_push(check->arena, &names,
+				    names.count < MOST_LIKEWISE ? cv_demangle_name(check->arena, *name) : *name);
+		finding->message = cv_arena_printf(check->arena, "%s; likewise %zu more", message, names.count);
+		cv_check_detail(check, finding, "likewise %s", cv_text_list(check->arena, &names, MOST_LIKEWISE));
 	}
-	explain_pick(check, finding, fault);
-	if (fault->doubt)
-		cv_explain_detail(check, finding, "not an error, since %s", fault->doubt);
-	return finding;
+	cv_explain_pick(check, finding, fault);
 }
 
-const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_fault *fault, const char *program_prefix,
-				   const char *text)
+const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_load_fault *fault,
+				   const char *program_prefix, const char *text)
 {
 	if (fault->root->binary->host.type != CV_HOST_PROGRAM)
 		return text;
@@ -103,14 +92,14 @@ const char *cv_explain_undefined(struct cv_arena *arena, const struct cv_import 
 			       import->version ?: "");
 }
 
-static bool is_visible(const struct cv_fault *fault, const struct cv_copy *copy)
+static bool is_visible(const struct cv_load_fault *fault, const struct cv_copy *copy)
 {
 	if (fault->world->is_container)
 		return copy->volume == fault->world->root || copy->volume->input->role == CV_ROLE_WITH;
-	return cv_volumes_coexist(fault->file->volume, copy->volume);
+	return cv_volumes_coexist(fault->head.file->volume, copy->volume);
 }
 
-static bool is_in_ld_conf(const struct cv_fault *fault, const struct cv_copy *copy)
+static bool is_in_ld_conf(const struct cv_load_fault *fault, const struct cv_copy *copy)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	const struct cv_system *system = copy->volume->system;
@@ -140,8 +129,8 @@ struct near_miss {
 	const char *fix;
 };
 
-static struct near_miss off_path_miss(struct cv_arena *arena, const struct cv_fault *fault, const struct cv_copy *copy,
-				      const char *path)
+static struct near_miss off_path_miss(struct cv_arena *arena, const struct cv_load_fault *fault,
+				      const struct cv_copy *copy, const char *path)
 {
 	const char *directory = cv_path_directory(arena, copy->node->name);
 
@@ -160,11 +149,12 @@ static struct near_miss off_path_miss(struct cv_arena *arena, const struct cv_fa
 					   cv_volume_path_of(arena, copy->volume, directory);
 	return (struct near_miss){ cv_arena_printf(arena, "%s is present, but not on the search path", path),
 				   cv_arena_printf(arena, "add %s to the RUNPATH of %s, or to LD_LIBRARY_PATH",
-						   directory, cv_path_base(fault->file->name)) };
+						   directory, cv_path_base(fault->head.file->name)) };
 }
 
 /* For a copy with exactly the name that is wanted. */
-static struct near_miss exact_miss(struct cv_arena *arena, const struct cv_fault *fault, const struct cv_copy *copy)
+static struct near_miss exact_miss(struct cv_arena *arena, const struct cv_load_fault *fault,
+				   const struct cv_copy *copy)
 {
 	const char *path = cv_volume_path_of(arena, copy->volume, copy->node ? copy->node->name : copy->removed->name);
 	const struct cv_file *file = copy->target ? copy->target->file : NULL;
@@ -180,17 +170,17 @@ static struct near_miss exact_miss(struct cv_arena *arena, const struct cv_fault
 		};
 	if (!file || !file->binary->host.machine)
 		return (struct near_miss){ cv_arena_printf(arena, "%s is not a library", path), NULL };
-	if (!cv_hosts_match(&file->binary->host, &fault->file->binary->host))
+	if (!cv_hosts_match(&file->binary->host, &fault->head.file->binary->host))
 		return (struct near_miss){ cv_arena_printf(arena, "%s is for %s", path, file->binary->host.machine),
 					   cv_arena_printf(arena, "install its build for %s",
-							   fault->file->binary->host.machine) };
-	if (cv_driver_is_stub(file))
+							   fault->head.file->binary->host.machine) };
+	if (cv_file_is_stub(file))
 		return (struct near_miss){ cv_arena_printf(arena, "%s is a stub, only for linking", path), NULL };
 	return off_path_miss(arena, fault, copy, path);
 }
 
-static const char *add_exact_misses(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault,
-				    const char *name, cv_strings *others)
+static const char *add_exact_misses(const struct cv_check *check, struct cv_finding *finding,
+				    const struct cv_load_fault *fault, const char *name, cv_strings *others)
 {
 	const cv_copies *copies = cv_layout_namesakes(fault->world->layout, name);
 	const struct cv_node *shown = fault->pick.opening && fault->pick.refusal ? fault->pick.opening->node : NULL;
@@ -205,14 +195,14 @@ static const char *add_exact_misses(struct cv_check *check, struct cv_finding *f
 			continue;
 		if (strcmp(copy->name, name) != 0) {
 			if (file && cv_text_equal(file->binary->host.soname ?: copy->name, copy->name) &&
-			    !cv_driver_is_stub(file))
+			    !cv_file_is_stub(file))
 				cv_vec_push(check->arena, others, copy->name);
 			continue;
 		}
 
 		struct near_miss miss = exact_miss(check->arena, fault, copy);
 
-		cv_explain_detail(check, finding, "near miss: %s", miss.text);
+		cv_check_detail(check, finding, "near miss: %s", miss.text);
 		shown = copy->target;
 		fix = fix ?: miss.fix;
 		count++;
@@ -220,7 +210,8 @@ static const char *add_exact_misses(struct cv_check *check, struct cv_finding *f
 	return fix;
 }
 
-const char *cv_explain_near_misses(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault)
+const char *cv_explain_near_misses(const struct cv_check *check, struct cv_finding *finding,
+				   const struct cv_load_fault *fault)
 {
 	const char *name = cv_path_base(fault->name->text);
 	const char *of_jetpack = cv_supply_jetpack_soname(fault->world, fault->name);
@@ -241,7 +232,7 @@ const char *cv_explain_near_misses(struct cv_check *check, struct cv_finding *fi
 
 	const char *list = cv_text_list(check->arena, &others, MOST_NEAR_MISSES);
 
-	cv_explain_detail(check, finding, "near miss: %s", list);
+	cv_check_detail(check, finding, "near miss: %s", list);
 	if (!fix)
 		finding->message = cv_arena_printf(check->arena, "%s; there is only %s", finding->message, list);
 	return fix   ?:
@@ -249,7 +240,7 @@ const char *cv_explain_near_misses(struct cv_check *check, struct cv_finding *fi
 				       name);
 }
 
-static bool has_what_is_lacking(const struct cv_fault *fault, const struct cv_host *host)
+static bool has_what_is_lacking(const struct cv_load_fault *fault, const struct cv_host *host)
 {
 	cv_vec_each(node, &fault->nodes) {
 		if (!cv_strings_contain(&host->version_definitions, *node))
@@ -258,7 +249,7 @@ static bool has_what_is_lacking(const struct cv_fault *fault, const struct cv_ho
 	return !fault->import || cv_host_defines(host, fault->import);
 }
 
-static const struct cv_removed *deleted_copy(const struct cv_fault *fault, const char *name)
+static const struct cv_removed *deleted_copy(const struct cv_load_fault *fault, const char *name)
 {
 	const cv_copies *copies = cv_layout_namesakes(fault->world->layout, name);
 
@@ -272,17 +263,17 @@ static const struct cv_removed *deleted_copy(const struct cv_fault *fault, const
 	return NULL;
 }
 
-void cv_explain_better_copy(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault)
+void cv_explain_better_copy(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault)
 {
-	const struct cv_host *host = &fault->file->binary->host;
+	const struct cv_host *host = &fault->head.file->binary->host;
 	const struct cv_removed *removed = fault->name ? deleted_copy(fault, fault->name->text) : NULL;
 
 	/* An unversioned symbol may be meant for any library that the file needs. */
 	for (size_t i = 0; !fault->name && !removed && i < host->needs.count && i < MOST_COPIES_TRIED; i++)
 		removed = deleted_copy(fault, host->needs.items[i].soname);
 	if (fault->other)
-		cv_explain_detail(check, finding, "near miss: %s has it, but is not loaded", fault->other->path);
+		cv_check_detail(check, finding, "near miss: %s has it, but is not loaded", fault->other->path);
 	if (removed)
-		cv_explain_detail(check, finding, "near miss: a newer copy, /%s, was deleted by layer %u",
-				  removed->name, removed->removed_by);
+		cv_check_detail(check, finding, "near miss: a newer copy, /%s, was deleted by layer %u", removed->name,
+				removed->removed_by);
 }

@@ -8,30 +8,31 @@
 /** What glibc says of a library that it does not find. */
 #define CV_LOADER_NOT_FOUND "cannot open shared object file: No such file or directory"
 
-/** Adds a finding about @file with the severity, chain and doubt of @fault, and a line on how its provider was picked.
- */
-struct cv_finding *cv_explain_report(struct cv_check *check, const struct cv_fault *fault, const struct cv_file *file,
-				     const char *message);
+/** Gives @finding its @message, the chain of @fault, and a line on how the provider was picked. */
+void cv_explain_fault(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault,
+		      const char *message);
 
-/** Adds a line to the details of @finding. */
-void cv_explain_detail(struct cv_check *check, struct cv_finding *finding, const char *format, ...) CV_PRINTF(3, 4);
+/** Adds that last line alone. */
+void cv_explain_pick(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault);
 
 /** The provider's path, or "the target's libc.so.6". */
-const char *cv_explain_provider(struct cv_arena *arena, const struct cv_fault *fault);
+const char *cv_explain_provider(struct cv_arena *arena, const struct cv_load_fault *fault);
 
 /** "through the RUNPATH of libdemo.so" */
 const char *cv_explain_way(struct cv_arena *arena, const struct cv_pick *pick);
 
 /** Adds a line for each thing that is nearly the missing library of @fault. Returns a fix that they suggest, or NULL.
  */
-const char *cv_explain_near_misses(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault);
+const char *cv_explain_near_misses(const struct cv_check *check, struct cv_finding *finding,
+				   const struct cv_load_fault *fault);
 
 /** Adds a line for another copy, present or deleted, that has what the provider of @fault lacks. */
-void cv_explain_better_copy(struct cv_check *check, struct cv_finding *finding, const struct cv_fault *fault);
+void cv_explain_better_copy(const struct cv_check *check, struct cv_finding *finding,
+			    const struct cv_load_fault *fault);
 
 /** @text as the loader prints it for the root of @fault: a program's name and @program_prefix come first. */
-const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_fault *fault, const char *program_prefix,
-				   const char *text);
+const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_load_fault *fault,
+				   const char *program_prefix, const char *text);
 
 /** What glibc says when nothing defines @import. */
 const char *cv_explain_undefined(struct cv_arena *arena, const struct cv_import *import);

@@ -1,15 +1,16 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/checks/assumption_words.h"
 #include "rules/checks/checks.h"
 #include "rules/checks/loader_words.h"
 
-static const char *message_of(struct cv_arena *arena, const struct cv_fault *fault)
+static const char *message_of(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
 	const char *name = fault->name->text;
 
 	if (fault->is_interpreter)
 		return cv_arena_printf(arena, "needs the program interpreter %s, which is not there", name);
-	if (fault->kind == CV_FAULT_OFF_PATH)
+	if (fault->head.kind == CV_FAULT_OFF_PATH)
 		return cv_arena_printf(arena, "needs %s, which is in the artifact but not on the search path", name);
 	if (fault->pick.opening)
 		return cv_arena_printf(arena, "needs %s, and the search ends at a file that cannot be loaded", name);
@@ -18,12 +19,12 @@ static const char *message_of(struct cv_arena *arena, const struct cv_fault *fau
 	return cv_arena_printf(arena, "needs %s, which the target does not have", name);
 }
 
-static const char *prediction_of(struct cv_arena *arena, const struct cv_fault *fault)
+static const char *prediction_of(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
 	const char *name = fault->name->text;
 
 	if (fault->is_interpreter)
-		return cv_arena_printf(arena, "%s: no such file or directory", cv_path_base(fault->file->name));
+		return cv_arena_printf(arena, "%s: no such file or directory", cv_path_base(fault->head.file->name));
 	if (cv_search_is_musl(fault->world, &fault->root->binary->host))
 		return cv_arena_printf(arena, "Error loading shared library %s: %s", name,
 				       fault->pick.refusal ? "Exec format error" : "No such file or directory");
@@ -32,7 +33,7 @@ static const char *prediction_of(struct cv_arena *arena, const struct cv_fault *
 		cv_arena_printf(arena, "%s: %s", name, fault->pick.refusal ?: CV_LOADER_NOT_FOUND));
 }
 
-static const char *plain_fix(struct cv_arena *arena, const struct cv_fault *fault)
+static const char *plain_fix(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
 	const struct cv_catalog_row *row = fault->name->row;
 
@@ -44,12 +45,11 @@ static const char *plain_fix(struct cv_arena *arena, const struct cv_fault *faul
 	return cv_arena_printf(arena, "install the package that has %s", fault->name->text);
 }
 
-static void report(struct cv_check *check, const struct cv_fault *fault)
+static void describe_library(const struct cv_check *check, const struct cv_load_fault *fault,
+			     struct cv_finding *finding)
 {
-	struct cv_finding *finding = cv_explain_report(check, fault, fault->file, message_of(check->arena, fault));
-
-	if (fault->kind == CV_FAULT_OFF_PATH)
-		finding->severity = CV_WARNING;
+	cv_explain_fault(check, finding, fault, message_of(check->arena, fault));
+	finding->cause = message_of(check->arena, fault);
 	finding->subject = fault->name->text;
 	finding->predicts = prediction_of(check->arena, fault);
 	finding->fix = cv_explain_near_misses(check, finding, fault) ?: plain_fix(check->arena, fault);
@@ -57,30 +57,21 @@ static void report(struct cv_check *check, const struct cv_fault *fault)
 		finding->fix =
 			cv_arena_printf(check->arena, "replace or remove %s", cv_explain_provider(check->arena, fault));
 	cv_vec_each(place, &fault->searched)
-		cv_explain_detail(check, finding, "looked in %s", *place);
+		cv_check_detail(check, finding, "looked in %s", *place);
 }
 
-static void report_limit(struct cv_check *check, const struct cv_fault *fault)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
-	struct cv_finding *finding = cv_check_report(
-		check, CV_WARNING, NULL,
-		"its loading takes more than %d times --max-members steps to follow, so part was not checked",
-		CV_STEPS_PER_MEMBER);
-
-	finding->path = fault->world->is_container ? fault->world->root->path : check->inventory->inputs.items[0]->path;
-	finding->undecided = true;
-	finding->fix = "raise --max-members";
-}
-
-static void check_libraries(struct cv_check *check)
-{
-	cv_vec_each(fault, cv_loading_faults(check->loading)) {
-		if ((*fault)->is_folded)
-			continue;
-		if ((*fault)->kind == CV_FAULT_LIBRARY || (*fault)->kind == CV_FAULT_OFF_PATH)
-			report(check, *fault);
-		else if ((*fault)->kind == CV_FAULT_TOO_MUCH)
-			report_limit(check, *fault);
+	if (head->kind == CV_FAULT_UNPROVED_LIBRARY) {
+		cv_assumption_describe_gap(check, head, finding);
+	} else if (head->kind == CV_FAULT_WORK_LIMIT) {
+		finding->message = cv_arena_printf(
+			check->arena,
+			"its loading takes more than %d times --max-members steps to follow, so part was not checked",
+			CV_STEPS_PER_MEMBER);
+		finding->fix = "raise --max-members";
+	} else {
+		describe_library(check, cv_load_fault_of(head), finding);
 	}
 }
 
@@ -90,10 +81,11 @@ const struct cv_rule cv_rule_missing_library = {
 	.explanation =
 		"The search follows glibc's: loaded SONAMEs, RPATH, LD_LIBRARY_PATH, RUNPATH, ld.so.cache and the default "
 		"directories. An image, a --sysroot or a captured target decides every library, and a Jetson target those "
-		"of its JetPack; any other is assumed and listed. The driver's libraries and what a wheel's dependencies "
-		"bring are never missing. It is an error in what gets loaded. For a Python extension it is only a warning "
+		"of its JetPack; any other is assumed and listed, or with --prove undecided. The driver's libraries and what "
+		"a wheel's dependencies bring are never missing. It is an error in what gets loaded. For a Python extension it is only a warning "
 		"while other extensions of the package load, unless the library belongs to a declared dependency or the "
 		"file is --entry. Install the library, or put its directory on the search path.",
 	.symptom = CV_LOADER_NOT_FOUND,
-	.run = check_libraries,
+	.kinds = { CV_FAULT_LIBRARY, CV_FAULT_OFF_PATH, CV_FAULT_WORK_LIMIT, CV_FAULT_UNPROVED_LIBRARY },
+	.describe = describe,
 };

@@ -1,21 +1,25 @@
 #include <string.h>
 
 #include "formats/base/demangle.h"
+#include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/checks/assumption_words.h"
 #include "rules/checks/checks.h"
 #include "rules/checks/loader_words.h"
+#include "rules/data/software.h"
 #include "rules/data/symbols.h"
 
 struct words {
 	const char *message;
 	const char *fix;
+	const char *cause;
 };
 
 /* cuBLAS numbers its later releases apart from the toolkit's, so a release is shown with the parts that tell. */
-static const char *release_of(struct cv_arena *arena, const struct cv_fault *fault,
+static const char *release_of(struct cv_arena *arena, const struct cv_load_fault *fault,
 			      const struct cv_symbol_history *history)
 {
-	struct cv_version release = cv_fault_provider(fault)->release;
+	struct cv_version release = cv_load_fault_provider(fault)->release;
 	bool minor_tells = cv_version_compare(cv_version_cut(release, 2), cv_version_cut(history->first, 2)) < 0;
 	const char *text = cv_version_text(arena, minor_tells ? cv_version_cut(release, 2) : release);
 
@@ -24,11 +28,11 @@ static const char *release_of(struct cv_arena *arena, const struct cv_fault *fau
 	return cv_arena_printf(arena, "%s is %s", cv_explain_provider(arena, fault), text ?: "older");
 }
 
-static struct words words_from_table(struct cv_check *check, const struct cv_fault *fault,
+static struct words words_from_table(const struct cv_check *check, const struct cv_load_fault *fault,
 				     const struct cv_symbol_history *history)
 {
 	struct cv_arena *arena = check->arena;
-	struct cv_version release = cv_fault_provider(fault)->release;
+	struct cv_version release = cv_load_fault_provider(fault)->release;
 	const char *title = cv_catalog_find(history->library)->title;
 	const char *symbol = fault->import->name;
 	const char *first = cv_version_text(arena, history->first);
@@ -37,7 +41,8 @@ static struct words words_from_table(struct cv_check *check, const struct cv_fau
 		return (struct words){ cv_arena_printf(arena, "%s was dropped by %s %s; %s", symbol, title,
 						       cv_version_text(arena, history->gone_in),
 						       release_of(arena, fault, history)),
-				       cv_arena_printf(arena, "build against the installed %s", title) };
+				       cv_arena_printf(arena, "build against the installed %s", title),
+				       cv_arena_printf(arena, "was built for an older %s", title) };
 
 	const char *when = history->exact ? cv_arena_printf(arena, "in %s %s", title, first) :
 					    cv_arena_printf(arena, "after %s %s", title,
@@ -49,13 +54,14 @@ static struct words words_from_table(struct cv_check *check, const struct cv_fau
 
 	return (struct words){
 		cv_arena_printf(arena, "%s came %s; %s", symbol, when, release_of(arena, fault, history)),
-		cv_arena_printf(arena, "install %s %s or later%s, or build against %s", title, first, cuda, other)
+		cv_arena_printf(arena, "install %s %s or later%s, or build against %s", title, first, cuda, other),
+		cv_arena_printf(arena, "was built for a newer %s", title)
 	};
 }
 
-static bool table_explains(const struct cv_fault *fault, const struct cv_symbol_history *history)
+static bool table_explains(const struct cv_load_fault *fault, const struct cv_symbol_history *history)
 {
-	const struct cv_library *provider = cv_fault_provider(fault);
+	const struct cv_library *provider = cv_load_fault_provider(fault);
 
 	if (!history || !provider)
 		return false;
@@ -64,26 +70,49 @@ static bool table_explains(const struct cv_fault *fault, const struct cv_symbol_
 	return cv_symbol_is_newer(history, provider->release) || cv_symbol_is_gone(history, provider->release);
 }
 
-static struct words words_of(struct cv_check *check, const struct cv_fault *fault)
+/* The library that should have the symbol: the one that its version names, or else the home of its namespace. */
+static struct words words_from_provider(const struct cv_check *check, const struct cv_load_fault *fault,
+					const char *symbol)
 {
 	struct cv_arena *arena = check->arena;
-	const struct cv_symbol_history *history = cv_symbols_of_import(&fault->file->binary->host, fault->import);
-	const char *symbol = fault->import->name;
+	const struct cv_library *library = cv_load_fault_provider(fault) ?: fault->home;
+	const struct cv_package *package = library->file ? cv_file_package(library->file) : NULL;
+	const char *provider =
+		fault->home ? library->file ? library->file->path : library->name : cv_explain_provider(arena, fault);
+	bool is_other_package = package && package != cv_file_package(fault->head.file);
+	const char *name = is_other_package ? package->name : fault->name ? fault->name->text : library->name;
 
-	if (table_explains(fault, history))
-		return words_from_table(check, fault, history);
-	if (cv_fault_provider(fault))
-		return (struct words){
-			cv_arena_printf(arena, "%s is not defined by %s", symbol, cv_explain_provider(arena, fault)),
-			cv_arena_printf(arena, "install the %s that the file was built against", fault->name->text)
-		};
 	return (struct words){
-		cv_arena_printf(arena, "%s is defined by none of the libraries that get loaded", symbol),
-		"install the releases that the file was built against, or link it with the library that has the symbol"
+		cv_arena_printf(arena, "%s is not defined by %s", symbol, provider),
+		cv_arena_printf(arena, "install the %s that the file was built against", name),
+		is_other_package ? cv_arena_printf(arena, "was built for another %s than %s", name,
+						   package->version ?: "this one") :
+				   cv_arena_printf(arena, "imports symbols that %s does not define", provider),
 	};
 }
 
-static const char *prediction_of(struct cv_arena *arena, const struct cv_fault *fault)
+static struct words words_of(const struct cv_check *check, const struct cv_load_fault *fault, const char *symbol)
+{
+	struct cv_arena *arena = check->arena;
+	const struct cv_symbol_history *history = cv_symbols_of_import(&fault->head.file->binary->host, fault->import);
+	const struct cv_build_symbol *of_build = cv_build_symbol_find(fault->import->name);
+
+	if (of_build)
+		return (struct words){ cv_arena_printf(arena, "%s is not defined: the build left out %s", symbol,
+						       of_build->step),
+				       of_build->fix, cv_arena_printf(arena, "the build left out %s", of_build->step) };
+	if (table_explains(fault, history))
+		return words_from_table(check, fault, history);
+	if (cv_load_fault_provider(fault) || fault->home)
+		return words_from_provider(check, fault, symbol);
+	return (struct words){
+		cv_arena_printf(arena, "%s is defined by none of the libraries that get loaded", symbol),
+		"install the releases that the file was built against, or link it with the library that has the symbol",
+		"imports symbols that none of the libraries that get loaded define",
+	};
+}
+
+static const char *prediction_of(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
 	const struct cv_import *import = fault->import;
 
@@ -92,32 +121,32 @@ static const char *prediction_of(struct cv_arena *arena, const struct cv_fault *
 	return cv_explain_undefined(arena, import);
 }
 
-static void report(struct cv_check *check, const struct cv_fault *fault)
+static void describe_symbol(const struct cv_check *check, const struct cv_load_fault *fault, struct cv_finding *finding)
 {
-	struct words words = words_of(check, fault);
-	struct cv_finding *finding = cv_explain_report(check, fault, fault->file, words.message);
-	const char *symbol = fault->import->name;
+	const char *symbol = cv_demangle_symbol(check->arena, fault->import->name);
+	struct words words = words_of(check, fault, symbol);
 
-	finding->subject = symbol;
+	cv_explain_fault(check, finding, fault, words.message);
+	finding->subject = fault->import->name;
+	finding->symbol = cv_demangle_name(check->arena, fault->import->name);
+	finding->cause = words.cause;
 	finding->predicts = prediction_of(check->arena, fault);
 	finding->fix = words.fix;
 	if (fault->other)
 		finding->fix = cv_arena_printf(check->arena,
 					       fault->name ? "make the loader find %s first" : "load or link with %s",
 					       fault->other->path);
-	if (cv_text_starts(symbol, "_Z"))
-		cv_explain_detail(check, finding, "that is %s", cv_demangle_symbol(check->arena, symbol));
-	if (fault->root->binary->host.type == CV_HOST_PROGRAM && !fault->file->binary->host.bind_now)
-		cv_explain_detail(check, finding, "binding is lazy, so a function fails only at its first call");
+	if (fault->root->binary->host.type == CV_HOST_PROGRAM && !fault->head.file->binary->host.bind_now)
+		cv_check_detail(check, finding, "binding is lazy, so a function fails only at its first call");
 	cv_explain_better_copy(check, finding, fault);
 }
 
-static void check_symbols(struct cv_check *check)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
-	cv_vec_each(fault, cv_loading_faults(check->loading)) {
-		if ((*fault)->kind == CV_FAULT_SYMBOL && !(*fault)->is_folded)
-			report(check, *fault);
-	}
+	if (head->kind == CV_FAULT_UNPROVED_SYMBOLS)
+		cv_assumption_describe_gap(check, head, finding);
+	else
+		describe_symbol(check, cv_load_fault_of(head), finding);
 }
 
 const struct cv_rule cv_rule_missing_symbol = {
@@ -128,8 +157,10 @@ const struct cv_rule cv_rule_missing_symbol = {
 		"is never called. The version node of cuDNN, cuBLAS and the CUDA runtime is the same in every minor "
 		"release, so only the symbol tells. Where the library is not at hand, a table of the release that brought "
 		"each symbol is compared with the target's. Weak symbols and an interpreter's own are never missing, nor is "
-		"an unversioned one that an assumed library might define. It is an error in what gets loaded. Install the "
+		"an unversioned one that an assumed library might define, unless a library at hand has others of its "
+		"namespace or prefix. It is an error in what gets loaded. Install the "
 		"release that the file was built against, or build against the older one.",
 	.symptom = "undefined symbol",
-	.run = check_symbols,
+	.kinds = { CV_FAULT_SYMBOL, CV_FAULT_UNPROVED_SYMBOLS },
+	.describe = describe,
 };

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "formats/base/demangle.h"
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
 #include "rules/checks/loader_words.h"
@@ -13,13 +14,14 @@ static int compare_newest_first(const void *left, const void *right)
 }
 
 /* "GLIBC_2.32 (for __libc_single_threaded)" */
-static const char *node_with_symbols(struct cv_arena *arena, const struct cv_fault *fault, const char *node)
+static const char *node_with_symbols(struct cv_arena *arena, const struct cv_load_fault *fault, const char *node)
 {
 	cv_strings symbols = { 0 };
 
-	cv_vec_each(import, &fault->file->binary->host.imports) {
+	cv_vec_each(import, &fault->head.file->binary->host.imports) {
 		if (cv_text_equal(import->version, node) && cv_text_equal(import->library, fault->name->text))
-			cv_vec_push(arena, &symbols, import->name);
+			cv_vec_push(arena, &symbols,
+				    symbols.count < SHOWN ? cv_demangle_name(arena, import->name) : import->name);
 	}
 	return symbols.count ? cv_arena_printf(arena, "%s (for %s)", node, cv_text_list(arena, &symbols, SHOWN - 1)) :
 			       node;
@@ -44,7 +46,7 @@ static struct cv_version newest_of(const struct cv_check *check, const struct cv
 	return newest;
 }
 
-static const char *fix_of(struct cv_arena *arena, const struct cv_fault *fault, const struct cv_floor *floor,
+static const char *fix_of(struct cv_arena *arena, const struct cv_load_fault *fault, const struct cv_floor *floor,
 			  const char *has)
 {
 	if (fault->other && !cv_text_equal(floor->library, "glibc"))
@@ -58,10 +60,11 @@ static const char *fix_of(struct cv_arena *arena, const struct cv_fault *fault, 
 	return "build with an older GCC, link with -static-libstdc++, or install a newer libstdc++";
 }
 
-static void report(struct cv_check *check, const struct cv_fault *fault)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
+	const struct cv_load_fault *fault = cv_load_fault_of(head);
 	struct cv_arena *arena = check->arena;
-	const struct cv_library *provider = cv_fault_provider(fault);
+	const struct cv_library *provider = cv_load_fault_provider(fault);
 	bool has_no_versions = provider->host && !provider->host->version_definitions.count;
 	cv_strings nodes = fault->nodes;
 
@@ -78,25 +81,17 @@ static void report(struct cv_check *check, const struct cv_fault *fault)
 	const char *lack = has		   ? cv_arena_printf(arena, "goes up to %s", has) :
 			   has_no_versions ? "has no versions" :
 					     "lacks it";
-	struct cv_finding *finding =
-		cv_explain_report(check, fault, fault->file,
-				  cv_arena_printf(arena, "needs %s, but %s %s", cv_text_list(arena, &nodes, SHOWN),
-						  cv_explain_provider(arena, fault), lack));
+	const char *from = cv_explain_provider(arena, fault);
 
+	cv_explain_fault(check, finding, fault,
+			 cv_arena_printf(arena, "needs %s, but %s %s", cv_text_list(arena, &nodes, SHOWN), from, lack));
+	finding->cause = cv_arena_printf(arena, "needs versions that %s lacks", from);
 	finding->subject = newest;
 	finding->predicts = has_no_versions ?
 				    "Inconsistency detected by ld.so: dl-lookup.c" :
 				    cv_arena_printf(arena, "%s: version `%s' not found", fault->name->text, newest);
 	finding->fix = fix_of(arena, fault, &floor, has);
 	cv_explain_better_copy(check, finding, fault);
-}
-
-static void check_versions(struct cv_check *check)
-{
-	cv_vec_each(fault, cv_loading_faults(check->loading)) {
-		if ((*fault)->kind == CV_FAULT_VERSION)
-			report(check, *fault);
-	}
 }
 
 const struct cv_rule cv_rule_missing_version = {
@@ -109,5 +104,6 @@ const struct cv_rule cv_rule_missing_version = {
 		"loaded, even when only a weak symbol uses the version. Build on a system as old as the oldest that you "
 		"support, or bring the newer library.",
 	.symptom = "version `GLIBC_2.34' not found",
-	.run = check_versions,
+	.kinds = { CV_FAULT_VERSION },
+	.describe = describe,
 };

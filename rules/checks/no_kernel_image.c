@@ -20,7 +20,7 @@ static struct cv_version isa_too_new(const struct cv_judgement *judgement)
 	return cv_version_known(limit) && cv_version_compare(highest, limit) > 0 ? highest : (struct cv_version){ 0 };
 }
 
-static const char *describe_code(struct cv_check *check, const struct cv_judgement *judgement)
+static const char *describe_code(const struct cv_check *check, const struct cv_judgement *judgement)
 {
 	const struct cv_choice *choice = &cv_judgement_first(judgement, CV_FAILS_NO_CODE)->choice;
 	const struct cv_unit *member = choice->member;
@@ -47,19 +47,22 @@ static const char *describe_code(struct cv_check *check, const struct cv_judgeme
 /* Whether the file would run were the driver new enough to drop a Jetson's exact-SM rule. */
 static bool runs_with_later_driver(const struct cv_judgement *judgement, struct cv_version cuda)
 {
-	return cv_version_compare(judgement->gpu.cuda, cuda) < 0 &&
-	       cv_coverage_of_file(judgement->file, (struct cv_gpu){ .sm = judgement->gpu.sm, .cuda = cuda }) >=
-		       CV_COVER_JIT;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_judgement later =
+		cv_judgement_of(&scratch, judgement->file, (struct cv_gpu){ .sm = judgement->gpu.sm, .cuda = cuda });
+
+	return cv_version_compare(judgement->gpu.cuda, cuda) < 0 && cv_judgement_cover(&later) >= CV_COVER_JIT;
 }
 
-static const char *advise(struct cv_check *check, const struct cv_judgement *judgement)
+static const char *advise(const struct cv_check *check, const struct cv_judgement *judgement)
 {
 	const struct cv_architecture *architecture = cv_facts_architecture(judgement->gpu.sm);
 	struct cv_arch arch = { judgement->gpu.sm, 0 };
 	struct cv_arena *arena = check->arena;
-	const char *fix = cv_wording_add(arena, judgement, check->target, CV_CODE_SASS, arch);
+	const char *fix = cv_wording_add_cubin(check, judgement);
 
-	if (cv_judgement_first(judgement, CV_FAILS_NO_CODE)->unit->form == CV_FORM_PTX)
+	if (cv_judgement_first(judgement, CV_FAILS_NO_CODE)->unit->form == CV_FORM_PTX &&
+	    cv_wording_is_own(check, judgement->file))
 		fix = cv_arena_printf(arena, "make the PTX for .target sm_%u or lower (nvcc -ptx -arch=sm_%u)", arch.sm,
 				      arch.sm);
 	if (architecture && architecture->tegra && check->target->jetpack && !judgement->nvidia &&
@@ -71,22 +74,19 @@ static const char *advise(struct cv_check *check, const struct cv_judgement *jud
 	return fix;
 }
 
-static enum cv_severity severity_of(const struct cv_judgement *judgement)
+static void describe_no_code(const struct cv_check *check, const struct cv_launch_fault *fault,
+			     struct cv_finding *finding)
 {
-	return judgement->stand_in && !judgement->feature ? CV_WARNING : CV_ERROR;
-}
-
-static void report_no_code(struct cv_check *check, const struct cv_judgement *judgement)
-{
-	const struct cv_judged_unit *first = cv_judgement_first(judgement, CV_FAILS_NO_CODE);
+	const struct cv_judgement *judgement = fault->judgement;
+	const struct cv_judged_unit *first = fault->unit;
 	struct cv_version isa = isa_too_new(judgement);
 	struct cv_arena *arena = check->arena;
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	cv_units units = cv_wording_select(&scratch, judgement, CV_FAILS_NO_CODE);
-	const char *message = cv_arena_printf(arena, "%s; %s", describe_code(check, judgement),
-					      cv_wording_takes(arena, check->target, judgement->gpu));
-	struct cv_finding *finding = cv_survey_report(check, severity_of(judgement), judgement, message);
 
+	finding->cause = describe_code(check, judgement);
+	finding->message = cv_arena_printf(arena, "%s; %s", finding->cause,
+					   cv_wording_takes(arena, check->target, judgement->gpu));
 	finding->predicts = cv_choice_error(&first->choice, first->unit, judgement->gpu);
 	finding->fix = advise(check, judgement);
 	cv_wording_kernels(finding, arena, judgement, &units);
@@ -99,34 +99,22 @@ static void report_no_code(struct cv_check *check, const struct cv_judgement *ju
 		finding->fix = cv_arena_printf(arena, "%s, with CUDA %s or older, since %s", finding->fix,
 					       cv_version_text(arena, judgement->gpu.cuda), above);
 	}
-	if (judgement->file->damaged) {
-		finding->undecided = cv_loading_reaches(check->loading, judgement->file);
-		finding->severity = finding->undecided ? CV_WARNING : CV_NOTE;
-		cv_vec_push(arena, &finding->details,
-			    "the file is damaged, and what could not be read may serve the GPU");
-	} else if (severity_of(judgement) == CV_WARNING) {
+	if (cv_assessment_record(check->assessment, judgement->file)->reason == CV_REASON_SPECIALISED)
 		finding->fix = cv_arena_printf(arena, "if this module is meant for this GPU, %s", finding->fix);
-		cv_vec_push(arena, &finding->details,
-			    cv_arena_printf(arena,
-					    "likely optional: it has code for particular GPUs, and %s serves this one",
-					    judgement->stand_in->name));
-	}
 }
 
-static void report_no_ptx(struct cv_check *check, const struct cv_judgement *judgement)
+static void describe_no_ptx(const struct cv_check *check, const struct cv_judgement *judgement,
+			    struct cv_finding *finding)
 {
 	struct cv_arch arch = { check->target->sm, check->target->ptx_suffix };
-	const char *name = cv_arch_name(check->arena, arch, CV_CODE_PTX);
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	cv_units units = cv_coverage_units(&scratch, judgement->file->binary);
-	struct cv_finding *finding =
-		cv_survey_report(check, severity_of(judgement), judgement,
-				 cv_arena_printf(check->arena, "has %s; the target also demands %s, for later GPUs",
-						 cv_wording_code(check->arena, &units), name));
+	cv_units units = cv_judged_units_of(&scratch, judgement->file->binary);
 
-	finding->subject = name;
+	finding->subject = cv_arch_name(check->arena, arch, CV_CODE_PTX);
+	finding->message = cv_arena_printf(check->arena, "has %s; the target also demands %s, for later GPUs",
+					   cv_wording_code(check->arena, &units), finding->subject);
 	finding->predicts = CV_CUDA_ERROR_209;
-	finding->fix = cv_wording_add(check->arena, judgement, check->target, CV_CODE_PTX, arch);
+	finding->fix = cv_wording_add(check, judgement, CV_CODE_PTX, arch);
 }
 
 static const char *why_undecided(struct cv_arena *arena, const struct cv_entry *entry, struct cv_gpu gpu)
@@ -145,35 +133,30 @@ static const char *why_undecided(struct cv_arena *arena, const struct cv_entry *
 	return cv_arena_printf(arena, "its %s and the driver are both newer than cuvet's tables", name);
 }
 
-static void report_undecided(struct cv_check *check, const struct cv_judgement *judgement)
+static void describe_unknown(const struct cv_check *check, const struct cv_launch_fault *fault,
+			     struct cv_finding *finding)
 {
-	const struct cv_entry *entry = cv_judgement_first(judgement, CV_UNDECIDED)->choice.entry;
 	struct cv_arena *arena = check->arena;
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	cv_units units = cv_wording_select(&scratch, judgement, CV_UNDECIDED);
-	struct cv_finding *finding =
-		cv_check_report(check, CV_WARNING, judgement->file, "cannot tell whether it runs on this GPU: %s",
-				why_undecided(arena, entry, judgement->gpu));
+	cv_units units = cv_wording_select(&scratch, fault->judgement, CV_UNDECIDED);
 
 	finding->subject = "unknown";
-	finding->undecided = true;
+	finding->message = cv_arena_printf(arena, "cannot tell whether it runs on this GPU: %s",
+					   why_undecided(arena, fault->unit->choice.entry, fault->gpu));
 	finding->fix = "update cuvet, or describe a new GPU or driver in a target file, with cubin_rule and ptx_isa";
-	cv_wording_kernels(finding, arena, judgement, &units);
+	cv_wording_kernels(finding, arena, fault->judgement, &units);
 }
 
-static void check_kernel_images(struct cv_check *check)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
-	cv_vec_each(item, &check->survey->judgements) {
-		const struct cv_judgement *judgement = *item;
+	const struct cv_launch_fault *fault = cv_launch_fault_of(head);
 
-		if (judgement->outcome == CV_FAILS_NO_CODE)
-			report_no_code(check, judgement);
-		else if (judgement->outcomes[CV_UNDECIDED] &&
-			 (judgement->outcome == CV_UNDECIDED || !judgement->nvidia))
-			report_undecided(check, judgement);
-		if (judgement->lacks_ptx)
-			report_no_ptx(check, judgement);
-	}
+	if (head->kind == CV_FAULT_NO_CODE)
+		describe_no_code(check, fault, finding);
+	else if (head->kind == CV_FAULT_NO_PTX)
+		describe_no_ptx(check, fault->judgement, finding);
+	else
+		describe_unknown(check, fault, finding);
 }
 
 const struct cv_rule cv_rule_no_kernel_image = {
@@ -188,5 +171,6 @@ const struct cv_rule cv_rule_no_kernel_image = {
 		"beside a general one, and in NVIDIA's libraries for one feature, such as CUPTI and NCCL. Code or a GPU "
 		"that is newer than the tables gives the verdict unknown. Build for the GPU's SM, or add PTX.",
 	.symptom = CV_CUDA_ERROR_209,
-	.run = check_kernel_images,
+	.kinds = { CV_FAULT_NO_CODE, CV_FAULT_NO_PTX, CV_FAULT_UNKNOWN_CODE },
+	.describe = describe,
 };

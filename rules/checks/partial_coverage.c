@@ -2,41 +2,43 @@
 #include "rules/checks/gpu_words.h"
 #include "rules/data/cuda_errors.h"
 
-static void report_gap(struct cv_check *check, const struct cv_judgement *judgement, bool excused)
+static const char *why_missing(const struct cv_check *check, const struct cv_launch_fault *fault)
+{
+	if (!fault->head.doubt)
+		return cv_wording_takes(check->arena, check->target, fault->gpu);
+	if (fault->judgement->nvidia || fault->unit->vendored)
+		return "NVIDIA's libraries choose their kernels by GPU";
+	return "code with 'a' or 'f' targets is meant for particular GPUs";
+}
+
+static void describe_code(const struct cv_check *check, const struct cv_launch_fault *fault, struct cv_finding *finding)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	const struct cv_judged_unit *first = NULL;
+	const struct cv_judgement *judgement = fault->judgement;
+	bool excused = fault->head.doubt == CV_DOUBT_BY_DESIGN;
 	struct cv_arena *arena = check->arena;
 	cv_units units = { 0 };
 
 	cv_vec_each(judged, &judgement->units) {
-		if (judged->choice.outcome != CV_FAILS_NO_CODE || cv_judgement_excuses(judgement, judged) != excused)
-			continue;
-		first = first ?: judged;
-		cv_vec_push(&scratch, &units, judged->unit);
+		if (judged->choice.outcome == CV_FAILS_NO_CODE && cv_judgement_excuses(judgement, judged) == excused)
+			cv_vec_push(&scratch, &units, judged->unit);
 	}
-	if (!first)
-		return;
-
-	const char *why = !excused	    ? cv_wording_takes(arena, check->target, judgement->gpu) :
-			  judgement->nvidia ? "NVIDIA's libraries choose their kernels by GPU" :
-					      "code with 'a' or 'f' targets is meant for particular GPUs";
-	struct cv_finding *finding =
-		cv_check_report(check, excused ? CV_NOTE : CV_WARNING, judgement->file, "%s %s only %s; %s",
-				cv_wording_share(arena, judgement, units.count), units.count == 1 ? "has" : "have",
-				cv_wording_code(arena, &units), why);
-
 	finding->subject = excused ? "specialised" : NULL;
-	finding->predicts = cv_choice_error(&first->choice, first->unit, judgement->gpu);
+	finding->cause = cv_arena_printf(arena, "%s %s only %s", cv_wording_share(arena, judgement, units.count),
+					 units.count == 1 ? "has" : "have", cv_wording_code(arena, &units));
+	finding->message = cv_arena_printf(arena, "%s; %s", finding->cause, why_missing(check, fault));
+	finding->predicts = cv_choice_error(&fault->unit->choice, fault->unit->unit, fault->gpu);
 	finding->fix = "nothing, unless those kernels are launched on this GPU";
 	if (!excused)
-		finding->fix = cv_arena_printf(arena, "for those source files too, %s",
-					       cv_wording_add(arena, judgement, check->target, CV_CODE_SASS,
-							      (struct cv_arch){ judgement->gpu.sm, 0 }));
+		finding->fix =
+			cv_arena_printf(arena, "%s, %s",
+					cv_wording_is_own(check, judgement->file) ? "for those source files too" :
+										    "if those kernels are launched",
+					cv_wording_add_cubin(check, judgement));
 	cv_wording_kernels(finding, arena, judgement, &units);
 }
 
-static void report_ptx_gap(struct cv_check *check, const struct cv_judgement *judgement)
+static void describe_ptx(const struct cv_check *check, const struct cv_judgement *judgement, struct cv_finding *finding)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	struct cv_arch arch = { check->target->sm, check->target->ptx_suffix };
@@ -46,30 +48,20 @@ static void report_ptx_gap(struct cv_check *check, const struct cv_judgement *ju
 		if (judged->lacks_ptx && !judged->specialised)
 			cv_vec_push(&scratch, &units, judged->unit);
 	}
-	if (!units.count)
-		return;
-
-	const char *name = cv_arch_name(check->arena, arch, CV_CODE_PTX);
-	struct cv_finding *finding =
-		cv_check_report(check, CV_WARNING, judgement->file, "%s, which the target demands, is missing from %s",
-				name, cv_wording_share(check->arena, judgement, units.count));
-
-	finding->subject = name;
+	finding->subject = cv_arch_name(check->arena, arch, CV_CODE_PTX);
+	finding->message = cv_arena_printf(check->arena, "%s, which the target demands, is missing from %s",
+					   finding->subject, cv_wording_share(check->arena, judgement, units.count));
 	finding->predicts = CV_CUDA_ERROR_209;
-	finding->fix = cv_wording_add(check->arena, judgement, check->target, CV_CODE_PTX, arch);
+	finding->fix = cv_wording_add(check, judgement, CV_CODE_PTX, arch);
 	cv_wording_kernels(finding, check->arena, judgement, &units);
 }
 
-static void check_partial_coverage(struct cv_check *check)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
-	cv_vec_each(judgement, &check->survey->judgements) {
-		if ((*judgement)->outcome != CV_FAILS_NO_CODE) {
-			report_gap(check, *judgement, false);
-			report_gap(check, *judgement, true);
-		}
-		if (!(*judgement)->lacks_ptx)
-			report_ptx_gap(check, *judgement);
-	}
+	if (head->kind == CV_FAULT_SOME_CODE)
+		describe_code(check, cv_launch_fault_of(head), finding);
+	else
+		describe_ptx(check, cv_launch_fault_of(head)->judgement, finding);
 }
 
 const struct cv_rule cv_rule_partial_coverage = {
@@ -82,5 +74,6 @@ const struct cv_rule cv_rule_partial_coverage = {
 		"for fatbins with 'a' or 'f' code, and in NVIDIA's libraries, which choose their kernels by GPU. Build "
 		"those source files for the GPU too, or waive the finding if they are never launched on it.",
 	.symptom = CV_CUDA_ERROR_209,
-	.run = check_partial_coverage,
+	.kinds = { CV_FAULT_SOME_CODE, CV_FAULT_SOME_PTX },
+	.describe = describe,
 };

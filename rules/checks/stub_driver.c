@@ -5,18 +5,19 @@
 #include "rules/component/libcuda.h"
 #include "rules/data/cuda_errors.h"
 
-static void report(struct cv_check *check, const struct cv_fault *fault, const struct cv_file *stub)
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
+	const struct cv_load_fault *fault = cv_load_fault_of(head);
+	const struct cv_file *stub = cv_load_fault_provider(fault)->file;
 	struct cv_arena *arena = check->arena;
 	const char *message = cv_arena_printf(arena, "%s %s and would get the stub %s, not the driver",
 					      fault->by_dlopen ? "opens" : "needs", fault->name->text, stub->path);
-	struct cv_finding *finding = cv_explain_report(check, fault, fault->file, message);
+
 	const char *directory =
 		fault->pick.directory ? fault->pick.directory->shown : cv_path_directory(arena, stub->path);
 
-	/* Code that names the development link tends to try other names as well. */
-	if (fault->by_dlopen && !*cv_soname_ending(fault->name->text))
-		finding->severity = CV_WARNING;
+	cv_explain_fault(check, finding, fault, message);
+	finding->cause = cv_arena_printf(arena, "would get the stub %s, not the driver", stub->path);
 	finding->subject = fault->name->text;
 	finding->predicts = CV_CUDA_ERROR_34;
 	if (fault->pick.way == CV_WAY_LIBRARY_PATH)
@@ -30,17 +31,6 @@ static void report(struct cv_check *check, const struct cv_fault *fault, const s
 					       fault->name->text, directory);
 }
 
-static void check_stubs(struct cv_check *check)
-{
-	cv_vec_each(fault, cv_loading_faults(check->loading)) {
-		const struct cv_file *driver =
-			(*fault)->kind == CV_FAULT_DRIVER ? cv_fault_provider(*fault)->file : NULL;
-
-		if (driver && (*fault)->file && cv_driver_is_stub(driver) && !cv_driver_is_bundled(driver))
-			report(check, *fault, driver);
-	}
-}
-
 const struct cv_rule cv_rule_stub_driver = {
 	.id = "stub-driver",
 	.summary = "the loader would pick the toolkit's stub of libcuda in place of the driver",
@@ -50,5 +40,6 @@ const struct cv_rule cv_rule_stub_driver = {
 		"driver that the host supplies. It is an error when a file that gets loaded would reach the stub, and "
 		"silent when nothing does. Set the path only for the build step.",
 	.symptom = CV_CUDA_ERROR_34,
-	.run = check_stubs,
+	.kinds = { CV_FAULT_STUB_DRIVER },
+	.describe = describe,
 };

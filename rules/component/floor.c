@@ -6,20 +6,24 @@
 #include "rules/data/catalog.h"
 #include "rules/data/symbols.h"
 
+static const struct node {
+	const char *node;
+	const char *library;
+	const char *release;
+} nodes[] = {
+#include "rules/data/version_nodes.inc"
+};
+
 struct cv_floor cv_floor_of_node(const char *node)
 {
-	static const char *const series[][2] = { { "GLIBC_", "glibc" },
-						 { "GLIBCXX_", "GLIBCXX" },
-						 { "CXXABI_", "CXXABI" } };
-
-	/* Asked for by packed relocations, which glibc 2.36 was the first to read. */
-	if (strcmp(node, "GLIBC_ABI_DT_RELR") == 0)
-		node = "GLIBC_2.36";
-	for (size_t i = 0; i < CV_COUNT(series); i++) {
-		struct cv_version version = cv_version_parse(cv_text_after(node, series[i][0]));
+	for (const struct node *row = nodes; row < nodes + CV_COUNT(nodes); row++) {
+		const char *rest = cv_text_after(node, row->node);
+		struct cv_version version = cv_version_parse(rest && !*rest ? row->release :
+							     row->release   ? NULL :
+									      rest);
 
 		if (cv_version_known(version))
-			return (struct cv_floor){ .library = series[i][1], .title = series[i][1], .version = version };
+			return (struct cv_floor){ .library = row->library, .title = row->library, .version = version };
 	}
 	return (struct cv_floor){ 0 };
 }
@@ -49,15 +53,12 @@ static void raise_floor(cv_floors *floors, struct cv_arena *arena, const struct 
 	cv_vec_push(arena, floors, floor);
 }
 
-/* Only these families number their SONAMEs as they do their releases. */
 static struct cv_floor floor_of_soname(const char *soname)
 {
-	static const char *families[] = { "cublas", "cudart", "cudnn", "nccl", "nvjitlink", "tensorrt" };
 	const struct cv_catalog_row *row = cv_catalog_find(soname);
 	struct cv_version version = cv_version_parse(cv_soname_ending(soname));
 
-	if (!row || !row->family || !cv_version_known(version) ||
-	    !cv_strings_contain(&(cv_strings){ families, CV_COUNT(families), 0 }, row->family))
+	if (!row || !cv_version_known(version) || !cv_catalog_family_has(row->family, "numbered"))
 		return (struct cv_floor){ 0 };
 	return (struct cv_floor){ row->family, row->title, cv_version_of(version.part[0], version.part[1]), NULL,
 				  NULL };

@@ -19,14 +19,6 @@ bool cv_driver_is_libcuda(const struct cv_file *file)
 	       cv_host_mark(host, "libcuda-stub") || cv_host_mark(host, "libcuda-driver");
 }
 
-bool cv_driver_is_stub(const struct cv_file *file)
-{
-	const struct cv_host *host = &file->binary->host;
-
-	return cv_host_mark(host, "libcuda-stub") ||
-	       (!cv_host_mark(host, "libcuda-driver") && cv_path_has_part(file->name, "stubs"));
-}
-
 /* Whether @file lies in an archive or a directory that has a NIF, or in a priv directory of an image. */
 static bool is_with_nif(const struct cv_file *file)
 {

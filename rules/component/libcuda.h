@@ -2,6 +2,7 @@
 #ifndef CV_COMPONENT_LIBCUDA_H
 #define CV_COMPONENT_LIBCUDA_H
 
+#include "rules/component/stub.h"
 #include "rules/target/target.h"
 
 #define CV_DRIVER_SONAME "libcuda.so.1"
@@ -11,9 +12,6 @@
 
 /** Whether @file is a libcuda of any kind, under any name. */
 bool cv_driver_is_libcuda(const struct cv_file *file);
-
-/** Whether @file is one of the toolkit's stubs, which are only for linking. */
-bool cv_driver_is_stub(const struct cv_file *file);
 
 /** Whether the libcuda @file came in a wheel, in a hex package or beside a NIF. */
 bool cv_driver_is_bundled(const struct cv_file *file);

@@ -4,7 +4,6 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "rules/data/catalog.h"
 
 static const struct nvidia_file {
 	const char *what;
@@ -41,21 +40,39 @@ bool cv_vendor_is_feature(const struct cv_file *file)
 	return is_listed("feature", library_name(&arena, file));
 }
 
-bool cv_vendor_is_nvidia(const struct cv_file *file)
+bool cv_vendor_owns_row(const struct cv_catalog_row *row)
 {
-	static const char *const kits[] = { "cuda", "cudnn", "tensorrt", "driver", "tegra" };
+	return row && !cv_catalog_in_kit(row, "system");
+}
+
+bool cv_vendor_owns_name(const char *name)
+{
+	return name && (cv_vendor_owns_row(cv_catalog_find(name)) || is_listed("file", name));
+}
+
+bool cv_vendor_owns_package(const struct cv_package *package)
+{
+	return package && is_listed("package", package->name);
+}
+
+bool cv_vendor_owns_file(const struct cv_file *file)
+{
 	CV_AUTO(arena) struct cv_arena arena = { 0 };
 	const struct cv_host *host = &file->binary->host;
 
 	/* NVIDIA's Python projects are built like anyone's, and a loose cubin is no probe. */
 	if (host->type == CV_HOST_NONE || host->python_module)
 		return false;
+	return cv_vendor_owns_name(library_name(&arena, file)) || cv_vendor_owns_package(file->package);
+}
 
-	const char *name = library_name(&arena, file);
+bool cv_vendor_owns_unit(const struct cv_unit *unit)
+{
+	if (!unit->kernels.count)
+		return false;
 
-	for (size_t i = 0; i < CV_COUNT(kits); i++) {
-		if (cv_catalog_in_kit(cv_catalog_find(name), kits[i]))
-			return true;
-	}
-	return is_listed("file", name) || (file->package && is_listed("package", file->package->name));
+	/* The names are sorted, so the middle one is of the kind that most are. */
+	const char *kernel = unit->kernels.items[unit->kernels.count / 2];
+
+	return is_listed("kernel", kernel + strspn(kernel, "_ZN0123456789"));
 }

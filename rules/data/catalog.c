@@ -5,9 +5,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-
-#define OLDEST_MAJOR 10
-#define NEWEST_MAJOR 13
+#include "rules/data/software.h"
 
 static const struct cv_catalog_row rows[] = {
 #include "rules/data/libraries.inc"
@@ -62,46 +60,81 @@ bool cv_catalog_in_kit(const struct cv_catalog_row *row, const char *kit)
 	return row && cv_text_equal(row->kit, kit);
 }
 
-bool cv_catalog_is_nvidias(const char *name)
+bool cv_catalog_is_driver(const struct cv_catalog_row *row)
 {
-	const struct cv_catalog_row *row = name ? cv_catalog_find(name) : NULL;
+	return cv_catalog_in_kit(row, "driver") || cv_catalog_in_kit(row, "tegra");
+}
 
-	return row && !cv_catalog_in_kit(row, "system");
+bool cv_catalog_family_has(const char *family, const char *trait)
+{
+	for (size_t i = 0; family && i < CV_COUNT(rows); i++) {
+		if (cv_text_equal(rows[i].family, family))
+			return rows[i].traits && strstr(rows[i].traits, trait);
+	}
+	return false;
+}
+
+struct major_endings {
+	unsigned major;
+	cv_strings endings;
+};
+
+typedef CV_VEC(struct major_endings) endings_list;
+
+/* Oldest first, as in the table. */
+static endings_list endings_of(struct cv_arena *arena, const struct cv_catalog_row *row)
+{
+	cv_strings majors = cv_strings_split(arena, row ? row->endings : NULL, " ");
+	endings_list list = { 0 };
+
+	cv_vec_each(text, &majors) {
+		unsigned major = cv_version_scan(text).part[0];
+
+		cv_vec_push(arena, &list, ((struct major_endings){ major, cv_strings_split(arena, *text, ":,") }));
+	}
+	return list;
 }
 
 cv_strings cv_catalog_endings(struct cv_arena *arena, const struct cv_catalog_row *row, unsigned major)
 {
-	const char *by_major[] = { row->cuda10, row->cuda11, row->cuda12, row->cuda13 };
-	bool listed = major >= OLDEST_MAJOR && major <= NEWEST_MAJOR;
+	endings_list list = endings_of(arena, row);
 
-	return cv_strings_split(arena, listed ? by_major[major - OLDEST_MAJOR] : NULL, ",");
+	cv_vec_each(item, &list) {
+		if (item->major == major)
+			return item->endings;
+	}
+	return (cv_strings){ 0 };
 }
 
 bool cv_catalog_came_after(const struct cv_catalog_row *row, unsigned major)
 {
-	return row->cuda13 && ((major == 10 && !row->cuda10) || (major == 11 && !row->cuda11));
+	const char *endings = row->endings;
+
+	return endings && cv_version_scan(&endings).part[0] > major;
 }
 
 uint32_t cv_catalog_cuda_majors(const char *name)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	const struct cv_catalog_row *row = cv_catalog_find(name);
+	endings_list list = endings_of(&scratch, cv_catalog_find(name));
 	uint32_t majors = 0;
 
-	for (unsigned major = OLDEST_MAJOR; row && major <= NEWEST_MAJOR; major++) {
-		cv_strings endings = cv_catalog_endings(&scratch, row, major);
-
-		if (cv_strings_contain(&endings, cv_soname_ending(name)))
-			majors |= 1U << major;
+	cv_vec_each(item, &list) {
+		if (cv_strings_contain(&item->endings, cv_soname_ending(name)))
+			majors |= 1U << item->major;
 	}
 	return majors;
 }
 
-bool cv_catalog_may_define(const struct cv_catalog_row *row, const char *symbol)
+bool cv_catalog_may_define(const char *name, const struct cv_catalog_row *row, const char *symbol)
 {
 	/* Operators, built-in types and all in std, __gnu_* and __cxxabiv1, by the Itanium C++ ABI's mangling. */
 	CV_PATTERN(runtime, "^_Z(T[hv][n0-9_]+|T[VISTC]|GV|GTt)?(P?K?[a-zD]|N?[VK]*(S[a-z]|[0-9]+__(gnu|cxx)))");
 
+	const struct cv_interpreter *interpreter = row ? NULL : cv_interpreter_of_library(name);
+
+	if (interpreter)
+		return cv_interpreter_of_symbol(symbol) == interpreter;
 	if (!row || strcmp(row->exports, "any") == 0)
 		return true;
 	if (strcmp(row->exports, "c") == 0)

@@ -13,10 +13,8 @@ struct cv_catalog_row {
 	const char *kit;
 	const char *exports;
 	const char *package;
-	const char *cuda10;
-	const char *cuda11;
-	const char *cuda12;
-	const char *cuda13;
+	const char *endings;
+	const char *traits;
 };
 
 /** The row of the library called @name, whatever its version; NULL when there is none. */
@@ -25,8 +23,11 @@ const struct cv_catalog_row *cv_catalog_find(const char *name);
 /** Whether @row, which may be NULL, is installed by @kit. */
 bool cv_catalog_in_kit(const struct cv_catalog_row *row, const char *kit);
 
-/** Whether the library called @name, which may be NULL, is one that NVIDIA ships. */
-bool cv_catalog_is_nvidias(const char *name);
+/** Whether the library of @row, which may be NULL, is part of the driver, on a server or on a Jetson. */
+bool cv_catalog_is_driver(const struct cv_catalog_row *row);
+
+/** Whether the libraries of @family, which may be NULL, have @trait. */
+bool cv_catalog_family_has(const char *family, const char *trait);
 
 /** The SONAME endings of @row in CUDA @major, such as "11.0"; none when the table does not say. */
 cv_strings cv_catalog_endings(struct cv_arena *arena, const struct cv_catalog_row *row, unsigned major);
@@ -37,8 +38,8 @@ bool cv_catalog_came_after(const struct cv_catalog_row *row, unsigned major);
 /** The CUDA majors that ship a library called @name, as a set of 1 << major; 0 when the name does not tell. */
 uint32_t cv_catalog_cuda_majors(const char *name);
 
-/** Whether a library of @row might define @symbol. Without a row, any might. */
-bool cv_catalog_may_define(const struct cv_catalog_row *row, const char *symbol);
+/** Whether the library called @name, whose @row may be NULL, might define @symbol. One that is not known might. */
+bool cv_catalog_may_define(const char *name, const struct cv_catalog_row *row, const char *symbol);
 
 /** The length of @name up to its ".so". */
 size_t cv_soname_stem(const char *name);

@@ -5,6 +5,8 @@
 
 #include "formats/base/map.h"
 #include "formats/base/text.h"
+#include "rules/data/catalog.h"
+#include "rules/data/software.h"
 
 static const struct row {
 	const char *library;
@@ -15,6 +17,15 @@ static const struct row {
 	const char *symbols;
 } rows[] = {
 #include "rules/data/symbols.inc"
+};
+
+static const struct library {
+	const char *library;
+	const char *versioned;
+	const char *public;
+	const char *since;
+} libraries[] = {
+#include "rules/data/symbol_libraries.inc"
 };
 
 /* Built on first use, and kept for the life of the program. */
@@ -50,11 +61,6 @@ static const struct cv_symbol_history *histories_of(const char *symbol)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-	/* All begin with "cu", "nccl" or "nvJitLink" after any underscores, and most other names need no hashing. */
-	char initial = symbol[strspn(symbol, "_")];
-
-	if (initial != 'c' && initial != 'n')
-		return NULL;
 	pthread_once(&once, build_table);
 	return cv_map_get(&table.by_symbol, symbol);
 }
@@ -68,9 +74,20 @@ const struct cv_symbol_history *cv_symbols_find(const char *library, const char 
 	return history;
 }
 
-static bool has_no_version_node(const char *library)
+static const struct library *library_called(const char *soname)
 {
-	return cv_text_starts(library, "libcuda.so") || cv_text_starts(library, "libnccl.so");
+	for (size_t i = 0; i < CV_COUNT(libraries); i++) {
+		if (cv_text_starts(soname, libraries[i].library))
+			return &libraries[i];
+	}
+	return NULL;
+}
+
+static bool has_no_version_node(const char *soname)
+{
+	const struct library *library = library_called(soname);
+
+	return library && strcmp(library->versioned, "no") == 0;
 }
 
 const struct cv_symbol_history *cv_symbols_of_import(const struct cv_host *host, const struct cv_import *import)
@@ -118,17 +135,11 @@ bool cv_symbol_is_gone(const struct cv_symbol_history *history, struct cv_versio
 
 bool cv_symbol_is_unheard_of(const char *library, const char *symbol)
 {
-	static const char *const listed_in_full[][2] = {
-		{ "libcudnn.so.", "cudnn" },   { "libcudart.so.12", "cuda" },	  { "libcudart.so.13", "cuda" },
-		{ "libcublas.so.", "cublas" }, { "libcublasLt.so.", "cublasLt" }, { "libnvJitLink.so.", "__nvJitLink" },
-	};
-	bool is_public = false;
+	const struct library *row = library_called(library);
 	bool has_rows = false;
 
-	for (size_t i = 0; i < CV_COUNT(listed_in_full); i++)
-		is_public |=
-			cv_text_starts(library, listed_in_full[i][0]) && cv_text_starts(symbol, listed_in_full[i][1]);
-	if (!is_public || cv_symbols_find(library, symbol))
+	if (!row || !cv_cell_starts(row->public, symbol) || cv_symbols_find(library, symbol) ||
+	    cv_version_compare(cv_version_parse(cv_soname_ending(library)), cv_version_parse(row->since)) < 0)
 		return false;
 	for (size_t i = 0; i < CV_COUNT(rows); i++)
 		has_rows |= strcmp(rows[i].library, library) == 0;

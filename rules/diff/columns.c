@@ -43,7 +43,7 @@ static void add_column(struct cv_columns *columns, struct cv_arena *arena, const
 
 int cv_columns_init(struct cv_columns *columns, struct cv_arena *arena, const cv_targets *targets, struct cv_error *err)
 {
-	cv_generations generations = cv_coverage_generations(arena);
+	cv_generations generations = cv_generations_list(arena);
 
 	*columns = (struct cv_columns){ 0 };
 	cv_vec_each(target, targets) {

@@ -2,7 +2,7 @@
 #ifndef CV_DIFF_COLUMNS_H
 #define CV_DIFF_COLUMNS_H
 
-#include "rules/assess/coverage.h"
+#include "rules/assess/overview.h"
 #include "rules/target/target.h"
 
 /* Above any real SM, so that only PTX without a suffix serves it. */

@@ -35,7 +35,9 @@ struct cv_file_pair {
 
 struct cv_comparison {
 	struct cv_arena *arena;
-	const struct cv_limits *limits;
+	const struct cv_settings *settings;
+	struct cv_overview before;
+	struct cv_overview after;
 	struct cv_diff_result *result;
 	struct cv_columns columns;
 	CV_VEC(struct cv_file_pair) pairs; /* only those of which both sides were read whole */
@@ -50,6 +52,14 @@ struct cv_change *cv_comparison_add(struct cv_comparison *comparison, enum cv_ch
 static inline bool cv_comparison_has_targets(const struct cv_comparison *comparison)
 {
 	return comparison->result->targets.count > 0;
+}
+
+/** The columns that say something of the two builds: without Jetsons when neither could be loaded on one. */
+static inline cv_gpu_set cv_comparison_columns(const struct cv_comparison *comparison)
+{
+	bool for_jetson = comparison->before.may_be_for_jetson || comparison->after.may_be_for_jetson;
+
+	return ~(for_jetson ? 0 : comparison->columns.tegra);
 }
 
 /* The steps of a diff, each in the file of its name. */

@@ -112,15 +112,18 @@ static enum cv_verdict verdict_of(const struct cv_comparison *comparison)
 int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const struct cv_limits *limits,
 		struct cv_error *err)
 {
+	struct cv_settings settings = { .limits = limits };
 	struct cv_comparison comparison = {
 		.arena = arena,
-		.limits = limits,
+		.settings = &settings,
 		.result = result,
 		.before_complete = cv_inventory_complete(result->before),
 		.after_complete = cv_inventory_complete(result->after),
 	};
 
 	CV_TRY(cv_columns_init(&comparison.columns, arena, &result->targets, err));
+	CV_TRY(cv_overview_init(&comparison.before, arena, result->before, &settings, err));
+	CV_TRY(cv_overview_init(&comparison.after, arena, result->after, &settings, err));
 	cv_compare_files(&comparison);
 	cv_compare_gpus(&comparison);
 	cv_compare_drivers(&comparison);

@@ -3,6 +3,7 @@
 #define CV_DIFF_DIFF_H
 
 #include "formats/base/limits.h"
+#include "rules/assess/overview.h"
 #include "rules/checks/finding.h"
 
 struct cv_change {

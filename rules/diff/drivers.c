@@ -10,12 +10,13 @@ struct move {
 	bool touches;
 };
 
-static struct move move_on(const struct cv_comparison *comparison, uint16_t sm)
+static struct move move_on(const struct cv_comparison *comparison, uint16_t sm, struct cv_driver_floor before,
+			   struct cv_driver_floor after)
 {
 	const struct cv_diff_result *result = comparison->result;
 	struct move move = {
-		.before = cv_coverage_driver_floor(comparison->arena, result->before, NULL, sm),
-		.after = cv_coverage_driver_floor(comparison->arena, result->after, NULL, sm),
+		.before = before,
+		.after = after,
 		.touches = !cv_comparison_has_targets(comparison),
 	};
 
@@ -65,8 +66,7 @@ static void report(struct cv_comparison *comparison, const struct move *move)
 
 void cv_compare_drivers(struct cv_comparison *comparison)
 {
-	const struct cv_diff_result *result = comparison->result;
-	struct move overall = move_on(comparison, 0);
+	struct move overall = move_on(comparison, 0, comparison->before.floor, comparison->after.floor);
 	CV_VEC(struct move) moves = { 0 };
 
 	report(comparison, &overall);
@@ -74,11 +74,16 @@ void cv_compare_drivers(struct cv_comparison *comparison)
 	for (size_t i = 0; i + 1 < comparison->columns.list.count; i++) {
 		struct cv_gpu gpu = { .sm = comparison->columns.list.items[i].gpu.sm };
 
-		if (cv_coverage_of_inventory(result->before, gpu) < CV_COVER_PARTIAL ||
-		    cv_coverage_of_inventory(result->after, gpu) < CV_COVER_PARTIAL)
+		if (!(cv_comparison_columns(comparison) >> i & 1))
 			continue;
 
-		struct move move = move_on(comparison, gpu.sm);
+		struct cv_service before = cv_overview_service(&comparison->before, comparison->arena, gpu);
+		struct cv_service after = cv_overview_service(&comparison->after, comparison->arena, gpu);
+
+		if (before.cover < CV_COVER_PARTIAL || after.cover < CV_COVER_PARTIAL)
+			continue;
+
+		struct move move = move_on(comparison, gpu.sm, before.floor, after.floor);
 		struct move *like = NULL;
 
 		/* Only a rise above what every GPU needs says anything more. */

@@ -1,9 +1,9 @@
 /* Pairs the files of two builds: by name, and those with GPU code that are left over by their kernels. */
 #include "formats/base/text.h"
-#include "rules/assess/optional.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/kernel_index.h"
 #include "rules/diff/pairing.h"
+#include "rules/model/alternative.h"
 
 struct side {
 	const struct cv_inventory *inventory;
@@ -53,13 +53,13 @@ static struct cv_paired_path *majority(const struct cv_map *owners, const cv_str
 	return 2 * votes > keys->count ? leader : NULL;
 }
 
-/** The cv_optional_key of the files of @side that have a partner. */
+/** The cv_alternative_key of the files of @side that have a partner. */
 static struct cv_map lasting_choices(struct cv_arena *arena, const struct side *side)
 {
 	struct cv_map keys = { 0 };
 
 	cv_vec_each(name, &side->names.paths) {
-		const char *key = name->partner ? cv_optional_key(arena, file_of(side, name)) : NULL;
+		const char *key = name->partner ? cv_alternative_key(arena, file_of(side, name)) : NULL;
 
 		if (key)
 			cv_map_put(&keys, arena, key, name);
@@ -74,7 +74,7 @@ static bool *find_choices(struct cv_arena *arena, const struct side *side)
 	bool *choices = cv_arena_alloc(arena, side->names.paths.count, sizeof(*choices));
 
 	cv_vec_each(name, &side->names.paths) {
-		const char *key = name->partner ? NULL : cv_optional_key(arena, file_of(side, name));
+		const char *key = name->partner ? NULL : cv_alternative_key(arena, file_of(side, name));
 
 		choices[name - side->names.paths.items] = key && cv_map_get(&lasting, key);
 	}

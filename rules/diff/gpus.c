@@ -25,6 +25,7 @@ static const struct wording lost = { CV_CHANGE_GPU_LOST, "no longer runs on", "n
 static const struct wording unserved = { CV_CHANGE_GPU_LOST, "is new and has no code for",
 					 "are new and have no code for", true };
 static const struct wording narrowing = { CV_CHANGE_GPU_LOST, "brings GPU code, but none for", NULL, true };
+static const struct wording exposed = { CV_CHANGE_GPU_LOST, "now keeps the build from running on", NULL, true };
 static const struct wording now_jit = { CV_CHANGE_NOW_JIT, "now needs the driver's JIT on",
 					"now need the driver's JIT on", false };
 static const struct wording gained = { CV_CHANGE_GPU_GAINED, "now runs on", "now run on", false };
@@ -160,9 +161,10 @@ static cv_gpu_set compare_pair(struct cv_comparison *comparison, struct cv_arena
 	return reported | loss.deserted;
 }
 
-/** GPU code that is gone from its file is lost on the GPUs for which the new build has it nowhere else. */
-static void compare_removed(struct cv_comparison *comparison, struct cv_arena *scratch, const struct cv_file_pair *pair,
-			    struct cv_kernel_index *everywhere)
+/** GPU code that is gone from its file is lost on the GPUs for which the new build has it nowhere else. Returns those.
+ */
+static cv_gpu_set compare_removed(struct cv_comparison *comparison, struct cv_arena *scratch,
+				  const struct cv_file_pair *pair, struct cv_kernel_index *everywhere)
 {
 	const struct cv_file *file = pair->after ?: pair->before;
 	struct cv_compared_code before = cv_shortfall_code_of(&comparison->columns, scratch, pair->before);
@@ -172,7 +174,7 @@ static void compare_removed(struct cv_comparison *comparison, struct cv_arena *s
 
 	if (!gpus) {
 		cv_comparison_add(comparison, CV_CHANGE_GPU_CODE_MOVED, file, "%s; other files have its kernels", what);
-		return;
+		return 0;
 	}
 	split_by_target(comparison, gpus, halves);
 
@@ -185,6 +187,7 @@ static void compare_removed(struct cv_comparison *comparison, struct cv_arena *s
 	change->kernels = kernels;
 	change->regression = halves[0] && (pair->after || comparison->after_complete);
 	change->undecided = halves[0] && !change->regression;
+	return gpus;
 }
 
 static void report_added(struct cv_comparison *comparison, const struct cv_file *file)
@@ -199,28 +202,30 @@ static void report_added(struct cv_comparison *comparison, const struct cv_file 
 			  cv_strings_join(comparison->arena, &archs, " "));
 }
 
-/** The GPUs that the old build ran on, as a whole, and on which a check of the new one would give an error. */
-static cv_gpu_set lost_as_a_whole(const struct cv_comparison *comparison)
+/**
+ * Reports the files that take one of @gpus from the build as a whole, though they lost nothing themselves: they are
+ * among the @newcomers, were optional before, or now lack it in the fatbins that stand for them.
+ */
+static void compare_whole(struct cv_comparison *comparison, cv_gpu_set gpus, const struct cv_map *newcomers)
 {
-	cv_gpu_set gpus = 0;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_inventory *inventory = comparison->result->after;
+	cv_gpu_set *taken = cv_arena_alloc(&scratch, inventory->files.count, sizeof(*taken));
 
 	for (size_t i = 0; i < comparison->columns.list.count; i++) {
 		struct cv_gpu gpu = comparison->columns.list.items[i].gpu;
+		struct cv_service after = gpus >> i & 1 ? cv_overview_service(&comparison->after, &scratch, gpu) :
+							  (struct cv_service){ 0 };
 
-		if (cv_coverage_of_inventory(comparison->result->after, gpu) == CV_COVER_NONE &&
-		    cv_coverage_of_inventory(comparison->result->before, gpu) >= CV_COVER_PARTIAL)
-			gpus |= (cv_gpu_set)1 << i;
+		if (after.cover != CV_COVER_NONE ||
+		    cv_overview_service(&comparison->before, &scratch, gpu).cover < CV_COVER_PARTIAL)
+			continue;
+		cv_vec_each(file, &after.blockers)
+			taken[(*file)->index] |= (cv_gpu_set)1 << i;
 	}
-	return gpus;
-}
-
-/** A file that had no GPU code has nothing to lose, yet it takes a GPU from the build if it has none for it. */
-static void compare_added(struct cv_comparison *comparison, const struct cv_file *file, cv_gpu_set lost_gpus)
-{
-	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct cv_file_reach reach = cv_columns_judge(&comparison->columns, &scratch, file);
-
-	report(comparison, file, &narrowing, reach.by_cover[CV_COVER_NONE] & lost_gpus, (cv_strings){ 0 });
+	cv_vec_each(file, &inventory->files)
+		report(comparison, *file, cv_map_get(newcomers, (*file)->path) ? &narrowing : &exposed,
+		       taken[(*file)->index], (cv_strings){ 0 });
 }
 
 static bool has_code(const struct cv_file *file)
@@ -250,7 +255,7 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 	struct cv_kernel_index added = { .arena = &arena };
 	struct cv_kernel_index everywhere = added;
 	struct cv_map needed = needed_by(&arena, comparison->result->after);
-	CV_VEC(const struct cv_file *) newcomers = { 0 };
+	struct cv_map newcomers = { 0 };
 	cv_gpu_set reported = 0;
 	bool any_removed = false;
 
@@ -259,11 +264,9 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 		if (has_code(pair->before) || !has_code(pair->after))
 			continue;
 		report_added(comparison, pair->after);
-		if (pair->is_choice)
-			continue;
-		add_to_index(comparison, &added, pair->after);
-		if (pair->after->binary->host.type == CV_HOST_LIBRARY)
-			cv_vec_push(&arena, &newcomers, pair->after);
+		cv_map_put(&newcomers, &arena, pair->after->path, pair->after);
+		if (!pair->is_choice)
+			add_to_index(comparison, &added, pair->after);
 	}
 	for (size_t i = 0; any_removed && i < comparison->result->after->files.count; i++)
 		add_to_index(comparison, &everywhere, comparison->result->after->files.items[i]);
@@ -277,13 +280,10 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 			cv_comparison_add(comparison, CV_CHANGE_GPU_CODE_MOVED, pair->before,
 					  "is gone, and is expected to be installed beside the build");
 		else if (has_code(pair->before))
-			compare_removed(comparison, &scratch, pair, &everywhere);
+			reported |= compare_removed(comparison, &scratch, pair, &everywhere);
 	}
 
 	/* What could not be read of the old build may have lacked those GPUs already. */
-	cv_gpu_set unexplained =
-		newcomers.count && comparison->before_complete ? lost_as_a_whole(comparison) & ~reported : 0;
-
-	cv_vec_each(file, &newcomers)
-		compare_added(comparison, *file, unexplained);
+	if (comparison->before_complete)
+		compare_whole(comparison, cv_comparison_columns(comparison) & ~reported, &newcomers);
 }

@@ -5,7 +5,6 @@
 #include "rules/checks/check.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/pairing.h"
-#include "rules/stray.h"
 
 /* Every system with glibc has these, and which of them a linker names depends on its age. So does every Windows. */
 CV_PATTERN(given_pattern, "(?i)^(?:lib(?:c|m|dl|rt|pthread|util|anl|resolv|gcc_s)\\.so\\.\\d|ld-linux|ld64\\.so|"
@@ -24,9 +23,9 @@ static bool comes_from_outside(const struct outside *outside, const struct cv_ne
 	       !cv_pattern_test(&given_pattern, need->soname);
 }
 
-static struct outside outside_of(struct cv_arena *arena, const struct cv_inventory *inventory)
+static struct outside outside_of(struct cv_arena *arena, const struct cv_overview *overview)
 {
-	const bool *strays = cv_strays_of(arena, inventory);
+	const struct cv_inventory *inventory = overview->assessment.model.inventory;
 	struct outside outside = { 0 };
 
 	cv_vec_each(file, &inventory->files) {
@@ -46,7 +45,7 @@ static struct outside outside_of(struct cv_arena *arena, const struct cv_invento
 		}
 	}
 	cv_vec_each(file, &inventory->files) {
-		if (strays[(*file)->index])
+		if (cv_overview_is_stray(overview, *file))
 			continue;
 		cv_vec_each(need, &(*file)->binary->host.needs) {
 			if (!comes_from_outside(&outside, need) || cv_map_get(&outside.needed, need->soname))
@@ -70,9 +69,8 @@ static int find_missing(const struct cv_comparison *comparison, struct cv_arena 
 			struct cv_error *err)
 {
 	struct cv_check_result check = { .targets = comparison->result->targets };
-	struct cv_check_settings settings = { .load = { .limits = comparison->limits } };
 
-	CV_TRY(cv_check_run(&check, arena, inventory, &settings, err));
+	CV_TRY(cv_check_run(&check, arena, inventory, comparison->settings, err));
 	cv_vec_each(finding, &check.findings) {
 		if (finding->subject && finding->severity >= least && cv_text_equal(finding->rule, "missing-library") &&
 		    !cv_map_put(&missing->by_soname, arena, finding->subject, finding))
@@ -179,8 +177,8 @@ static int report_unreachable(struct cv_comparison *comparison, const struct out
 int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct outside before = outside_of(&scratch, comparison->result->before);
-	struct outside after = outside_of(&scratch, comparison->result->after);
+	struct outside before = outside_of(&scratch, &comparison->before);
+	struct outside after = outside_of(&scratch, &comparison->after);
 
 	if (comparison->after_complete && comparison->before_complete)
 		report_dropped(comparison, &before, &after);

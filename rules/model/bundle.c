@@ -1,9 +1,125 @@
 #include "rules/model/bundle.h"
 
+#include "formats/base/path.h"
 #include "formats/base/pattern.h"
-#include "formats/base/text.h"
+#include "formats/container/damage.h"
 
-const struct cv_volume *cv_bundle_root_of(const struct cv_file *file)
+struct sorter {
+	struct cv_arena *arena;
+	struct cv_bundles bundles;
+	struct cv_map builds; /* by the address of a volume or an input */
+	struct cv_map by_owner;
+	struct cv_map whole_inputs; /* the paths of those with binaries outside any package file or root */
+};
+
+static const char *address(struct cv_arena *arena, const void *object)
+{
+	return cv_arena_printf(arena, "%p", object);
+}
+
+static const struct cv_volume *outermost(const struct cv_volume *volume)
+{
+	while (volume->parent)
+		volume = volume->parent;
+	return volume;
+}
+
+/* The package files in a tree with binaries of its own are part of that tree, as the wheel of pip is in Python's. */
+static struct cv_build *build_for(struct sorter *sorter, const struct cv_volume *volume)
+{
+	volume = outermost(volume);
+
+	struct cv_build *rest = cv_map_get(&sorter->builds, address(sorter->arena, volume->input));
+	const struct cv_volume *top = rest->volume;
+	bool is_apart = volume->system || (volume->package && !cv_map_get(&sorter->whole_inputs, volume->input->path));
+
+	if (volume == top || top->package || top->system || !is_apart)
+		return rest;
+
+	const char *key = address(sorter->arena, volume);
+	struct cv_build *build = cv_map_get(&sorter->builds, key);
+
+	if (!build) {
+		build = cv_arena_new(sorter->arena, struct cv_build);
+		*build = (struct cv_build){ .path = volume->path, .input = volume->input, .volume = volume };
+		cv_map_put(&sorter->builds, sorter->arena, key, build);
+	}
+	return build;
+}
+
+static void add_file(struct sorter *sorter, const struct cv_file *file)
+{
+	struct cv_arena *arena = sorter->arena;
+	struct cv_build *build = build_for(sorter, file->volume);
+	const struct cv_package *package = cv_file_package(file);
+	const struct cv_volume *root = cv_file_root(file);
+	const char *key = package ? address(arena, package) :
+			  root	  ? cv_arena_printf(arena, "/%s", cv_path_directory(arena, file->path)) :
+				    address(arena, build);
+	struct cv_bundle *bundle = cv_map_get(&sorter->by_owner, key);
+
+	if (!bundle) {
+		bundle = cv_arena_new(arena, struct cv_bundle);
+		*bundle = (struct cv_bundle){ build, package, root, { 0 }, sorter->bundles.count++ };
+		cv_map_put(&sorter->by_owner, arena, key, bundle);
+		cv_vec_push(arena, &build->bundles, bundle);
+	}
+	cv_vec_push(arena, &bundle->files, file);
+	cv_vec_push(arena, &build->files, file);
+	sorter->bundles.of_file[file->index] = bundle;
+}
+
+/* A folder of packages is no build of its own, unless it has binaries beside them. */
+static void list_builds(struct sorter *sorter, const struct cv_inventory *inventory, const struct cv_input *input)
+{
+	struct cv_build *rest = cv_map_get(&sorter->builds, address(sorter->arena, input));
+	size_t first = sorter->bundles.builds.count;
+
+	cv_vec_each(volume, &inventory->volumes) {
+		struct cv_build *build =
+			(*volume)->input == input && !(*volume)->parent ? build_for(sorter, *volume) : rest;
+
+		if (build != rest)
+			cv_vec_push(sorter->arena, &sorter->bundles.builds, build);
+	}
+	if (rest->files.count || sorter->bundles.builds.count == first)
+		cv_vec_push(sorter->arena, &sorter->bundles.builds, rest);
+}
+
+struct cv_bundles cv_bundles_of(struct cv_arena *arena, const struct cv_inventory *inventory)
+{
+	struct sorter sorter = { .arena = arena };
+
+	sorter.bundles.of_file = cv_arena_alloc(arena, inventory->files.count, sizeof(void *));
+	cv_vec_each(input, &inventory->inputs) {
+		struct cv_build *rest = cv_arena_new(arena, struct cv_build);
+
+		*rest = (struct cv_build){ .path = (*input)->path, .input = *input };
+		cv_map_put(&sorter.builds, arena, address(arena, *input), rest);
+	}
+	/* The path of an input's own volume sorts before those of the volumes in it. */
+	cv_vec_each(volume, &inventory->volumes) {
+		struct cv_build *rest = cv_map_get(&sorter.builds, address(arena, (*volume)->input));
+
+		if (!rest->volume && !(*volume)->parent)
+			rest->volume = *volume;
+	}
+	cv_vec_each(file, &inventory->files) {
+		const struct cv_volume *volume = outermost((*file)->volume);
+
+		if (!volume->package && !volume->system)
+			cv_map_put(&sorter.whole_inputs, arena, volume->input->path, volume);
+	}
+	cv_vec_each(file, &inventory->files)
+		add_file(&sorter, *file);
+	cv_vec_each(input, &inventory->inputs) {
+		if ((*input)->role == CV_ROLE_SUBJECT)
+			list_builds(&sorter, inventory, *input);
+	}
+	return sorter.bundles;
+}
+
+const struct cv_volume *cv_file_root(const struct cv_file *file)
 {
 	const struct cv_volume *volume = file->volume;
 
@@ -12,54 +128,39 @@ const struct cv_volume *cv_bundle_root_of(const struct cv_file *file)
 	return volume;
 }
 
-cv_bundles cv_bundles_of(struct cv_arena *arena, const struct cv_inventory *inventory)
+const char *cv_file_step(const struct cv_file *file)
 {
-	struct cv_map by_owner = { 0 };
-	cv_bundles bundles = { 0 };
+	const struct cv_volume *volume = file->volume;
 
-	cv_vec_each(item, &inventory->files) {
-		const struct cv_file *file = *item;
-		const struct cv_volume *root = cv_bundle_root_of(file);
-
-		if (!cv_file_is_subject(file))
-			continue;
-
-		const void *owner = (const void *)root ?: (const void *)file->package ?: file->volume->input;
-		const char *key = cv_arena_printf(arena, "%p", owner);
-		struct cv_bundle *bundle = cv_map_get(&by_owner, key);
-
-		if (!bundle) {
-			bundle = cv_arena_new(arena, struct cv_bundle);
-			bundle->root = root;
-			cv_map_put(&by_owner, arena, key, bundle);
-			cv_vec_push(arena, &bundles, bundle);
-		}
-		cv_vec_push(arena, &bundle->files, file);
-	}
-	return bundles;
+	while (volume && !volume->image)
+		volume = volume->parent;
+	if (!volume || !file->layer || file->layer > volume->image->layers.count)
+		return NULL;
+	return volume->image->layers.items[file->layer - 1].step;
 }
 
-const char *cv_bundle_machine(const struct cv_file *file, const struct cv_target *target)
+const char *cv_file_machine(const struct cv_file *file, const struct cv_target *target)
 {
-	const struct cv_volume *root = cv_bundle_root_of(file);
+	const struct cv_volume *root = cv_file_root(file);
 
 	return root && root->image && root->image->machine ? root->image->machine : target->machine;
 }
 
-bool cv_bundle_suits(const struct cv_file *file, const struct cv_target *target)
+bool cv_file_suits(const struct cv_file *file, const struct cv_target *target)
 {
-	const char *machine = cv_bundle_machine(file, target);
+	const char *machine = cv_file_machine(file, target);
 
 	if (file->binary->host.type == CV_HOST_NONE)
 		return true;
-	if (cv_text_equal(file->binary->format, "pe") && (machine || cv_version_known(target->glibc)))
+	if (cv_file_is_windows(file) && (machine || cv_version_known(target->glibc)))
 		return false;
 	return !machine || cv_text_equal(file->binary->host.machine, machine);
 }
 
-bool cv_bundle_is_test_data(const struct cv_file *file)
+bool cv_file_is_sample(const struct cv_file *file)
 {
-	CV_PATTERN(test_directory, "(?i)(^|/)(_?tests?|testing|test[-_]?data|fixtures|examples?|samples?)/");
+	CV_PATTERN(examples, "(?i)(^|/)(examples?|samples?)/");
 
-	return (file->package || cv_bundle_root_of(file)) && cv_pattern_test(&test_directory, file->name);
+	return (file->package || cv_file_root(file)) &&
+	       (cv_damage_is_test_data(file->name) || cv_pattern_test(&examples, file->name));
 }

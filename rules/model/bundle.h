@@ -1,32 +1,64 @@
 /*
- * A bundle is the files that ship together and so must work together: a package, or what an input holds outside any
- * package. An image or a root file system is one bundle, since it has many packages that nothing runs.
+ * What ships together. A build is what gets published or deployed as one: a package file, an image or root file system,
+ * or the rest of an input. A bundle is the part of a build whose files were made to work together: a package, in a root
+ * a directory outside any package, or else the rest of the build.
  */
 #ifndef CV_MODEL_BUNDLE_H
 #define CV_MODEL_BUNDLE_H
 
+#include "formats/base/text.h"
 #include "rules/target/target.h"
 
-struct cv_bundle {
-	const struct cv_volume *root; /* NULL unless it is an image or a root file system */
-	CV_VEC(const struct cv_file *) files;
+typedef CV_VEC(const struct cv_file *) cv_files;
+
+struct cv_build {
+	const char *path;
+	const struct cv_input *input;
+	const struct cv_volume *volume; /* its top; NULL for an input that could not be read */
+	cv_files files;
+	CV_VEC(struct cv_bundle *) bundles;
 };
 
-typedef CV_VEC(struct cv_bundle *) cv_bundles;
+struct cv_bundle {
+	const struct cv_build *build;
+	const struct cv_package *package; /* or NULL */
+	const struct cv_volume *root;	  /* the image or root file system that it lies in, however deep; or NULL */
+	cv_files files;
+	size_t index; /* below the count of struct cv_bundles, for tables kept beside them */
+};
 
-/** The bundles of the files that are being asked about, in the order of their first files. */
-cv_bundles cv_bundles_of(struct cv_arena *arena, const struct cv_inventory *inventory);
+struct cv_bundles {
+	CV_VEC(struct cv_build *) builds; /* of the inputs that are being asked about, in their order */
+	const struct cv_bundle **of_file; /* by a file's index, for every input */
+	size_t count;
+};
+
+struct cv_bundles cv_bundles_of(struct cv_arena *arena, const struct cv_inventory *inventory);
+
+/** The package that @file came in; or NULL. */
+static inline const struct cv_package *cv_file_package(const struct cv_file *file)
+{
+	return file->package ?: file->volume->package;
+}
 
 /** The root file system that @file lies in, however deep; or NULL. */
-const struct cv_volume *cv_bundle_root_of(const struct cv_file *file);
+const struct cv_volume *cv_file_root(const struct cv_file *file);
+
+/** The Dockerfile step that brought @file into its image; or NULL. */
+const char *cv_file_step(const struct cv_file *file);
 
 /** The CPU that @file must be for: its image's, or else the target's. NULL when neither says. */
-const char *cv_bundle_machine(const struct cv_file *file, const struct cv_target *target);
+const char *cv_file_machine(const struct cv_file *file, const struct cv_target *target);
 
 /** Whether the host code of @file, if it has any, is for that CPU, and not for Windows where the target is Linux. */
-bool cv_bundle_suits(const struct cv_file *file, const struct cv_target *target);
+bool cv_file_suits(const struct cv_file *file, const struct cv_target *target);
 
-/** Whether @file lies among tests or samples, which say nothing of what its bundle needs. */
-bool cv_bundle_is_test_data(const struct cv_file *file);
+/** Whether @file lies among tests or examples, which say nothing of what its bundle needs. */
+bool cv_file_is_sample(const struct cv_file *file);
+
+static inline bool cv_file_is_windows(const struct cv_file *file)
+{
+	return cv_text_equal(file->binary->format, "pe");
+}
 
 #endif

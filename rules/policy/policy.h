@@ -3,6 +3,7 @@
 #define CV_POLICY_POLICY_H
 
 #include "formats/base/config.h"
+#include "rules/assess/overview.h"
 #include "rules/checks/finding.h"
 
 struct cv_waiver {
@@ -33,6 +34,7 @@ struct cv_policy {
 	const char *sm;		 /* more targets, as --sm takes them */
 	bool strict;
 	bool no_jit;
+	bool prove;
 
 	bool require_gpu_code;
 	cv_policy_archs required;
@@ -55,8 +57,8 @@ CV_MUST_CHECK int cv_policy_read(struct cv_policy *policy, struct cv_arena *aren
 CV_MUST_CHECK int cv_policy_add_ignore(struct cv_policy *policy, struct cv_arena *arena, const char *text,
 				       struct cv_error *err);
 
-/** Adds a finding to @result for each requirement that @inventory breaks. */
-void cv_policy_require(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_inventory *inventory,
+/** Adds a finding to @result for each requirement that the inventory of @overview breaks. */
+void cv_policy_require(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_overview *overview,
 		       struct cv_check_result *result);
 
 /** Applies severities and waivers to the findings of @result, and adds one for each waiver that matched none. */

@@ -10,9 +10,9 @@
 #define POLICY_VERSION 1
 
 static const char *const policy_keys[] = {
-	"schema_version",    "targets",	    "sm",	 "strict",     "no_jit",    "require_gpu_code",
-	"require_sm",	     "require_ptx", "forbid_sm", "max_driver", "max_glibc", "max_size",
-	"max_gpu_code_size", "severities",  "waivers",	 "$schema",    NULL,
+	"schema_version",   "targets",		 "sm",		"strict",    "no_jit",	   "prove",
+	"require_gpu_code", "require_sm",	 "require_ptx", "forbid_sm", "max_driver", "max_glibc",
+	"max_size",	    "max_gpu_code_size", "severities",	"waivers",   "$schema",	   NULL,
 };
 static const char *const waiver_keys[] = { "rule", "path", "target", "subject", "reason", NULL };
 
@@ -218,6 +218,7 @@ static int read_policy(struct cv_policy *policy, struct cv_arena *arena, struct 
 	CV_TRY(read_targets(policy, arena, top, err));
 	CV_TRY(cv_config_bool(cv_config_get(top, "strict"), &policy->strict, err));
 	CV_TRY(cv_config_bool(cv_config_get(top, "no_jit"), &policy->no_jit, err));
+	CV_TRY(cv_config_bool(cv_config_get(top, "prove"), &policy->prove, err));
 	CV_TRY(cv_config_bool(cv_config_get(top, "require_gpu_code"), &policy->require_gpu_code, err));
 	CV_TRY(read_archs(&policy->required, arena, cv_config_get(top, "require_sm"), CV_CODE_SASS, err));
 	CV_TRY(read_archs(&policy->required, arena, cv_config_get(top, "require_ptx"), CV_CODE_PTX, err));

@@ -11,12 +11,12 @@
 #include "rules/component/floor.h"
 #include "rules/diff/columns.h"
 #include "rules/model/driver/judgement.h"
-#include "rules/policy/builds.h"
 #include "rules/policy/policy.h"
 
 struct audit {
 	const struct cv_policy *policy;
 	struct cv_arena *arena;
+	const struct cv_overview *overview;
 	const struct cv_inventory *inventory;
 	struct cv_check_result *result;
 };
@@ -41,6 +41,11 @@ static struct cv_finding *report(const struct audit *audit, const char *path, co
 static const char *key_for(const struct cv_policy_arch *wanted)
 {
 	return wanted->kind == CV_CODE_PTX ? "require_ptx" : "require_sm";
+}
+
+static const struct cv_record *record_of(const struct audit *audit, const struct cv_file *file)
+{
+	return cv_assessment_record(&audit->overview->assessment, file);
 }
 
 static const char *gencode(struct cv_arena *arena, const struct cv_policy_arch *arch)
@@ -88,20 +93,24 @@ static void require_throughout(const struct audit *audit, const struct cv_build 
 	const char *name = cv_arch_name(audit->arena, wanted->arch, wanted->kind);
 
 	/* Code with a suffix is a specialisation, which only some kernels have. */
-	if (wanted->arch.suffix || !falls_short(wanted, cv_coverage_of_inventory(audit->inventory, gpu)))
+	if (wanted->arch.suffix)
 		return;
+
+	struct cv_service service = cv_overview_service(audit->overview, audit->arena, gpu);
+
 	cv_vec_each(item, &build->files) {
 		const struct cv_file *file = *item;
 		cv_strings mangled = { 0 };
 
-		if (!falls_short(wanted, cv_coverage_of_file(file, gpu)))
+		if (!falls_short(wanted, service.files[file->index].effect))
 			continue;
 
 		struct cv_judgement judgement = cv_judgement_of(audit->arena, file, gpu);
 		enum cv_outcome enough = wanted->kind == CV_CODE_SASS ? CV_RUNS_NATIVE : CV_RUNS_BY_JIT;
 
 		cv_vec_each(judged, &judgement.units) {
-			if (judged->choice.outcome <= enough || (judged->specialised && !judged->widest))
+			if (judged->choice.outcome <= enough || judged->vendored ||
+			    (judged->specialised && !judged->widest))
 				continue;
 			cv_vec_each(kernel, &judged->unit->kernels)
 				cv_vec_push(audit->arena, &mangled, *kernel);
@@ -182,7 +191,9 @@ static void cap_glibc(const struct audit *audit, const struct cv_file *file)
 
 static void raise_driver_floor(const struct audit *audit, struct cv_driver_floor *highest, uint16_t *on, uint16_t sm)
 {
-	struct cv_driver_floor floor = cv_coverage_driver_floor(audit->arena, audit->inventory, NULL, sm);
+	struct cv_driver_floor floor =
+		sm ? cv_overview_service(audit->overview, audit->arena, (struct cv_gpu){ .sm = sm }).floor :
+		     audit->overview->floor;
 	const struct cv_architecture *architecture = cv_facts_architecture(sm);
 
 	/* No machine with this GPU has a driver from before it, so that much is not the build's doing. */
@@ -220,6 +231,21 @@ static void cap_driver(const struct audit *audit)
 	finding->fix = cv_arena_printf(arena, "build with CUDA %s or older", most);
 }
 
+/* Whether compressing the fatbins would make the build smaller. */
+static bool has_plain_code(const struct cv_build *build)
+{
+	cv_vec_each(file, &build->files) {
+		cv_vec_each(unit, &(*file)->binary->units) {
+			cv_vec_each(entry, &unit->entries) {
+				if (unit->form == CV_FORM_FATBIN && cv_unit_has_kernels(unit) &&
+				    entry->compression == CV_COMPRESSION_NONE)
+					return true;
+			}
+		}
+	}
+	return false;
+}
+
 static void cap_size(const struct audit *audit, const struct cv_build *build, const char *key, const char *what,
 		     uint64_t size, uint64_t most)
 {
@@ -231,15 +257,45 @@ static void cap_size(const struct audit *audit, const struct cv_build *build, co
 		       "%s %s, which is %s over the policy's %s", what, cv_text_size(audit->arena, size),
 		       cv_text_size(audit->arena, size - most), cv_text_size(audit->arena, most));
 
-	finding->fix = "drop architectures, or compress with -Xfatbin=-compress-all; cuvet scan shows the size of each";
+	finding->fix = cv_arena_printf(audit->arena, "drop architectures%s; cuvet scan shows the size of each",
+				       has_plain_code(build) ? ", or compress with -Xfatbin=-compress-all" : "");
+}
+
+struct size {
+	uint64_t bytes;
+	bool is_partial; /* a saved report has the sizes of its inputs and binaries, and of no other file */
+};
+
+/* A package in a folder counts as its file, and a directory as the files in it. */
+static struct size size_of(const struct audit *audit, const struct cv_build *build)
+{
+	struct size size = { build->input->size, false };
+	const struct cv_volume *top = NULL;
+
+	cv_vec_each(volume, &audit->inventory->volumes) {
+		if (!top && (*volume)->input == build->input && !(*volume)->parent)
+			top = *volume;
+	}
+	if (top && build->volume != top) {
+		const struct cv_node *node = cv_map_get(&top->by_name, cv_text_after(build->path, top->prefix) ?: "");
+
+		return (struct size){ node ? node->size : 0, !node || !node->size };
+	}
+	if (top && !size.bytes) {
+		size.is_partial = !build->input->disk_path;
+		cv_vec_each(node, &top->nodes)
+			size.bytes += (*node)->size;
+	}
+	return size;
 }
 
 static void cap_build_size(const struct audit *audit, const struct cv_build *build)
 {
 	uint64_t most = audit->policy->max_size;
+	struct size size = most ? size_of(audit, build) : (struct size){ 0 };
 
-	cap_size(audit, build, "max_size", build->size_is_partial ? "is at least" : "is", build->size, most);
-	if (!most || build->size > most || !build->size_is_partial)
+	cap_size(audit, build, "max_size", size.is_partial ? "is at least" : "is", size.bytes, most);
+	if (size.bytes > most || !size.is_partial)
 		return;
 
 	struct cv_finding *finding =
@@ -250,14 +306,20 @@ static void cap_build_size(const struct audit *audit, const struct cv_build *bui
 	finding->fix = "give the artifact itself as an input";
 }
 
-/** The GPU code of @build, by architecture. */
-static cv_tally tally_of(const struct audit *audit, const struct cv_build *build, unsigned flags)
+/** The kernels that stand for @build, by architecture. */
+static cv_tally own_kernels(const struct audit *audit, const struct cv_build *build)
 {
 	cv_tally tally = { 0 };
 
 	cv_vec_each(file, &build->files) {
-		if (cv_coverage_units(audit->arena, (*file)->binary).count)
-			cv_tally_add_binary(&tally, audit->arena, (*file)->binary, flags);
+		const struct cv_record *record = record_of(audit, *file);
+
+		for (size_t i = 0; cv_record_has_own_code(record) && i < record->judgement->units.count; i++) {
+			const struct cv_judged_unit *judged = &record->judgement->units.items[i];
+
+			if (!judged->vendored)
+				cv_tally_add_unit(&tally, audit->arena, judged->unit, 0);
+		}
 	}
 	return tally;
 }
@@ -265,17 +327,21 @@ static cv_tally tally_of(const struct audit *audit, const struct cv_build *build
 static void audit_build(const struct audit *audit, const struct cv_build *build, bool others_have_code)
 {
 	const struct cv_policy *policy = audit->policy;
-	cv_tally with_kernels = tally_of(audit, build, CV_TALLY_KERNELS_ONLY), all = tally_of(audit, build, 0);
+	cv_tally with_kernels = own_kernels(audit, build), all = { 0 };
 	uint64_t code_size = 0;
 
 	if (!with_kernels.count && policy->require_gpu_code) {
 		struct cv_finding *finding = report(audit, build->path, "require_gpu_code", NULL,
-						    "has no GPU code, which the policy requires");
+						    "has no GPU code of its own, and the policy sets require_gpu_code");
 
 		finding->undecided = !cv_inventory_complete(audit->inventory);
 		finding->fix = "make sure that the build found nvcc: many fall back to the CPU without it";
 	} else if (with_kernels.count || !others_have_code) {
 		require_archs(audit, build, &with_kernels);
+	}
+	cv_vec_each(file, &build->files) {
+		if (record_of(audit, *file)->judgement)
+			cv_tally_add_binary(&all, audit->arena, (*file)->binary, 0);
 	}
 	cv_vec_each(row, &all)
 		code_size += row->size;
@@ -283,14 +349,16 @@ static void audit_build(const struct audit *audit, const struct cv_build *build,
 	cap_size(audit, build, "max_gpu_code_size", "its GPU code is", code_size, policy->max_gpu_code_size);
 }
 
-void cv_policy_require(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_inventory *inventory,
+void cv_policy_require(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_overview *overview,
 		       struct cv_check_result *result)
 {
-	struct audit audit = { policy, arena, inventory, result };
-	bool any_code = cv_tally_of_inventory(arena, inventory, CV_TALLY_KERNELS_ONLY).count > 0;
-	cv_builds builds = cv_builds_of(arena, inventory);
+	const struct cv_inventory *inventory = overview->assessment.model.inventory;
+	struct audit audit = { policy, arena, overview, inventory, result };
+	bool any_code = false;
 
-	cv_vec_each(build, &builds)
+	cv_vec_each(file, &overview->gpu_files)
+		any_code |= cv_record_has_own_code(record_of(&audit, *file));
+	cv_vec_each(build, &overview->assessment.model.bundles.builds)
 		audit_build(&audit, *build, any_code);
 	cv_vec_each(file, &inventory->files) {
 		if (cv_file_is_subject(*file) && policy->forbidden.count)

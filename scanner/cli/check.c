@@ -45,10 +45,22 @@ static int load_baseline(struct cv_baseline *baseline, const struct cv_options *
 	return cv_baseline_read(baseline, options->arena, options->baseline, text, err);
 }
 
+static int apply_requirements(struct cv_check_result *result, const struct cv_policy *policy,
+			      const struct cv_options *options, const struct cv_inventory *inventory,
+			      struct cv_error *err)
+{
+	struct cv_settings settings = { .limits = &options->limits, .entries = options->entries, .env = options->env };
+	struct cv_overview overview;
+
+	CV_TRY(cv_overview_init(&overview, options->arena, inventory, &settings, err));
+	cv_policy_require(policy, options->arena, &overview, result);
+	return 0;
+}
+
 static int run_check(const struct cv_options *options, struct cv_error *err)
 {
 	CV_AUTO(inventory) struct cv_inventory inventory = { 0 };
-	struct cv_check_settings settings = { .load = { &options->limits, options->entries, options->env } };
+	struct cv_settings settings = { .limits = &options->limits, .entries = options->entries, .env = options->env };
 	struct cv_check_result result = { 0 };
 	struct cv_baseline baseline = { 0 };
 	struct cv_policy policy = { 0 };
@@ -61,11 +73,12 @@ static int run_check(const struct cv_options *options, struct cv_error *err)
 		CV_TRY(load_baseline(&baseline, options, err));
 	result.strict = options->strict || policy.strict;
 	settings.no_jit = options->no_jit || policy.no_jit;
+	settings.prove = options->prove || policy.prove;
 
 	CV_TRY(cv_load_inventory(&inventory, options, &(struct cv_load_request){ .paths = options->arguments }, err));
 	CV_TRY(cv_check_run(&result, options->arena, &inventory, &settings, err));
 	if (options->policy)
-		cv_policy_require(&policy, options->arena, &inventory, &result);
+		CV_TRY(apply_requirements(&result, &policy, options, &inventory, err));
 	cv_policy_waive(&policy, options->arena, &inventory, &result);
 	/* A baseline holds its findings in the report's order, and equal ones are matched in that order. */
 	cv_check_result_conclude(&result, &inventory);

@@ -109,6 +109,7 @@ static int embed_one(const struct cv_options *options, const struct format *form
 	/* A file cannot hold its own hash. */
 	input->digests = (struct cv_digests){ 0 };
 	report.inventory = &inventory;
+	CV_TRY(cv_publish_overview(&report, options, err));
 	CV_TRY(make_sbom(&sbom, &inventory.arena, format, &report, err));
 	if (!cv_make_directories(options->output))
 		return cv_error_errno(err, CV_EOUTPUT, "%s: cannot create", options->output);

@@ -28,6 +28,19 @@ int cv_publish_settings(struct cv_report *report, const struct cv_options *optio
 	return options->merge ? cv_load_file(options, options->merge, &report->merge, err) : 0;
 }
 
+int cv_publish_overview(struct cv_report *report, const struct cv_options *options, struct cv_error *err)
+{
+	struct cv_settings *settings = cv_arena_new(options->arena, struct cv_settings);
+	struct cv_overview *overview = cv_arena_new(options->arena, struct cv_overview);
+
+	*settings =
+		(struct cv_settings){ .limits = &options->limits, .entries = options->entries, .env = options->env };
+	CV_TRY(cv_overview_init(overview, options->arena, report->inventory, settings, err));
+	cv_overview_add_services(overview);
+	report->overview = overview;
+	return 0;
+}
+
 static bool is_among(const cv_strings *paths, const struct stat *output)
 {
 	struct stat input;
@@ -82,6 +95,7 @@ static int add(struct cv_publisher *publisher, const struct cv_options *options,
 		CV_TRY(check_path(publisher, options, path, err));
 		cv_vec_push(options->arena, &publisher->publications,
 			    ((struct cv_publication){ writer->write[kind], path }));
+		publisher->needs_overview |= kind == CV_REPORT_SCAN || writer->shows_overview;
 		publisher->digests |= writer->is_sbom ? CV_SHA1 | CV_SHA256 : 0;
 		return 0;
 	}
@@ -93,7 +107,7 @@ static int add(struct cv_publisher *publisher, const struct cv_options *options,
 int cv_publisher_init(struct cv_publisher *publisher, const struct cv_options *options, enum cv_report_kind kind,
 		      struct cv_error *err)
 {
-	*publisher = (struct cv_publisher){ 0 };
+	*publisher = (struct cv_publisher){ .options = options };
 	CV_TRY(add(publisher, options, kind, options->format ?: "text", options->output, err));
 	cv_vec_each(request, &options->reports) {
 		const char *equals = strchr(*request, '=');
@@ -120,8 +134,12 @@ static int write_one(const struct cv_publication *publication, const struct cv_r
 
 int cv_publisher_write(const struct cv_publisher *publisher, struct cv_error *err)
 {
+	struct cv_report report = publisher->report;
+
+	if (publisher->needs_overview)
+		CV_TRY(cv_publish_overview(&report, publisher->options, err));
 	/* Standard output, which is first, goes last: a closed pipe must not cost the files. */
 	for (size_t i = publisher->publications.count; i-- > 0;)
-		CV_TRY(write_one(&publisher->publications.items[i], &publisher->report, err));
+		CV_TRY(write_one(&publisher->publications.items[i], &report, err));
 	return 0;
 }

@@ -12,7 +12,9 @@ struct cv_publication {
 
 struct cv_publisher {
 	CV_VEC(struct cv_publication) publications;
-	unsigned digests;	 /* the CV_SHA* bits that they need from the scan */
+	unsigned digests; /* the CV_SHA* bits that they need from the scan */
+	bool needs_overview;
+	const struct cv_options *options;
 	struct cv_report report; /* with the settings filled in; the command adds its results */
 };
 
@@ -21,6 +23,9 @@ CV_MUST_CHECK int cv_publisher_init(struct cv_publisher *publisher, const struct
 				    enum cv_report_kind kind, struct cv_error *err);
 
 CV_MUST_CHECK int cv_publisher_write(const struct cv_publisher *publisher, struct cv_error *err);
+
+/** Gives @report, which has its inventory, the overview of that. */
+CV_MUST_CHECK int cv_publish_overview(struct cv_report *report, const struct cv_options *options, struct cv_error *err);
 
 /** Fills the settings of @report from @options and SOURCE_DATE_EPOCH. */
 CV_MUST_CHECK int cv_publish_settings(struct cv_report *report, const struct cv_options *options, struct cv_error *err);

@@ -156,25 +156,28 @@ static void put_legend(const struct page *page)
 
 static void put_map(const struct page *page)
 {
-	const cv_generations *generations = &page->outline.generations;
+	const cv_shown_services *services = &page->outline.services;
 
-	if (!page->outline.files.count)
+	if (!services->count)
 		return;
 	put(page, "<section id=\"map\" data-filters=\"\">\n<h2>Files by GPU</h2>\n<div class=\"scroll\"><table>\n"
 		  "<thead><tr><th scope=\"col\">SM</th>");
-	cv_vec_each(generation, generations)
+	cv_vec_each(service, services) {
+		const struct cv_generation *generation = &(*service)->generation;
+
 		put(page, "<th scope=\"col\" title=\"$\"><small>$</small>$</th>", generation->examples,
 		    generation->tegra ? "Jetson" : generation->family,
 		    cv_arena_printf(page->arena, "%u", generation->sm));
+	}
 	put(page, "</tr></thead>\n<tbody>\n<tr class=\"whole\"><th scope=\"row\">As a whole</th>");
-	for (size_t i = 0; i < generations->count; i++)
-		put_cell(page, page->outline.covers[i]);
+	cv_vec_each(service, services)
+		put_cell(page, (*service)->cover);
 	put(page, "</tr>\n");
-	cv_vec_each(file, &page->outline.files) {
+	cv_vec_each(file, &page->report->overview->gpu_files) {
 		put(page, "<tr data-row><th scope=\"row\"><code>$</code></th>",
 		    cv_report_short_path(page->report, (*file)->path));
-		cv_vec_each(generation, generations)
-			put_cell(page, cv_coverage_of_file(*file, (struct cv_gpu){ .sm = generation->sm }));
+		cv_vec_each(service, services)
+			put_cell(page, (*service)->files[(*file)->index].alone);
 		put(page, "</tr>\n");
 	}
 	put(page, "</tbody>\n</table></div>\n");

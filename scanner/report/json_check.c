@@ -2,8 +2,9 @@
 #include "scanner/report/json_scan.h"
 #include "scanner/report/report.h"
 
-static cJSON *finding_record(const struct cv_finding *finding)
+static cJSON *finding_record(struct cv_arena *arena, const struct cv_finding *finding)
 {
+	const struct cv_file *file = finding->file;
 	cJSON *record = cJSON_CreateObject();
 
 	cv_json_add_text(record, "rule", finding->rule);
@@ -12,6 +13,10 @@ static cJSON *finding_record(const struct cv_finding *finding)
 	cv_json_add_text(record, "path", finding->path);
 	cv_json_add_text(record, "subject", finding->subject);
 	cv_json_add_text(record, "message", finding->message);
+	cv_json_add_text(record, "cause", cv_finding_cause(finding));
+	cv_json_add_text(record, "package", file ? cv_package_title(arena, cv_file_package(file)) : NULL);
+	cv_json_add(record, "layer", file && file->layer ? cJSON_CreateNumber(file->layer) : cJSON_CreateNull());
+	cv_json_add_text(record, "step", file ? cv_file_step(file) : NULL);
 	cv_json_add_text(record, "predicts", finding->predicts);
 	cv_json_add_text(record, "fix", finding->fix);
 	cv_json_add_strings(record, "chain", &finding->chain);
@@ -46,6 +51,7 @@ int cv_json_write_check(struct cv_output *out, const struct cv_report *report, s
 	cv_json_scan_begin(&json, "check");
 	cv_json_stream_put(&json, "verdict", cv_json_text(cv_verdict_names[check->verdict]));
 	cv_json_stream_put(&json, "strict", cJSON_CreateBool(check->strict));
+	cv_json_stream_put(&json, "prove", cJSON_CreateBool(check->prove));
 	cv_json_scan_inputs(&json, "inputs", report->inventory);
 	cv_json_stream_open(&json, "targets", '[');
 	cv_vec_each(target, &check->targets)
@@ -53,7 +59,7 @@ int cv_json_write_check(struct cv_output *out, const struct cv_report *report, s
 	cv_json_stream_close(&json, ']');
 	cv_json_stream_open(&json, "findings", '[');
 	cv_vec_each(finding, &check->findings)
-		cv_json_stream_put(&json, NULL, finding_record(finding));
+		cv_json_stream_put(&json, NULL, finding_record(out->arena, finding));
 	cv_json_stream_close(&json, ']');
 	cv_json_stream_open(&json, "assumptions", '[');
 	cv_vec_each(assumption, &check->assumptions)

@@ -15,6 +15,7 @@ CV_PATTERN(library_name, "(?i)\\.(so|dll|pyd)([.-]|$)");
 struct writer {
 	struct cv_json_stream json;
 	const struct cv_inventory *inventory;
+	const struct cv_overview *overview;
 	cv_positions positions;
 	bool is_whole;
 };
@@ -103,7 +104,7 @@ static void write_files(struct writer *writer)
 		add_reference(writer, record, "volume", file->volume);
 		add_reference(writer, record, "package", file->package);
 		cv_record_write(record, &cv_shape_binary, file->binary);
-		cv_json_derived_file(record, writer->inventory, file);
+		cv_json_derived_file(record, writer->overview, file);
 		write_binary(writer, record, file->binary);
 	}
 	cv_json_stream_close(&writer->json, ']');
@@ -221,14 +222,17 @@ void cv_json_scan_unread(struct cv_json_stream *json, const char *key, const str
 int cv_json_write_scan(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
 	const struct cv_inventory *inventory = report->inventory;
-	struct writer writer = {
-		{ .file = out->file }, inventory, cv_positions_of(out->arena, inventory), report->exports
-	};
+	struct writer writer = { { .file = out->file },
+				 inventory,
+				 report->overview,
+				 cv_positions_of(out->arena, inventory),
+				 report->exports };
 
 	(void)err;
 	cv_json_scan_begin(&writer.json, "scan");
 	write_inputs(&writer.json, "inputs", inventory, writer.is_whole);
-	cv_json_derived_summary(&writer.json, inventory);
+
+	cv_json_derived_summary(&writer.json, report->overview);
 	cv_json_scan_unread(&writer.json, "unread", inventory);
 	write_packages(&writer);
 	write_components(&writer);

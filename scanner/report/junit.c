@@ -116,6 +116,18 @@ static void write_case(struct cv_output *out, const struct suite *suite, const s
 	fprintf(out->file, "</%s>\n    </testcase>\n", elements[test->outcome]);
 }
 
+static void write_assumptions(struct cv_output *out, const cv_strings *assumptions)
+{
+	if (!assumptions->count)
+		return;
+	fputs("    <system-out>", out->file);
+	cv_vec_each(assumption, assumptions) {
+		put_escaped(out->file, cv_text_printable(out->arena, *assumption));
+		fputc('\n', out->file);
+	}
+	fputs("</system-out>\n", out->file);
+}
+
 static void put_counts(FILE *file, const size_t counts[OUTCOMES])
 {
 	fprintf(file, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
@@ -146,6 +158,8 @@ int cv_junit_write(struct cv_output *out, const struct cv_report *report, struct
 		fprintf(out->file, " skipped=\"%zu\">\n", suite->counts[SKIPPED]);
 		cv_vec_each(test, &suite->cases)
 			write_case(out, suite, test);
+		if (suite == &suites.items[suites.count - 1])
+			write_assumptions(out, &report->check->assumptions);
 		fputs("  </testsuite>\n", out->file);
 	}
 	fputs("</testsuites>\n", out->file);

@@ -145,16 +145,16 @@ static void put_items(const struct page *page)
 
 static cv_outline_facts coverage_facts(const struct page *page)
 {
-	const cv_generations *generations = &page->outline.generations;
+
 	cv_outline_facts facts = { 0 };
 
 	for (enum cv_cover cover = CV_COVER_NATIVE; cover > CV_COVER_NOT_JUDGED; cover--) {
 		cv_strings names = { 0 };
 
-		for (size_t i = 0; i < generations->count; i++) {
-			if (page->outline.covers[i] == cover)
+		cv_vec_each(service, &page->outline.services) {
+			if ((*service)->cover == cover)
 				cv_vec_push(page->arena, &names,
-					    cv_arena_printf(page->arena, "sm_%u", generations->items[i].sm));
+					    cv_arena_printf(page->arena, "sm_%u", (*service)->generation.sm));
 		}
 		if (names.count)
 			cv_vec_push(page->arena, &facts,

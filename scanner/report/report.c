@@ -31,31 +31,13 @@ const char *cv_report_short_path(const struct cv_report *report, const char *pat
 	return *inner ? inner : path;
 }
 
-static bool may_be_for_jetson(const struct cv_inventory *inventory)
+cv_shown_services cv_report_services(const struct cv_report *report, struct cv_arena *arena)
 {
-	bool other_machine = false;
+	cv_shown_services shown = { 0 };
 
-	cv_vec_each(file, &inventory->files) {
-		CV_AUTO(arena) struct cv_arena scratch = { 0 };
-		const struct cv_binary *binary = (*file)->binary;
-
-		if (!cv_file_is_subject(*file) || !cv_coverage_units(&scratch, binary).count)
-			continue;
-		if (cv_text_equal(binary->host.machine, "aarch64"))
-			return true;
-		other_machine |= binary->host.machine != NULL;
-	}
-	return !other_machine;
-}
-
-cv_generations cv_report_generations(const struct cv_report *report, struct cv_arena *arena)
-{
-	cv_generations all = cv_coverage_generations(arena), shown = { 0 };
-	bool with_jetsons = may_be_for_jetson(report->inventory);
-
-	cv_vec_each(generation, &all) {
-		if (with_jetsons || !generation->tegra)
-			cv_vec_push(arena, &shown, *generation);
+	cv_vec_each(service, &report->overview->services) {
+		if (service->cover && (report->overview->may_be_for_jetson || !service->generation.tegra))
+			cv_vec_push(arena, &shown, service);
 	}
 	return shown;
 }

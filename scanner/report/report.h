@@ -5,11 +5,11 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "rules/assess/coverage.h"
 #include "rules/diff/diff.h"
 
 struct cv_report {
 	const struct cv_inventory *inventory; /* of a diff, the new side */
+	const struct cv_overview *overview;   /* of the inventory: set by scan, and for a writer that shows it */
 	const struct cv_check_result *check;  /* set by check */
 	const struct cv_diff_result *diff;    /* set by diff */
 	bool verbose;			      /* fold nothing */
@@ -23,8 +23,10 @@ struct cv_report {
 /** @path without the name of the input before it, which says nothing when each side has only one. */
 const char *cv_report_short_path(const struct cv_report *report, const char *path);
 
-/** The GPUs to show people: without Jetsons when all the host code that has kernels is for another CPU. */
-cv_generations cv_report_generations(const struct cv_report *report, struct cv_arena *arena);
+typedef CV_VEC(const struct cv_service *) cv_shown_services;
+
+/** The GPUs to show people: without Jetsons where the artifact cannot be for one. */
+cv_shown_services cv_report_services(const struct cv_report *report, struct cv_arena *arena);
 
 /** Where a writer writes. Whoever opened the file checks it for errors. */
 struct cv_output {
@@ -41,6 +43,7 @@ enum cv_report_kind { CV_REPORT_SCAN, CV_REPORT_CHECK, CV_REPORT_DIFF, CV_REPORT
 struct cv_writer {
 	const char *format;
 	cv_write_report *write[CV_REPORT_KINDS]; /* NULL where the command has no such format */
+	bool shows_overview;			 /* for every command, and not only for scan */
 	bool is_sbom;				 /* needs the hashes of files, and takes --merge */
 };
 

@@ -183,7 +183,7 @@ static void add_notification(cJSON *notifications, const char *level, const char
 	add_message(notification, "message", text);
 }
 
-/** Says what could not be read, and what did not fit: neither may look like a clean result. */
+/** Says what could not be read, was assumed or did not fit: none of it may look like a clean result. */
 static cJSON *invocations_record(const struct writer *writer)
 {
 	const struct cv_inventory *inventory = writer->report->inventory;
@@ -199,6 +199,8 @@ static cJSON *invocations_record(const struct writer *writer)
 		add_notification(notifications, unread->matters ? "error" : "note",
 				 cv_text_printable(writer->arena, text));
 	}
+	cv_vec_each(assumption, &writer->report->check->assumptions)
+		add_notification(notifications, "note", cv_text_printable(writer->arena, *assumption));
 	if (count > MOST_RESULTS)
 		add_notification(notifications, "warning",
 				 cv_arena_printf(writer->arena, "The %zu least severe of %zu findings are left out.",

@@ -4,7 +4,6 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "rules/assess/coverage.h"
 #include "scanner/report/common/finding_groups.h"
 #include "scanner/report/common/terminal.h"
 
@@ -43,7 +42,7 @@ static struct counts count_findings(const struct cv_check_result *result, const 
 	struct counts counts = { 0 };
 
 	cv_vec_each(finding, &result->findings) {
-		if (target && finding->target && strcmp(finding->target, target) != 0)
+		if (!cv_finding_is_on(finding, target))
 			continue;
 		if (finding->waived)
 			counts.waived++;
@@ -98,16 +97,12 @@ static const char *common_path(const struct writer *writer, size_t *files)
 static const char *tell_pass(const struct writer *writer, struct counts counts)
 {
 	const struct cv_inventory *inventory = writer->report->inventory;
-	size_t binaries = 0;
-	size_t with_gpu_code = 0;
+	size_t binaries = writer->result->binaries;
+	size_t with_gpu_code = writer->result->with_gpu_code;
 	bool has_gpu = false;
 
 	cv_vec_each(target, &writer->result->targets)
 		has_gpu |= target->sm != 0;
-	cv_vec_each(file, &inventory->files) {
-		binaries += cv_file_is_subject(*file);
-		with_gpu_code += cv_file_is_subject(*file) && cv_coverage_of_file(*file, (struct cv_gpu){ 0 });
-	}
 	if (!cv_inventory_complete(inventory))
 		return "no fault in what could be read";
 	if (!binaries)
@@ -197,6 +192,9 @@ static void write_places(const struct writer *writer, const struct cv_finding_gr
 		cv_vec_push(writer->arena, &paths, cv_report_short_path(writer->report, *path));
 	if (paths.count != 1 || !cv_text_equal(finding->path, writer->only_path))
 		write_lines(writer, "in", &paths, NAMES_SHOWN);
+	if (group->packages.count)
+		write_line(writer, "package", cv_text_list(writer->arena, &group->packages, most(writer, NAMES_SHOWN)));
+	write_lines(writer, "from", &group->steps, 2);
 	for (size_t i = finding->chain.count; i > 0 && paths.count == 1; i--)
 		cv_vec_push(writer->arena, &chain, cv_path_base(finding->chain.items[i - 1]));
 	if (chain.count)
@@ -220,13 +218,16 @@ static void write_group(const struct writer *writer, const struct cv_finding_gro
 
 	cv_terminal_print(writer->out, finding->waived ? CV_DIM : severity_styles[finding->severity], "\n%s", label);
 	cv_terminal_print(writer->out, CV_PLAIN, "  ");
-	cv_terminal_wrap(writer->out, (unsigned)strlen(label) + 2, finding->message);
+	cv_terminal_wrap(writer->out, (unsigned)strlen(label) + 2, group->headline);
 	write_places(writer, group);
 	if (group->kernels.count)
 		write_line(writer, "kernels", cv_text_list(writer->arena, &group->kernels, most(writer, NAMES_SHOWN)));
+	if (group->symbols.count)
+		write_line(writer, "symbols", cv_text_list(writer->arena, &group->symbols, most(writer, NAMES_SHOWN)));
+	write_lines(writer, "that is", &group->particulars, NAMES_SHOWN - 1);
 	write_lines(writer, "details", &finding->details, DETAILS_SHOWN);
 	write_line(writer, "predicts", finding->predicts);
-	write_line(writer, "fix", finding->fix);
+	write_lines(writer, "fix", &group->fixes, NAMES_SHOWN - 1);
 	write_line(writer, "waived", finding->waived);
 }
 
@@ -252,7 +253,7 @@ static void write_groups(const struct writer *writer)
 		size_t hidden = 0;
 
 		for (; end < groups.count && are_alike(groups.items[end]->first, first); end++) {
-			if (end - start < shown)
+			if (end - start < shown || groups.items[end]->stops_entry)
 				write_group(writer, groups.items[end]);
 			else
 				hidden += groups.items[end]->count;

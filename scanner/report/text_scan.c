@@ -3,44 +3,43 @@
 
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"
-#include "rules/assess/coverage.h"
-#include "rules/stray.h"
 #include "scanner/report/text_scan/page.h"
 
 #define INPUTS_SHOWN 5
 #define MACHINES_SHOWN 3
 
 /* What one input holds. */
-struct overview {
+struct contents {
 	const struct cv_volume *top;
 	cv_strings machines;
 	size_t packages;
 };
 
-static struct overview overview_of(const struct cv_page *page, const struct cv_input *input)
+static struct contents contents_of(const struct cv_page *page, const struct cv_input *input)
 {
-	struct overview overview = { 0 };
+	struct contents contents = { 0 };
 
 	cv_vec_each(volume, &page->inventory->volumes) {
-		if (!overview.top && (*volume)->input == input && !(*volume)->parent)
-			overview.top = *volume;
+		if (!contents.top && (*volume)->input == input && !(*volume)->parent)
+			contents.top = *volume;
 	}
 	cv_vec_each(file, &page->files) {
-		if ((*file)->volume->input == input && (*file)->binary->host.machine && !page->strays[(*file)->index])
-			cv_vec_push(page->arena, &overview.machines, (*file)->binary->host.machine);
+		if ((*file)->volume->input == input && (*file)->binary->host.machine &&
+		    !cv_overview_is_stray(page->overview, *file))
+			cv_vec_push(page->arena, &contents.machines, (*file)->binary->host.machine);
 	}
-	cv_strings_sort_unique(&overview.machines);
+	cv_strings_sort_unique(&contents.machines);
 	cv_vec_each(package, &page->inventory->packages)
-		overview.packages += (*package)->volume->input == input;
-	return overview;
+		contents.packages += (*package)->volume->input == input;
+	return contents;
 }
 
 static const char *describe_input(const struct cv_page *page, const struct cv_input *input,
-				  const struct overview *overview)
+				  const struct contents *contents)
 {
-	const struct cv_package *package = overview->top ? overview->top->package : NULL;
-	const struct cv_image *image = overview->top ? overview->top->image : NULL;
-	const struct cv_system *system = overview->top ? overview->top->system : NULL;
+	const struct cv_package *package = contents->top ? contents->top->package : NULL;
+	const struct cv_image *image = contents->top ? contents->top->image : NULL;
+	const struct cv_system *system = contents->top ? contents->top->system : NULL;
 	struct cv_buffer text = { 0 };
 
 	cv_buffer_puts(&text, input->kind);
@@ -51,15 +50,15 @@ static const char *describe_input(const struct cv_page *page, const struct cv_in
 		cv_buffer_printf(&text, " %s", image->reference);
 	if (image && image->platform)
 		cv_buffer_printf(&text, ", %s", image->platform);
-	else if (overview->machines.count)
+	else if (contents->machines.count)
 		cv_buffer_printf(&text, ", %s",
-				 cv_text_list(page->arena, &overview->machines, cv_page_most(page, MACHINES_SHOWN)));
+				 cv_text_list(page->arena, &contents->machines, cv_page_most(page, MACHINES_SHOWN)));
 	if (system && system->os_name)
 		cv_buffer_printf(&text, ", %s", system->os_name);
 	if (image)
 		cv_buffer_printf(&text, ", %s", cv_page_count(page, image->layers.count, "layer"));
-	if (overview->packages > (package != NULL))
-		cv_buffer_printf(&text, ", %s", cv_page_count(page, overview->packages, "package"));
+	if (contents->packages > (package != NULL))
+		cv_buffer_printf(&text, ", %s", cv_page_count(page, contents->packages, "package"));
 	if (input->size)
 		cv_buffer_printf(&text, ", %s", cv_text_size(page->arena, input->size));
 	return cv_buffer_finish(&text, page->arena);
@@ -87,14 +86,14 @@ static void print_inputs(const struct cv_page *page)
 		if ((*input)->role != CV_ROLE_SUBJECT || count++ >= most)
 			continue;
 
-		struct overview overview = overview_of(page, *input);
+		struct contents contents = contents_of(page, *input);
 
 		cv_terminal_print(page->out, CV_BOLD, "%s\n",
 				  strcmp((*input)->path, "-") == 0 ? "standard input" : (*input)->path);
 		cv_terminal_print(page->out, CV_PLAIN, "  ");
-		cv_terminal_wrap(page->out, 2, describe_input(page, *input, &overview));
-		if (page->verbose && overview.top && overview.top->image)
-			print_layers(page, overview.top->image);
+		cv_terminal_wrap(page->out, 2, describe_input(page, *input, &contents));
+		if (page->verbose && contents.top && contents.top->image)
+			print_layers(page, contents.top->image);
 	}
 	cv_page_folded(page, count, most);
 	if (!cv_inventory_complete(page->inventory))
@@ -109,17 +108,12 @@ int cv_text_write_scan(struct cv_output *out, const struct cv_report *report, st
 				.report = report,
 				.inventory = report->inventory,
 				.verbose = report->verbose,
-				.strays = cv_strays_of(out->arena, report->inventory) };
+				.overview = report->overview };
 
 	(void)err;
 	cv_vec_each(file, &page.inventory->files) {
-		CV_AUTO(arena) struct cv_arena scratch = { 0 };
-
-		if (!cv_file_is_subject(*file))
-			continue;
-		cv_vec_push(page.arena, &page.files, *file);
-		if (cv_coverage_units(&scratch, (*file)->binary).count)
-			cv_vec_push(page.arena, &page.gpu_files, *file);
+		if (cv_file_is_subject(*file))
+			cv_vec_push(page.arena, &page.files, *file);
 	}
 	print_inputs(&page);
 	cv_page_coverage(&page);

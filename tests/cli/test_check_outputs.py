@@ -34,7 +34,8 @@ def junit(*words, code=1):
     for element in [root, *root]:
         for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
             assert int(element.get(attribute)) == len(list(element.iter(tag)))
-    return root, {suite.get("name"): [case[0].tag if len(case) else "passed" for case in suite] for suite in root}
+    return root, {suite.get("name"): [case[0].tag if len(case) else "passed" for case in suite.iter("testcase")]
+                  for suite in root}
 
 
 def damaged():
@@ -131,7 +132,7 @@ def test_junit_keeps_warnings_waivers_and_unread_parts_apart_from_failures():
 def test_hostile_names_stay_text():
     build = tree("build", {"]]>{0}\uffff" + HOSTILE_NAME: extension(units=["80"])})
     root, _ = junit(build, "--sm", "9.0")
-    assert {each.tag for each in root.iter()} == {"testsuites", "testsuite", "testcase", "failure"}
+    assert {each.tag for each in root.iter()} == {"testsuites", "testsuite", "testcase", "failure", "system-out"}
     shown = json.loads(cuvet("check", build, "--sm", "9.0", "-f", "json", code=1).out)["findings"][0]["path"]
     assert shown in next(root.iter("failure")).text and root[0][0].get("name").endswith(shown)
     [result] = sarif(build, "--sm", "9.0")["results"]

@@ -25,14 +25,14 @@ no-kernel-image  has sm_80 90 and compute_90; this JetPack needs sm_72 exactly, 
 def test_a_pass_says_how_much_was_judged():
     assert "PASS  no faults in 1 binary, 1 with GPU code\n" in text(gpu_wheel("90"), "--sm", "90")
     assert "not judged: name a GPU with --target or --sm" in text(gpu_wheel("90"))
-    assert "there is no GPU code to judge" in text(gpu_wheel(), "--sm", "90")
-    assert "nothing was judged: there are no binaries" in text(wheel({"demo/a.py": ""}), "--sm", "90")
+    assert "there is no GPU code to judge" in text(gpu_wheel())
+    assert "nothing was judged: there are no binaries" in text(wheel({"demo/a.py": ""}))
 
 
 def test_code_that_is_compiled_at_run_time_is_said_to_be_beyond_judging():
     report = text(write("user.so", extension(links=[fake("libnvrtc.so.12")])), "--sm", "90")
-    assert "user.so compiles GPU code at run time with NVRTC" in report
-    assert "demo compiles GPU code at run time with ptxas" in text(wheel({"bin/ptxas": ptxas("12.8.93")}), "--sm", "90")
+    assert "compiled at run time is not judged: user.so with NVRTC" in report
+    assert "is not judged: demo with ptxas" in text(wheel({"bin/ptxas": ptxas("12.8.93")}), "--sm", "90")
 
 
 def test_a_fault_of_many_files_is_said_once_and_the_tail_is_folded():

@@ -105,7 +105,7 @@ def with_env(*env, **options):
 def test_an_images_requirement_is_judged_by_level_brand_and_driver(target, starts):
     report = check(with_env(BASE_IMAGE), "--target", target, code=0 if starts else 1)
     if not starts:
-        assert only(report)["predicts"].startswith("unsatisfied condition: cuda>=12.6, please update your driver")
+        assert only(report, "driver-too-old")["predicts"].startswith("unsatisfied condition: cuda>=12.6, please update")
 
 
 def test_brands_and_drivers_rescue_no_image_on_a_jetson():

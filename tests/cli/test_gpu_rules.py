@@ -112,7 +112,7 @@ def test_a_list_can_demand_ptx(demand):
 
 @pytest.mark.parametrize("module, words", [
     (dict(), ["-gencode arch=compute_120,code=sm_120", "120-real in CMAKE_CUDA_ARCHITECTURES", "CUDA 12.8 or later"]),
-    (dict(source=calling("_ZN3c105ErrorD1Ev")), ["add 12.0 to TORCH_CUDA_ARCH_LIST", "code=sm_120"]),
+    (dict(links=[fake("libc10.so")]), ["add 12.0 to TORCH_CUDA_ARCH_LIST", "code=sm_120"]),
     (dict(source=calling("_ZN3xla5ShapeD1Ev")), ["add sm_120 to --cuda_compute_capabilities", "code=sm_120"]),
 ], ids=["nvcc", "torch", "xla"])
 def test_the_fix_is_spelled_for_the_build_that_made_the_file(module, words):

@@ -119,14 +119,14 @@ def test_size_budgets_hold_to_the_byte():
 
 
 def test_a_directory_counts_as_its_files():
-    build = tree("build", {"a": bytes(1024), "sub/b": bytes(1024)})
-    check_with({"max_size": "2KiB"}, build)
-    check_with({"max_size": "2 KB"}, build, code=1)
+    build = tree("build", {"a": bytes(4096 - len(fatbin("80"))), "sub/b": fatbin("80")})
+    check_with({"max_size": "4KiB"}, build)
+    check_with({"max_size": "4 KB"}, build, code=1)
 
 
 def test_the_size_of_a_directory_is_undecided_in_its_saved_report():
-    saved = write("saved.json", cuvet("scan", tree("build", {"data": bytes(4096)}), "-f", "json").out)
-    assert [each["undecided"] for each in check_with({"max_size": "2 KB"}, saved, code=3)["findings"]] == [True]
+    saved = write("saved.json", cuvet("scan", tree("build", {"data": bytes(4096), "k": fatbin("80")}), "-f", "json").out)
+    assert [each["undecided"] for each in check_with({"max_size": "4 KB"}, saved, code=3)["findings"]] == [True]
 
 
 def test_strict_no_jit_and_severities():

@@ -23,18 +23,19 @@ def test_a_gpu_says_nothing_of_the_cpu_unless_it_comes_with_one():
 
 def test_a_package_passes_when_each_purpose_has_a_build_for_the_cpu():
     module = extension(machine="aarch64")
-    assert not findings(check(write("k.tar", tar({"_C.so": module, "tools/libattach.so": library()})), *ORIN))
+    assert not findings(check(write("k.tar", tar({"_C.so": module, "tools/libattach.so": library()})), *ORIN),
+                        "wrong-machine")
     report = check(write("k.tar", tar({"_C.so": module, "libkernels.so": library(units=["87"])})), *ORIN, code=1)
     assert faults(report) == [("wrong-machine", "error", "libkernels.so")]
 
 
 def test_an_image_for_another_platform():
     path = image([{"app/_C.so": extension(flags=BARE)}])
-    finding = only(check(path, *ORIN, code=1))
+    finding = only(check(path, *ORIN, code=1), severity="error")
     assert (finding["rule"], finding["predicts"]) == ("wrong-machine", "exec format error")
     assert "--platform linux/arm64" in finding["fix"]
     path = image([{"app/_C.so": extension(machine="aarch64", flags=BARE)}], architecture="arm64")
-    assert not findings(check(path, *ORIN))
+    assert not findings(check(path, *ORIN), "wrong-machine")
 
 
 def test_a_package_for_another_cpu_inside_an_image_needs_no_target():

@@ -51,9 +51,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.packages = { (struct cv_package *[]){ &package }, 1, 1 },
 		.components = { &component, 1, 1 },
 	};
-	struct cv_report report = { .inventory = &inventory, .merge_path = "theirs.json", .merge = { data, size } };
+	CV_AUTO(arena) struct cv_arena arena = { 0 };
+	struct cv_limits limits = cv_limits_default();
+	struct cv_settings settings = { .limits = &limits };
+	struct cv_overview overview;
+	struct cv_error err;
+	struct cv_report report = {
+		.inventory = &inventory, .overview = &overview, .merge_path = "theirs.json", .merge = { data, size }
+	};
 
 	cv_json_setup();
+	if (cv_overview_init(&overview, &arena, &inventory, &settings, &err) < 0)
+		abort();
 	merge(cv_spdx_write, &report);
 	merge(cv_cyclonedx_write, &report);
 	return 0;

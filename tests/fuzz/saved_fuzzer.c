@@ -26,10 +26,18 @@ static struct cv_slice written(struct cv_inventory *inventory, cv_write_report *
 	char *text = NULL;
 	size_t size = 0;
 	struct cv_output out = { .file = open_memstream(&text, &size), .arena = &inventory->arena, .width = 80 };
+	struct cv_limits limits = cv_limits_default();
+	struct cv_settings settings = { .limits = &limits };
+	struct cv_overview overview;
+	struct cv_report report = {
+		.inventory = inventory, .overview = &overview, .verbose = verbose, .exports = true
+	};
 	struct cv_error err;
 
-	if (!out.file ||
-	    write(&out, &(struct cv_report){ .inventory = inventory, .verbose = verbose, .exports = true }, &err) < 0)
+	if (!out.file || cv_overview_init(&overview, &inventory->arena, inventory, &settings, &err) < 0)
+		abort();
+	cv_overview_add_services(&overview);
+	if (write(&out, &report, &err) < 0)
 		abort();
 	fclose(out.file);
 
@@ -42,7 +50,7 @@ static struct cv_slice written(struct cv_inventory *inventory, cv_write_report *
 static void run_rules(struct cv_inventory *inventory)
 {
 	struct cv_limits limits = cv_limits_default();
-	struct cv_check_settings settings = { .load.limits = &limits };
+	struct cv_settings settings = { .limits = &limits, .prove = true };
 	struct cv_check_result result = { 0 };
 	struct cv_error err;
 

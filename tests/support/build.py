@@ -1,5 +1,6 @@
 """Builds the artifacts that tests scan: fatbins from real entries, libraries with gcc, wheels, tars and images."""
 import base64
+import csv
 import functools
 import gzip
 import hashlib
@@ -160,9 +161,11 @@ def wheel_files(files, name="demo", version="1.0", tag="cp312-abi3-linux_x86_64"
                             + "".join(f"Requires-Dist: {each}\n" for each in requires),
         f"{info}/WHEEL": f"Wheel-Version: 1.0\nGenerator: test\nRoot-Is-Purelib: false\nTag: {tag}\n",
     }))
-    record = [f"{path},sha256={base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip('=')},"
-              f"{len(data)}\n" for path, data in files.items()]
-    return {**files, f"{info}/RECORD": ("".join(record) + f"{info}/RECORD,,\n").encode()}
+    record = io.StringIO()
+    csv.writer(record, lineterminator="\n").writerows([
+        *((path, "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("="), len(data))
+          for path, data in files.items()), (f"{info}/RECORD", "", "")])
+    return {**files, f"{info}/RECORD": record.getvalue().encode()}
 
 
 def wheel(files, name="demo", version="1.0", tag="cp312-abi3-linux_x86_64", directory=".", **options):

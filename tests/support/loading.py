@@ -51,9 +51,9 @@ def nif(source="", api="2, 16", min_erts="erts-12.0", module="demo", **options):
 
 
 def summary(report):
-    """(severity, rule, subject) of each finding that is more than a note."""
+    """(severity, rule, subject) of each finding about loading that is more than a note."""
     return sorted((each["severity"], each["rule"], each["subject"]) for each in report["findings"]
-                  if each["severity"] != "note")
+                  if each["severity"] != "note" and each["rule"] != "no-gpu-code")
 
 
 def only(report, rule, severity="error"):

@@ -32,7 +32,8 @@ def hold_diff_to_check(seed):
     report = diff("old.fatbin", "new.fatbin", "--target", target, code=None)
     lost = changes(report, "gpu-lost", True)
     context = (seed, old, new, target, report["changes"])
-    assert bool(lost) == bool(working[0] - working[1]), context
+    verdicts = [check(f"{side}.fatbin", "--target", target, code=None)["verdict"] for side in ("old", "new")]
+    assert bool(lost) == (bool(working[0] - working[1]) or verdicts == ["pass", "fail"]), context
     if lost and all(each["kernels"] for each in lost):
         assert {kernel for each in lost for kernel in each["kernels"]} == working[0] - working[1], context
     assert diff("new.fatbin", "new.fatbin")["changes"] == []

@@ -3,6 +3,8 @@
 #include "formats/base/text.h"
 #include "rules/component/vendor.h"
 
+const char *const cv_cover_names[CV_COVERS] = { "-", "unknown", "none", "partial", "jit", "native" };
+
 /* A file is judged by the units of the first of these ranks that it has. */
 enum rank { REGISTERED, OTHER_FATBIN, BARE_WITH_KERNELS, BARE_PTX, NOT_A_UNIT };
 
@@ -43,7 +45,7 @@ static enum rank rank_of(const struct cv_host *host, const struct cv_unit *unit,
 	return cv_text_equal(unit->section, CV_SECTION_FATBIN) ? REGISTERED : OTHER_FATBIN;
 }
 
-cv_units cv_coverage_units(struct cv_arena *arena, const struct cv_binary *binary)
+cv_units cv_judged_units_of(struct cv_arena *arena, const struct cv_binary *binary)
 {
 	bool lto_gets_linked = binary->units.count && links_lto(&binary->host);
 	enum rank best = NOT_A_UNIT;
@@ -86,10 +88,14 @@ static void mark_widest(struct cv_judgement *judgement)
 {
 	unsigned general = 0;
 	size_t specialised = 0;
+	size_t own = 0;
 
 	cv_vec_each(judged, &judgement->units) {
 		struct span span = span_of(judged->unit);
 
+		if (judged->vendored)
+			continue;
+		own++;
 		judged->specialised = span.suffixed > 0;
 		specialised += judged->specialised;
 		judgement->majors = CV_MAX(judgement->majors, span.majors);
@@ -100,11 +106,29 @@ static void mark_widest(struct cv_judgement *judgement)
 	cv_vec_each(judged, &judgement->units) {
 		struct span span = span_of(judged->unit);
 
+		if (judged->vendored)
+			continue;
 		judged->widest = span.majors == judgement->majors ||
 				 (span.majors == general && span.suffixed < judged->unit->entries.count);
 		judgement->specialised &= judged->specialised || !judged->widest;
 	}
-	judgement->specialised |= 2 * specialised >= judgement->units.count;
+	judgement->specialised |= 2 * specialised >= own;
+}
+
+/* A file with no code but NVIDIA's is judged as NVIDIA's library for that one feature would be. */
+static void mark_vendored(struct cv_judgement *judgement)
+{
+	size_t count = 0;
+
+	cv_vec_each(judged, &judgement->units) {
+		judged->vendored = cv_vendor_owns_unit(judged->unit);
+		count += judged->vendored;
+	}
+	if (count < judgement->units.count)
+		return;
+	judgement->nvidia = judgement->feature = true;
+	cv_vec_each(judged, &judgement->units)
+		judged->vendored = false;
 }
 
 /* A program that holds bare cubins and PTX picks one of them itself. */
@@ -136,14 +160,14 @@ struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	struct cv_judgement judgement = { .file = file, .gpu = gpu, .outcome = CV_FAILS_NO_CODE };
 	struct cv_chooser chooser = { .binary = file->binary, .gpu = gpu };
-	cv_units units = cv_coverage_units(&scratch, file->binary);
+	cv_units units = cv_judged_units_of(&scratch, file->binary);
 
 	if (!units.count)
 		return judgement;
 
 	bool bare = units.items[0]->form != CV_FORM_FATBIN;
 
-	judgement.nvidia = cv_vendor_is_nvidia(file);
+	judgement.nvidia = cv_vendor_owns_file(file);
 	judgement.feature = judgement.nvidia && cv_vendor_is_feature(file);
 	if (bare && judgement.nvidia)
 		return judgement;
@@ -154,6 +178,8 @@ struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file
 			(struct cv_judged_unit){ .unit = *unit, .choice = cv_chooser_choose(&chooser, *unit) };
 	if (bare)
 		share_best_choice(&judgement);
+	if (!judgement.nvidia)
+		mark_vendored(&judgement);
 	mark_widest(&judgement);
 	cv_vec_each(judged, &judgement.units) {
 		if (!gpu.sm && asks_only_what_its_gpu_does(judged))
@@ -163,6 +189,40 @@ struct cv_judgement cv_judgement_of(struct cv_arena *arena, const struct cv_file
 			judgement.outcome = CV_MIN(judgement.outcome, judged->choice.outcome);
 	}
 	return judgement;
+}
+
+static bool has_ptx(const struct cv_unit *unit, struct cv_arch arch)
+{
+	cv_vec_each(entry, &unit->entries) {
+		if (entry->kind == CV_CODE_PTX && cv_arch_compare(entry->arch, arch) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* A device link leaves the PTX with its members; and bare modules are alternatives, so one will do for all. */
+void cv_judgement_demand_ptx(struct cv_judgement *judgement, struct cv_arch arch)
+{
+	size_t members = 0;
+	size_t members_with_ptx = 0;
+	bool bare_ptx = false;
+
+	cv_vec_each(unit, &judgement->file->binary->units) {
+		members += cv_unit_is_member(unit);
+		members_with_ptx += cv_unit_is_member(unit) && has_ptx(unit, arch);
+		bare_ptx |= unit->form == CV_FORM_PTX && has_ptx(unit, arch);
+	}
+	judgement->lacks_ptx = true;
+	cv_vec_each(judged, &judgement->units) {
+		const struct cv_unit *unit = judged->unit;
+
+		if (unit->form != CV_FORM_FATBIN)
+			judged->lacks_ptx = !bare_ptx;
+		else
+			judged->lacks_ptx = !judged->vendored && !has_ptx(unit, arch) &&
+					    !(unit->device_linked && members && members == members_with_ptx);
+		judgement->lacks_ptx &= judged->lacks_ptx || !judged->widest;
+	}
 }
 
 const struct cv_judged_unit *cv_judgement_first(const struct cv_judgement *judgement, enum cv_outcome outcome)
@@ -186,7 +246,7 @@ enum cv_cover cv_judgement_cover(const struct cv_judgement *judgement)
 	if (judgement->outcome == CV_FAILS_NO_CODE || outcomes[CV_FAILS_ON_ZSTD] ||
 	    (outcomes[CV_FAILS_ON_ISA] && !spares_ptx))
 		return CV_COVER_NONE;
-	if (outcomes[CV_UNDECIDED] && (judgement->outcome == CV_UNDECIDED || !judgement->nvidia))
+	if (cv_judgement_is_open(judgement))
 		return CV_COVER_UNKNOWN;
 	cv_vec_each(judged, &judgement->units) {
 		if (judged->choice.outcome == CV_FAILS_NO_CODE && !cv_judgement_excuses(judgement, judged))

@@ -4,19 +4,17 @@
 
 #include "formats/base/text.h"
 #include "rules/component/floor.h"
+#include "rules/component/namespace.h"
+#include "rules/data/software.h"
 #include "rules/data/symbols.h"
-#include "rules/model/loader/host_program.h"
-#include "rules/model/loader/shortcut.h"
 
 struct binding {
 	struct cv_process *process;
 	size_t index;
 	struct cv_library *library;
-	size_t pass;		   /* numbers each walk through the imports */
 	struct cv_library *recent; /* imports are sorted, so neighbours tend to share a definer */
 	const char *recent_text;
 	struct cv_name *recent_name;
-	struct cv_export_key key; /* of the import that was last looked for */
 };
 
 /* As the definer of an import that needs no further look: it is weak, an interpreter's, or already reported. */
@@ -47,53 +45,18 @@ bool cv_host_defines(const struct cv_host *host, const struct cv_import *import)
 	return first && matches(host, first, import);
 }
 
-/* cv_exports_find, for names in rising order: it gallops on from *@cursor, where the last search ended. */
-static const struct cv_export *find_next(const cv_exports *exports, size_t *cursor, const char *name)
+static bool is_present(const struct cv_process *process, const struct cv_library *definer)
 {
-	size_t low = *cursor;
-	size_t high = exports->count;
-	bool is_galloping = true;
-	bool is_found = false;
-
-	for (size_t stride = 1; low < high; stride *= 4) {
-		size_t probe = is_galloping && stride < high - low ? low + stride - 1 : low + (high - low) / 2;
-		int order = strcmp(exports->items[probe].name, name);
-
-		if (order < 0) {
-			low = probe + 1;
-		} else {
-			high = probe;
-			is_galloping = false;
-			is_found = order == 0;
-		}
-	}
-	*cursor = low;
-	return is_found ? &exports->items[low] : NULL;
+	return definer == &settled || (definer && definer->state->process == process->serial);
 }
 
-/* Abbreviations are in an order of their own. @key is kept from one library to the next. */
-static const struct cv_export *find_abbreviated(const cv_exports *exports, struct cv_export_key *key, const char *name)
-{
-	if (key->name != name)
-		*key = (struct cv_export_key){ .name = name };
-	return cv_exports_find_key(exports, key);
-}
-
-/* Within one pass of @binding, imports must be asked about in their order. */
 static bool defines(struct binding *binding, struct cv_library *library, const struct cv_import *import)
 {
 	binding->process->world->steps++;
 	if (!library || !library->host || library == binding->library)
 		return false;
-	if (library->cursor_for != binding->pass) {
-		library->cursor_for = binding->pass;
-		library->cursor = 0;
-	}
 
-	const cv_exports *exports = &library->host->exports;
-	const struct cv_export *first = exports->is_abbreviated ?
-						find_abbreviated(exports, &binding->key, import->name) :
-						find_next(exports, &library->cursor, import->name);
+	const struct cv_export *first = cv_exports_find(&library->host->exports, import->name);
 
 	return first && (binding->process->is_musl || matches(library->host, first, import));
 }
@@ -123,8 +86,7 @@ static bool has_c_library_of_target(const struct cv_world *world)
 {
 	const struct cv_target *target = world->target;
 
-	return !world->is_container ||
-	       (!world->has_glibc && !world->has_musl && !target->jetpack && !target->all_libraries);
+	return !world->is_container || (!world->c_libraries && !target->jetpack && !target->all_libraries);
 }
 
 static bool lacks_node(struct cv_world *world, const struct cv_library *provider, const char *node)
@@ -154,10 +116,8 @@ static void find_unversioned(struct binding *binding, const struct cv_need *need
 {
 	struct cv_process *process = binding->process;
 
-	if (!provider->file || provider->host->has_symbol_versions || provider->host->version_definitions.count ||
-	    cv_shortcut_fails(process))
+	if (!provider->file || provider->host->has_symbol_versions || provider->host->version_definitions.count)
 		return;
-	binding->pass = ++process->outcome->serial;
 	cv_vec_each(import, &binding->library->host->imports) {
 		if (!import->version || !cv_text_equal(import->library, need->soname) ||
 		    !defines(binding, provider, import))
@@ -167,7 +127,7 @@ static void find_unversioned(struct binding *binding, const struct cv_need *need
 
 		while (!defines(binding, process->members.items[first].library, import))
 			first++;
-		if (first == provider->member)
+		if (first == provider->state->member)
 			cv_vec_push(process->world->arena, nodes, import->version);
 	}
 	cv_strings_sort_unique(nodes);
@@ -187,7 +147,7 @@ static void check_versions(struct binding *binding, const struct cv_need *need, 
 	}
 	if (!nodes.count)
 		find_unversioned(binding, need, provider, &nodes);
-	state->checked = process->has_given_up ? NULL : provider;
+	state->checked = provider;
 	if (!nodes.count)
 		return;
 	state->lacks_version = true;
@@ -202,7 +162,7 @@ static struct cv_library *find_definer(struct binding *binding, const struct cv_
 	if (defines(binding, binding->recent, import))
 		return binding->recent;
 	for (size_t i = 0; i < binding->library->host->needs.count; i++) {
-		struct cv_library *provider = provider_of(process, binding->library->needs[i].name);
+		struct cv_library *provider = provider_of(process, binding->library->state->needs[i].name);
 
 		if (provider != binding->recent && defines(binding, provider, import))
 			return binding->recent = provider;
@@ -214,19 +174,30 @@ static struct cv_library *find_definer(struct binding *binding, const struct cv_
 	return NULL;
 }
 
-static struct cv_library *report(struct binding *binding, const struct cv_import *import, struct cv_name *name,
-				 const char *doubt)
+static struct cv_load_fault *add_fault(struct binding *binding, const struct cv_import *import, struct cv_name *name)
 {
-	if (cv_shortcut_fails(binding->process))
-		return &binding->process->world->unknown;
-
-	struct cv_fault *fault = cv_process_add_fault(binding->process, binding->index, CV_FAULT_SYMBOL, name);
+	struct cv_load_fault *fault = cv_process_add_fault(binding->process, binding->index, CV_FAULT_SYMBOL, name);
 
 	fault->import = import;
-	fault->doubt = doubt;
-	if (doubt)
-		fault->severity = CV_WARNING;
+	return fault;
+}
+
+static struct cv_library *report(struct binding *binding, const struct cv_import *import, struct cv_name *name,
+				 enum cv_doubt doubt)
+{
+	cv_fault_doubt(&add_fault(binding, import, name)->head, doubt);
 	return &settled;
+}
+
+static void assume(const struct binding *binding, enum cv_assumption_kind kind, const char *name)
+{
+	cv_model_assume(binding->process->totals->model,
+			(struct cv_assumption){ kind, name, binding->library->file, NULL });
+}
+
+static bool is_glibc(const struct cv_library *library)
+{
+	return library->row && cv_text_equal(library->row->family, "glibc");
 }
 
 /* For a provider whose exports are not at hand. Calls into the driver are left to driver-too-old. */
@@ -239,11 +210,9 @@ static struct cv_library *bind_by_table(struct binding *binding, const struct cv
 		return provider;
 	if (history &&
 	    (cv_symbol_is_newer(history, provider->release) || cv_symbol_is_gone(history, provider->release)))
-		return find_definer(binding, import) ?: report(binding, import, name, NULL);
+		return find_definer(binding, import) ?: report(binding, import, name, CV_DOUBT_NONE);
 	if (!history && import->version && cv_symbol_is_unheard_of(import->version, import->name))
-		return find_definer(binding, import) ?:
-						       report(binding, import, name,
-							      "no release in cuvet's table has it, so it is likely to be newer");
+		return find_definer(binding, import) ?: report(binding, import, name, CV_DOUBT_UNLISTED_SYMBOL);
 	return provider;
 }
 
@@ -265,11 +234,10 @@ static struct cv_library *find_versioned_cover(struct binding *binding, const st
 {
 	cv_vec_each(each, &binding->process->opaque) {
 		struct cv_library *library = *each;
-		bool is_glibc = library->row && cv_text_equal(library->row->family, "glibc");
 
 		binding->process->world->steps++;
 		if (library->host ? cv_strings_contain(&library->host->version_definitions, import->version) :
-				    is_glibc && cv_text_starts(import->version, "GLIBC_"))
+				    is_glibc(library) && cv_text_starts(import->version, "GLIBC_"))
 			return library;
 	}
 	return NULL;
@@ -290,10 +258,8 @@ static struct cv_library *bind_versioned(struct binding *binding, const struct c
 	struct cv_name *name = name_of(binding, import->library);
 	struct cv_library *provider = provider_of(binding->process, name);
 
-	if (!provider && cv_shortcut_fails(binding->process))
-		return &world->unknown;
 	if (!provider)
-		return world->unknown.process == binding->process->serial ? &world->unknown : &settled;
+		return is_present(binding->process, name->state->missing) ? name->state->missing : &settled;
 	if (defines(binding, provider, import))
 		return provider;
 	if (cv_library_is_opaque(provider))
@@ -304,19 +270,85 @@ static struct cv_library *bind_versioned(struct binding *binding, const struct c
 		return provider;
 	return find_definer(binding, import)		     ?:
 		       find_versioned_cover(binding, import) ?:
-							       report(binding, import, name, NULL);
+							       report(binding, import, name, CV_DOUBT_NONE);
 }
 
-static struct cv_library *find_cover(struct binding *binding, const struct cv_import *import)
+/* The system's libraries have prefixes such as "get_", which are anyone's. */
+static const struct cv_library *find_home(struct binding *binding, const struct cv_namespace *space)
 {
+	cv_vec_each(member, &binding->process->members) {
+		const struct cv_library *library = member->library;
+
+		binding->process->world->steps++;
+		if (library != binding->library && !cv_library_is_opaque(library) &&
+		    !cv_catalog_in_kit(library->row, "system") && cv_namespace_is_of(space, library->host))
+			return library;
+	}
+	return NULL;
+}
+
+/* Libraries of one project share namespaces, as libopencv_core and libopencv_imgproc do. */
+static bool are_related(const struct cv_library *home, const struct cv_library *other, const char *word)
+{
+	const struct cv_framework *framework = cv_framework_of_library(home->name);
+	size_t length = strcspn(home->name, "_-.");
+
+	return (length == strcspn(other->name, "_-.") && strncmp(home->name, other->name, length) == 0) ||
+	       strcasestr(other->name, word) || (framework && framework == cv_framework_of_library(other->name));
+}
+
+static bool is_own_missing_need(const struct binding *binding, const struct cv_library *library)
+{
+	for (size_t i = 0; i < binding->library->host->needs.count; i++) {
+		if (binding->library->state->needs[i].name->state->missing == library)
+			return true;
+	}
+	return false;
+}
+
+/* An opaque member that could define @import; glibc only when no other could. */
+static struct cv_library *find_cover(struct binding *binding, const struct cv_import *import,
+				     const struct cv_library *home, const char *word)
+{
+	struct cv_library *cover = NULL;
+
 	cv_vec_each(each, &binding->process->opaque) {
 		struct cv_library *library = *each;
 
 		binding->process->world->steps++;
-		if (library != binding->library && cv_catalog_may_define(library->row, import->name))
+		if (library == binding->library || !cv_catalog_may_define(library->name, library->row, import->name))
+			continue;
+		if (home && !library->file && !are_related(home, library, word) &&
+		    !is_own_missing_need(binding, library))
+			continue;
+		if (!is_glibc(library))
 			return library;
+		cover = library;
 	}
-	return NULL;
+	return cover;
+}
+
+/* For an unversioned import that no member is known to define. */
+static struct cv_library *bind_undefined(struct binding *binding, const struct cv_import *import)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+
+	if (cv_build_symbol_find(import->name))
+		return report(binding, import, NULL, CV_DOUBT_NONE);
+
+	struct cv_namespace space = cv_namespace_of(&scratch, import->name);
+	const struct cv_library *home = find_home(binding, &space);
+	struct cv_library *cover = find_cover(binding, import, home, space.word);
+
+	if (cover && is_glibc(cover) && !cover->host && !cover->state->is_missing)
+		assume(binding, CV_ASSUMED_C_SYMBOL, import->name);
+	if (cover)
+		return cover;
+	if (binding->process->kind == CV_ROOT_PLAIN && !home)
+		assume(binding, CV_ASSUMED_HOST, import->name);
+	else
+		add_fault(binding, import, NULL)->home = home;
+	return &settled;
 }
 
 static struct cv_library *bind_unversioned(struct binding *binding, const struct cv_import *import)
@@ -330,55 +362,60 @@ static struct cv_library *bind_unversioned(struct binding *binding, const struct
 	if (provider && cv_library_is_opaque(provider))
 		return bind_by_table(binding, import, name, provider);
 	if (provider)
-		return find_definer(binding, import) ?: report(binding, import, name, NULL);
+		return find_definer(binding, import) ?: report(binding, import, name, CV_DOUBT_NONE);
 
-	/* Nothing is known to load this root, so whatever does may well supply the symbol, as to a plug-in. */
-	if (is_hosted && (process->kind <= CV_ROOT_PLAIN || cv_host_program_supplies(import->name)))
+	/* Whatever loads an idle library may well supply the symbol, as to a plug-in. */
+	if (is_hosted && (!process->kind || cv_interpreter_of_symbol(import->name)))
 		return &settled;
-	return find_cover(binding, import) ?: find_definer(binding, import) ?: report(binding, import, NULL, NULL);
-}
-
-static bool is_present(const struct cv_process *process, const struct cv_library *definer)
-{
-	return definer == &settled || (definer && definer->process == process->serial);
+	return find_definer(binding, import) ?: bind_undefined(binding, import);
 }
 
 /* An import stays bound for as long as its definer is loaded too, so most processes only look at a short list. */
 static bool is_still_bound(struct cv_process *process, const struct cv_library *library)
 {
-	process->world->steps += library->uses.count;
-	cv_vec_each(definer, &library->uses) {
+	process->world->steps += library->state->uses.count;
+	cv_vec_each(definer, &library->state->uses) {
 		if (!is_present(process, *definer))
 			return false;
 	}
-	return library->is_bound;
+	return library->state->is_bound;
+}
+
+static void note_definer(const struct binding *binding, const struct cv_library *definer)
+{
+	if (definer->file && !definer->host->exports_known)
+		assume(binding, CV_ASSUMED_NO_EXPORTS, definer->name);
+	else if (!definer->host && !definer->row && !definer->state->is_missing)
+		assume(binding, CV_ASSUMED_SYMBOLS, binding->library->name);
 }
 
 static void bind_imports(struct binding *binding)
 {
 	struct cv_process *process = binding->process;
 	struct cv_library *library = binding->library;
+	size_t pass = ++process->totals->serial;
 
-	binding->pass = ++process->outcome->serial;
-	if (!library->definers)
-		library->definers = cv_arena_alloc(process->world->arena, library->host->imports.count, sizeof(void *));
-	library->uses.count = 0;
+	if (!library->state->definers)
+		library->state->definers =
+			cv_arena_alloc(process->world->arena, library->host->imports.count, sizeof(void *));
+	library->state->uses.count = 0;
 	process->world->steps += library->host->imports.count;
 	for (size_t i = 0; i < library->host->imports.count && cv_process_goes_on(process); i++) {
 		const struct cv_import *import = &library->host->imports.items[i];
-		struct cv_library *definer = import->weak ? &settled : library->definers[i];
+		struct cv_library *definer = import->weak ? &settled : library->state->definers[i];
 
 		if (!is_present(process, definer))
 			definer = import->version && import->library && !binding->process->is_musl ?
 					  bind_versioned(binding, import) :
 					  bind_unversioned(binding, import);
-		library->definers[i] = definer;
-		if (definer != &settled && definer->listed_for != binding->pass) {
-			definer->listed_for = binding->pass;
-			cv_vec_push(process->world->arena, &library->uses, definer);
+		library->state->definers[i] = definer;
+		if (definer != &settled && definer->state->listed_for != pass) {
+			definer->state->listed_for = pass;
+			cv_vec_push(process->world->arena, &library->state->uses, definer);
+			note_definer(binding, definer);
 		}
 	}
-	library->is_bound = cv_process_goes_on(process);
+	library->state->is_bound = cv_process_goes_on(process);
 }
 
 void cv_bind(struct cv_process *process, size_t index)
@@ -387,7 +424,7 @@ void cv_bind(struct cv_process *process, size_t index)
 	struct binding binding = { .process = process, .index = index, .library = library };
 
 	for (size_t i = 0; i < library->host->needs.count && !process->is_musl; i++)
-		check_versions(&binding, &library->host->needs.items[i], &library->needs[i]);
+		check_versions(&binding, &library->host->needs.items[i], &library->state->needs[i]);
 	if (!is_still_bound(process, library))
 		bind_imports(&binding);
 }

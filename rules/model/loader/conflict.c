@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/base/text.h"
+#include "rules/component/vendor.h"
 #include "rules/model/loader/bind.h"
 
 /* Further copies of a name are compared with these, but not with each other. */
@@ -87,15 +88,14 @@ static bool compare_claims(struct cv_process *process, size_t index, struct cv_n
 	const struct cv_library *a = earlier->copy;
 	const struct cv_library *b = later->copy;
 	const struct cv_import *lost = lost_import(process->world, later, a) ?: lost_import(process->world, earlier, b);
-	bool is_nvidias = name->row && !cv_catalog_in_kit(name->row, "system");
+	bool is_nvidias = cv_vendor_owns_row(name->row);
 	bool has_exports = !cv_library_is_opaque(a) && !cv_library_is_opaque(b);
 
 	if (!lost && !(is_nvidias && (releases_differ(a, b) || (has_exports && exports_differ(a->host, b->host)))))
 		return false;
 
-	struct cv_fault *fault = cv_process_add_fault(process, index, CV_FAULT_CONFLICT, name);
+	struct cv_load_fault *fault = cv_process_add_fault(process, index, CV_FAULT_CONFLICT, name);
 
-	fault->severity = CV_WARNING;
 	fault->pick = *pick;
 	fault->picked_for = NULL;
 	fault->import = lost;
@@ -119,33 +119,32 @@ void cv_conflict_claim(struct cv_process *process, size_t index, struct cv_name 
 
 	if (!process->kind || !process->is_judged || !claim.user)
 		return;
-	name->claims = name->claims ?: cv_arena_new(process->world->arena, struct cv_claims);
-	for (struct claim *other = name->claims->items; other < name->claims->items + name->claims->count; other++) {
+	name->state->claims = name->state->claims ?: cv_arena_new(process->world->arena, struct cv_claims);
+	for (struct claim *other = name->state->claims->items;
+	     other < name->state->claims->items + name->state->claims->count; other++) {
 		if (other->copy == claim.copy && can_meet(other, &claim)) {
 			is_known = true;
 			claim.is_reported |= other->is_reported;
 		}
 	}
-	for (struct claim *other = name->claims->items; other < name->claims->items + name->claims->count; other++) {
+	for (struct claim *other = name->state->claims->items;
+	     other < name->state->claims->items + name->state->claims->count; other++) {
 		if (other->copy == claim.copy || !can_meet(other, &claim) || (claim.is_reported && other->is_reported))
 			continue;
 		if (!compare_claims(process, index, name, pick, other, &claim))
 			continue;
 		claim.is_reported = other->is_reported = true;
-		for (size_t i = 0; i < name->claims->count; i++)
-			name->claims->items[i].is_reported |= name->claims->items[i].copy == claim.copy;
+		for (size_t i = 0; i < name->state->claims->count; i++)
+			name->state->claims->items[i].is_reported |= name->state->claims->items[i].copy == claim.copy;
 	}
-	if (!is_known && name->claims->count < MOST_CLAIMS)
-		name->claims->items[name->claims->count++] = claim;
+	if (!is_known && name->state->claims->count < MOST_CLAIMS)
+		name->state->claims->items[name->state->claims->count++] = claim;
 }
 
-/* The parts of these are built together, and call each other through interfaces that change with every release. */
 static bool comes_in_parts(const struct cv_library *library)
 {
-	const char *family = library->row ? library->row->family : NULL;
-
-	return library->file && cv_version_known(library->release) &&
-	       (cv_text_equal(family, "cudnn") || cv_text_equal(family, "cublas") || cv_text_equal(family, "tensorrt"));
+	return library->file && library->row && cv_version_known(library->release) &&
+	       cv_catalog_family_has(library->row->family, "parts");
 }
 
 void cv_conflict_find_mixtures(struct cv_process *process)
@@ -166,13 +165,12 @@ void cv_conflict_find_mixtures(struct cv_process *process)
 
 		if (!first)
 			cv_map_put(&first_of_series, &process->scratch, series, part);
-		if (!first || !releases_differ(first, part) || part->mixture_reported)
+		if (!first || !releases_differ(first, part) || part->state->is_reported)
 			continue;
 
-		struct cv_fault *fault = cv_process_add_fault(process, index, CV_FAULT_MIXTURE, NULL);
+		struct cv_load_fault *fault = cv_process_add_fault(process, index, CV_FAULT_MIXTURE, NULL);
 
-		part->mixture_reported = true;
-		fault->severity = CV_WARNING;
+		part->state->is_reported = true;
 		fault->pick = member->pick;
 		fault->other = first->file;
 	}

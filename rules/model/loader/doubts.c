@@ -6,6 +6,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
+#include "rules/component/vendor.h"
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/supply.h"
 
@@ -13,70 +14,51 @@
 #define MOST_DEFINERS 16
 #define MOST_COPIES 64
 
-/* How the Python extensions of one package fare. */
-struct package_state {
-	bool has_gpu_extension;
-	bool gpu_extension_loads;
-	bool any_extension_loads;
+/* How the modules of one bundle fare. */
+struct module_state {
+	bool has_gpu_module;
+	bool gpu_module_loads;
+	bool any_module_loads;
 };
 
-typedef CV_VEC(const struct cv_file *) file_list;
-
-struct scale {
+struct review {
 	struct cv_arena *scratch;
-	const struct cv_outcome *outcome;
+	struct cv_model *model;
+	const struct cv_totals *totals;
 	const struct cv_layout *layout;
-	struct cv_map packages;		/* of struct package_state */
-	struct cv_map definers;		/* of file_list, by missing symbol */
-	struct cv_fault **last_folding; /* by file index */
-	bool has_gaps;			/* a layer or a directory could not be read */
+	const enum cv_root_kind *kinds;
+	struct module_state *modules;	     /* by bundle index */
+	struct cv_map definers;		     /* of cv_files, by missing symbol */
+	struct cv_load_fault **last_folding; /* by file index */
+	bool has_gaps;			     /* a layer or a directory could not be read */
 };
 
-static void doubt(struct cv_fault *fault, const char *reason)
+static const struct cv_bundle *bundle_of(const struct review *review, const struct cv_file *file)
 {
-	if (fault->severity == CV_ERROR) {
-		fault->severity = CV_WARNING;
-		fault->doubt = reason;
-	}
+	return review->model->bundles.of_file[file->index];
 }
 
-/* Extensions without metadata, such as Python's own, go by their directory. */
-static struct package_state *package_of(struct scale *scale, const struct cv_file *file)
+static void tally_modules(struct review *review)
 {
-	const struct cv_package *package = file->package ?: file->volume->package;
-	const char *key = package ? cv_arena_printf(scale->scratch, "%p", (const void *)package) :
-				    cv_path_directory(scale->scratch, file->path);
-	struct package_state *state = cv_map_get(&scale->packages, key);
+	review->modules = cv_arena_alloc(review->scratch, review->model->bundles.count, sizeof(*review->modules));
+	cv_vec_each(file, &review->layout->inventory->files) {
+		const struct cv_file_state *module = &review->totals->files[(*file)->index];
+		struct module_state *state = &review->modules[bundle_of(review, *file)->index];
 
-	if (!state) {
-		state = cv_arena_new(scale->scratch, struct package_state);
-		cv_map_put(&scale->packages, scale->scratch, key, state);
-	}
-	return state;
-}
-
-static void survey_packages(struct scale *scale, const enum cv_root_kind *kinds)
-{
-	cv_vec_each(file, &scale->layout->inventory->files) {
-		const struct cv_file_state *extension = &scale->outcome->files[(*file)->index];
-
-		if (!kinds[(*file)->index] || !(*file)->binary->host.python_module)
+		if (!review->kinds[(*file)->index] || !cv_host_is_module(&(*file)->binary->host))
 			continue;
-
-		struct package_state *package = package_of(scale, *file);
-
-		package->has_gpu_extension |= extension->uses_gpu;
-		package->gpu_extension_loads |= extension->uses_gpu && !extension->lacks_library;
-		package->any_extension_loads |= !extension->lacks_library;
+		state->has_gpu_module |= module->uses_gpu;
+		state->gpu_module_loads |= module->uses_gpu && !module->lacks_library;
+		state->any_module_loads |= !module->lacks_library;
 	}
 }
 
-static bool is_of_dependency(struct scale *scale, const struct cv_fault *fault, const struct cv_file *file)
+static bool is_of_dependency(struct review *review, const struct cv_load_fault *fault, const struct cv_file *file)
 {
 	const cv_dependencies *requirements = cv_supply_dependencies(fault->world, file);
 	const char *text = fault->name->text;
 	const char *stem =
-		cv_dependency_name(scale->scratch, cv_arena_copy(scale->scratch, text, cv_soname_stem(text)));
+		cv_dependency_name(review->scratch, cv_arena_copy(review->scratch, text, cv_soname_stem(text)));
 
 	cv_vec_each(requirement, requirements) {
 		/* libtorch_cuda.so is torch's. */
@@ -90,21 +72,21 @@ static bool is_of_dependency(struct scale *scale, const struct cv_fault *fault, 
 	return false;
 }
 
-static bool stops_a_package(struct scale *scale, const struct cv_fault *fault)
+static bool stops_a_bundle(struct review *review, const struct cv_load_fault *fault)
 {
-	const struct package_state *previous = NULL;
+	const struct module_state *previous = NULL;
 
-	cv_vec_each(extension, &fault->stops_extensions) {
-		const struct package_state *package = package_of(scale, *extension);
+	cv_vec_each(module, &fault->stops_modules) {
+		const struct module_state *state = &review->modules[bundle_of(review, *module)->index];
 
-		if (package == previous)
+		if (state == previous)
 			continue;
-		previous = package;
-		if (!(package->has_gpu_extension ? package->gpu_extension_loads : package->any_extension_loads) ||
-		    is_of_dependency(scale, fault, *extension))
+		previous = state;
+		if (!(state->has_gpu_module ? state->gpu_module_loads : state->any_module_loads) ||
+		    is_of_dependency(review, fault, *module))
 			return true;
 	}
-	return fault->stops_extensions.count && is_of_dependency(scale, fault, fault->file);
+	return fault->stops_modules.count && is_of_dependency(review, fault, fault->head.file);
 }
 
 /* Whether the two share a directory that is some application's own. */
@@ -119,104 +101,90 @@ static bool are_of_one_application(struct cv_arena *arena, const char *a, const 
 }
 
 /* Applications that come with their own libraries are started by a script that sets the search path. */
-static bool has_launcher(struct scale *scale, const struct cv_fault *fault)
+static bool has_launcher(struct review *review, const struct cv_load_fault *fault)
 {
-	const cv_copies *copies = cv_layout_copies(scale->layout, fault->name->text);
+	const cv_copies *copies = cv_layout_copies(review->layout, fault->name->text);
 
 	for (size_t i = 0; i < copies->count && i < MOST_COPIES; i++) {
 		const struct cv_copy *copy = copies->items[i];
 		const struct cv_file *file = copy->target ? copy->target->file : NULL;
 
-		if (file && copy->volume == fault->file->volume &&
-		    cv_hosts_match(&file->binary->host, &fault->file->binary->host) &&
-		    are_of_one_application(scale->scratch, copy->node->name, fault->file->name))
+		if (file && copy->volume == fault->head.file->volume &&
+		    cv_hosts_match(&file->binary->host, &fault->head.file->binary->host) &&
+		    are_of_one_application(review->scratch, copy->node->name, fault->head.file->name))
 			return true;
 	}
 	return false;
 }
 
-/* Adds @name to the last such fault of the same file, if that has the same doubt and the same other file. */
-static void fold(struct scale *scale, struct cv_fault *fault, const char *name)
+/* Whether @name joins the last such fault of the same file, which it does given the same doubt and other file. */
+static bool fold(struct review *review, struct cv_load_fault *fault, const char *name)
 {
-	struct cv_fault **last = &scale->last_folding[fault->file->index];
+	struct cv_load_fault **last = &review->last_folding[fault->head.file->index];
+	bool is_alike = *last && (*last)->head.doubt == fault->head.doubt && (*last)->other == fault->other;
 
-	fault->is_folded = *last && (*last)->doubt == fault->doubt && (*last)->other == fault->other;
-	if (fault->is_folded)
-		cv_vec_push(scale->outcome->arena, &(*last)->likewise, name);
+	if (is_alike)
+		cv_vec_push(review->model->arena, &(*last)->likewise, name);
 	else
 		*last = fault;
+	return is_alike;
 }
 
-static void weigh_library(struct scale *scale, struct cv_fault *fault)
+static enum cv_doubt doubt_of_library(struct review *review, const struct cv_load_fault *fault)
 {
-	const struct cv_file *finder = fault->name->found_for;
+	const struct cv_file *file = fault->head.file;
 
-	if (!scale->outcome->files[fault->file->index].is_reached && !fault->pick.way && has_launcher(scale, fault)) {
-		fault->severity = CV_NOTE;
-		fault->doubt =
-			"nothing is known to load it, and a launcher may set the path to the application's own libraries";
-		fold(scale, fault, fault->name->text);
-		return;
+	if (!review->totals->files[file->index].is_reached && !fault->pick.way && has_launcher(review, fault))
+		return CV_DOUBT_LAUNCHER;
+	if (!fault->stops_entry && !stops_a_bundle(review, fault)) {
+		if (fault->by_dlopen && !fault->stops_kernels && !fault->stops_modules.count)
+			return CV_DOUBT_DLOPEN;
+		if (!fault->stops_kernels)
+			return fault->head.doubt ?: CV_DOUBT_OTHER_MODULES;
+		if (fault->name->state->found_for)
+			return CV_DOUBT_LOADED_BEFORE;
 	}
-	if (scale->has_gaps && !fault->pick.way && fault->world->root) {
-		fault->undecided = fault->severity == CV_ERROR;
-		doubt(fault, "it may be in a part that could not be read");
-	}
-	if (fault->stops_entry || stops_a_package(scale, fault) || (fault->stops_kernels && !finder))
-		return;
-	if (fault->by_dlopen && !fault->stops_kernels && !fault->stops_extensions.count) {
-		fault->severity = CV_NOTE;
-		fault->undecided = false;
-		fault->doubt = "it is opened with dlopen(), by code that can do without it";
-	} else if (fault->stops_kernels) {
-		doubt(fault, cv_arena_printf(scale->outcome->arena, "it loads in a process that already has %s",
-					     finder->path));
-	} else {
-		doubt(fault, "other extensions of the package load, so this one may be optional");
-	}
+	if (fault->pick.way)
+		return CV_DOUBT_NONE;
+	if (cv_vendor_owns_row(fault->name->row) && !cv_target_is_tegra(fault->world->target) &&
+	    cv_supply_dependency(fault->world, file, fault->name) == CV_DEPENDENCY_UNLIKELY)
+		return CV_DOUBT_DEPENDENCY;
+	return review->has_gaps && fault->world->root ? CV_DOUBT_UNREAD_PART : CV_DOUBT_NONE;
 }
 
 /* One pass over each file, through its exports or through the missing symbols, whichever is shorter. */
-static void find_definers(struct scale *scale)
+static void find_definers(struct review *review)
 {
-	enum { BISECTION_COST = 8 };
-	CV_VEC(struct cv_export_key *) wanted = { 0 };
+	cv_strings wanted = { 0 };
 
-	cv_vec_each(fault, &scale->outcome->faults) {
-		const char *name = (*fault)->kind == CV_FAULT_SYMBOL ? (*fault)->import->name : NULL;
+	cv_vec_each(head, &review->model->faults) {
+		const char *name = (*head)->kind == CV_FAULT_SYMBOL ? cv_load_fault_of(*head)->import->name : NULL;
 
-		if (name && !cv_map_get(&scale->definers, name)) {
-			struct cv_export_key *key = cv_arena_new(scale->scratch, struct cv_export_key);
-			file_list *definers = cv_arena_new(scale->scratch, file_list);
-
-			key->name = name;
-			cv_map_put(&scale->definers, scale->scratch, name, definers);
-			cv_map_put(&scale->definers, scale->scratch, cv_export_key_abbreviate(key), definers);
-			cv_vec_push(scale->scratch, &wanted, key);
+		if (name && !cv_map_get(&review->definers, name)) {
+			cv_map_put(&review->definers, review->scratch, name, cv_arena_new(review->scratch, cv_files));
+			cv_vec_push(review->scratch, &wanted, name);
 		}
 	}
-	cv_vec_each(file, &scale->layout->inventory->files) {
+	cv_vec_each(file, &review->layout->inventory->files) {
 		const cv_exports *exports = &(*file)->binary->host.exports;
-		bool bisect = wanted.count * BISECTION_COST < exports->count;
-		size_t count = (*file)->volume->parent || !wanted.count ? 0 : bisect ? wanted.count : exports->count;
+		size_t count = (*file)->volume->parent ? 0 : CV_MIN(wanted.count, exports->count);
 
 		for (size_t i = 0; i < count; i++) {
-			const struct cv_export *export =
-				bisect ? cv_exports_find_key(exports, wanted.items[i]) : &exports->items[i];
-			file_list *definers = export ? cv_map_get(&scale->definers, export->name) : NULL;
+			const char *name = count == wanted.count ? wanted.items[i] : exports->items[i].name;
+			cv_files *definers = cv_map_get(&review->definers, name);
 
-			if (definers && definers->count < MOST_DEFINERS)
-				cv_vec_push(scale->scratch, definers, *file);
+			if (definers && definers->count < MOST_DEFINERS && cv_exports_find(exports, name))
+				cv_vec_push(review->scratch, definers, *file);
 		}
 	}
 }
 
 /* Whether @file is another copy of a library that @fault's file asks for by name. */
-static bool is_rival_copy(const struct cv_fault *fault, const struct cv_file *file)
+static bool is_rival_copy(const struct cv_load_fault *fault, const struct cv_file *file)
 {
 	const char *name = cv_soname_of(file);
 
-	cv_vec_each(need, &fault->file->binary->host.needs) {
+	cv_vec_each(need, &fault->head.file->binary->host.needs) {
 		if (strcmp(need->soname, name) == 0)
 			return true;
 	}
@@ -224,59 +192,59 @@ static bool is_rival_copy(const struct cv_fault *fault, const struct cv_file *fi
 }
 
 /* Whether Python code may load another copy of the provider before the loader gets to the system's. */
-static bool may_be_preloaded(const struct scale *scale, const struct cv_fault *fault, const struct cv_file *copy)
+static bool may_be_preloaded(const struct review *review, const struct cv_load_fault *fault, const struct cv_file *copy)
 {
-	const struct cv_site *site = fault->world->libraries[fault->file->index]->site;
+	const struct cv_site *site = fault->world->libraries[fault->head.file->index]->site;
 
 	return (fault->pick.way == CV_WAY_CACHE || fault->pick.way == CV_WAY_DEFAULT) &&
-	       cv_sites_are_shared(site, cv_layout_site(scale->layout, copy->volume, copy->name));
+	       cv_sites_are_shared(site, cv_layout_site(review->layout, copy->volume, copy->name));
 }
 
-static void weigh_symbol(struct scale *scale, struct cv_fault *fault, const enum cv_root_kind *kinds)
+static void doubt_symbol(struct review *review, struct cv_load_fault *fault)
 {
-	const file_list *definers = cv_map_get(&scale->definers, fault->import->name);
-	const struct cv_site *site = fault->world->libraries[fault->file->index]->site;
+	const cv_files *definers = cv_map_get(&review->definers, fault->import->name);
+	const struct cv_site *site = fault->world->libraries[fault->head.file->index]->site;
 
 	cv_vec_each(each, definers) {
 		const struct cv_file *file = *each;
 		const struct cv_host *host = &file->binary->host;
 		bool is_rival = fault->name || is_rival_copy(fault, file);
 
-		if (file == fault->file || !cv_hosts_match(host, &fault->file->binary->host) ||
-		    cv_driver_is_stub(file) || !cv_volumes_coexist(file->volume, fault->file->volume) ||
+		if (file == fault->head.file || !cv_hosts_match(host, &fault->head.file->binary->host) ||
+		    cv_file_is_stub(file) || !cv_volumes_coexist(file->volume, fault->head.file->volume) ||
 		    !cv_host_defines(host, fault->import))
 			continue;
 		if (!fault->other || (is_rival_copy(fault, file) && !is_rival_copy(fault, fault->other)))
 			fault->other = file;
-		if (is_rival && may_be_preloaded(scale, fault, file))
-			doubt(fault, "it loads if Python code loads the copy in site-packages first");
+		if (is_rival && may_be_preloaded(review, fault, file))
+			cv_fault_doubt(&fault->head, CV_DOUBT_PRELOADED_COPY);
 		if (is_rival)
 			continue;
-		if (cv_sites_are_shared(site, cv_layout_site(scale->layout, file->volume, file->name)))
-			doubt(fault, "it loads if Python code first loads the file that defines it with RTLD_GLOBAL");
-		else if (kinds[fault->root->index] == CV_ROOT_KERNELS)
-			doubt(fault, "it loads as a plug-in of a program that defines it");
+		if (cv_sites_are_shared(site, cv_layout_site(review->layout, file->volume, file->name)) ||
+		    (cv_host_is_jni(&fault->root->binary->host) &&
+		     bundle_of(review, file) == bundle_of(review, fault->head.file)))
+			cv_fault_doubt(&fault->head, CV_DOUBT_GLOBAL_SYMBOLS);
+		else if (review->kinds[fault->root->index] == CV_ROOT_KERNELS)
+			cv_fault_doubt(&fault->head, CV_DOUBT_PLUG_IN);
 	}
-	if (fault->doubt && fault->other)
-		fold(scale, fault, fault->import->name);
 }
 
-static void weigh_version(struct scale *scale, struct cv_fault *fault)
+static void doubt_version(struct review *review, struct cv_load_fault *fault)
 {
-	const cv_copies *copies = cv_layout_copies(scale->layout, fault->name->text);
+	const cv_copies *copies = cv_layout_copies(review->layout, fault->name->text);
 
 	for (size_t i = 0; i < copies->count && i < MOST_COPIES; i++) {
 		const struct cv_file *file = copies->items[i]->target ? copies->items[i]->target->file : NULL;
-		bool has_all = file && cv_hosts_match(&file->binary->host, &fault->file->binary->host) &&
-			       cv_volumes_coexist(file->volume, fault->file->volume) && !cv_driver_is_stub(file);
+		bool has_all = file && cv_hosts_match(&file->binary->host, &fault->head.file->binary->host) &&
+			       cv_volumes_coexist(file->volume, fault->head.file->volume) && !cv_file_is_stub(file);
 
 		cv_vec_each(node, &fault->nodes)
 			has_all = has_all && cv_strings_contain(&file->binary->host.version_definitions, *node);
 		if (!has_all)
 			continue;
 		fault->other = fault->other ?: file;
-		if (may_be_preloaded(scale, fault, file) && !cv_catalog_in_kit(fault->name->row, "system"))
-			doubt(fault, "it loads if Python code loads the copy in site-packages first");
+		if (may_be_preloaded(review, fault, file) && !cv_catalog_in_kit(fault->name->row, "system"))
+			cv_fault_doubt(&fault->head, CV_DOUBT_PRELOADED_COPY);
 	}
 }
 
@@ -297,23 +265,44 @@ static bool has_gaps(const struct cv_inventory *inventory)
 	return false;
 }
 
-void cv_weigh_faults(struct cv_outcome *outcome, const struct cv_layout *layout, const enum cv_root_kind *kinds)
+/* Returns whether @fault stays one of its own. */
+static bool review_fault(struct review *review, struct cv_load_fault *fault)
+{
+	struct cv_fault *head = &fault->head;
+
+	if (head->kind == CV_FAULT_LIBRARY) {
+		head->doubt = doubt_of_library(review, fault);
+		head->witness = fault->name->state->found_for;
+		return head->doubt != CV_DOUBT_LAUNCHER || !fold(review, fault, fault->name->text);
+	}
+	if (head->kind == CV_FAULT_SYMBOL) {
+		doubt_symbol(review, fault);
+		return head->doubt <= CV_DOUBT_IDLE_PROCESS || !fault->other ||
+		       !fold(review, fault, fault->import->name);
+	}
+	if (head->kind == CV_FAULT_VERSION)
+		doubt_version(review, fault);
+	return true;
+}
+
+void cv_doubts_find(struct cv_totals *totals, const struct cv_layout *layout, const enum cv_root_kind *kinds)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct scale scale = { .scratch = &scratch, .outcome = outcome, .layout = layout };
+	struct review review = {
+		.scratch = &scratch, .model = totals->model, .totals = totals, .layout = layout, .kinds = kinds
+	};
+	cv_faults *faults = &totals->model->faults;
+	size_t kept = 0;
 
-	if (!outcome->faults.count)
+	if (!faults->count)
 		return;
-	scale.last_folding = cv_arena_alloc(&scratch, layout->inventory->files.count, sizeof(void *));
-	scale.has_gaps = has_gaps(layout->inventory);
-	survey_packages(&scale, kinds);
-	find_definers(&scale);
-	cv_vec_each(fault, &outcome->faults) {
-		if ((*fault)->kind == CV_FAULT_LIBRARY)
-			weigh_library(&scale, *fault);
-		else if ((*fault)->kind == CV_FAULT_SYMBOL)
-			weigh_symbol(&scale, *fault, kinds);
-		else if ((*fault)->kind == CV_FAULT_VERSION)
-			weigh_version(&scale, *fault);
+	review.last_folding = cv_arena_alloc(&scratch, layout->inventory->files.count, sizeof(void *));
+	review.has_gaps = has_gaps(layout->inventory);
+	tally_modules(&review);
+	find_definers(&review);
+	cv_vec_each(fault, faults) {
+		if (review_fault(&review, (struct cv_load_fault *)*fault))
+			faults->items[kept++] = *fault;
 	}
+	faults->count = kept;
 }

@@ -52,14 +52,3 @@ const struct cv_file *cv_host_program_of(struct cv_world *world, const struct cv
 		return beam_of(world, module);
 	return module->host->python_module || module->site ? python_of(world, module) : NULL;
 }
-
-bool cv_host_program_supplies(const char *symbol)
-{
-	static const char *const prefixes[] = { "Py", "_Py", "enif_", "erl_drv_", "napi_" };
-
-	for (size_t i = 0; i < CV_COUNT(prefixes); i++) {
-		if (symbol[0] == prefixes[i][0] && cv_text_starts(symbol, prefixes[i]))
-			return true;
-	}
-	return false;
-}

@@ -7,7 +7,4 @@
 /** The Python or the Erlang VM that would load @module; NULL when it is not at hand. */
 const struct cv_file *cv_host_program_of(struct cv_world *world, const struct cv_library *module);
 
-/** Whether @symbol is of the kind that an interpreter supplies to its modules. */
-bool cv_host_program_supplies(const char *symbol);
-
 #endif

@@ -5,15 +5,17 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/component/gpu_use.h"
 #include "rules/component/libcuda.h"
+#include "rules/component/vendor.h"
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/conflict.h"
 #include "rules/model/loader/host_program.h"
-#include "rules/model/loader/shortcut.h"
+#include "rules/model/loader/supply.h"
 
 const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name)
 {
-	return name->process == process->serial ? &process->members.items[name->member] : NULL;
+	return name->state->process == process->serial ? &process->members.items[name->state->member] : NULL;
 }
 
 static cv_strings chain_to(const struct cv_process *process, size_t index)
@@ -31,30 +33,26 @@ static cv_strings chain_to(const struct cv_process *process, size_t index)
 	if (index != CV_NO_MEMBER)
 		reversed[count - 1] = process->root->path;
 	while (count)
-		cv_vec_push(process->outcome->arena, &chain, reversed[--count]);
+		cv_vec_push(process->world->arena, &chain, reversed[--count]);
 	return chain;
 }
 
-struct cv_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
-				      struct cv_name *name)
+struct cv_load_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
+					   struct cv_name *name)
 {
-	struct cv_fault *fault = cv_arena_new(process->outcome->arena, struct cv_fault);
+	const struct cv_file *file = process->members.items[index].library->file;
+	struct cv_load_fault *fault = cv_model_fault(process->totals->model, struct cv_load_fault, kind, file);
 	const struct cv_mapping *provider = name ? cv_process_find(process, name) : NULL;
 
-	*fault = (struct cv_fault){
-		.kind = kind,
-		.severity = process->kind ? CV_ERROR : CV_WARNING,
-		.world = process->world,
-		.file = process->members.items[index].library->file,
-		.root = process->root,
-		.chain = chain_to(process, index),
-		.name = name,
-	};
+	fault->head.doubt = process->kind ? CV_DOUBT_NONE : CV_DOUBT_IDLE_PROCESS;
+	fault->world = process->world;
+	fault->root = process->root;
+	fault->chain = chain_to(process, index);
+	fault->name = name;
 	if (provider)
 		fault->pick = provider->pick;
 	if (provider && provider->parent != index && provider->parent != CV_NO_MEMBER)
 		fault->picked_for = process->members.items[provider->parent].library->file;
-	cv_vec_push(process->outcome->arena, &process->outcome->faults, fault);
 	return fault;
 }
 
@@ -66,7 +64,7 @@ static bool is_judged(const struct cv_process *process, const struct cv_library 
 
 static void note_file(struct cv_process *process, const struct cv_file *file, size_t parent)
 {
-	struct cv_file_state *state = &process->outcome->files[file->index];
+	struct cv_file_state *state = &process->totals->files[file->index];
 
 	state->is_visited = true;
 	if (!process->kind || state->is_reached)
@@ -78,9 +76,9 @@ static void note_file(struct cv_process *process, const struct cv_file *file, si
 
 static void name_member(struct cv_process *process, struct cv_name *name, size_t index)
 {
-	if (name->process != process->serial) {
-		name->process = process->serial;
-		name->member = index;
+	if (name->state->process != process->serial) {
+		name->state->process = process->serial;
+		name->state->member = index;
 	}
 }
 
@@ -88,11 +86,9 @@ static void prepare(struct cv_world *world, struct cv_library *library)
 {
 	const struct cv_host *host = library->host;
 
-	library->needs = cv_arena_alloc(world->arena, host->needs.count + 1, sizeof(*library->needs));
+	library->state->needs = cv_arena_alloc(world->arena, host->needs.count + 1, sizeof(*library->state->needs));
 	for (size_t i = 0; i < host->needs.count; i++)
-		library->needs[i].name = cv_world_name(world, host->needs.items[i].soname);
-	if (host->soname)
-		library->soname = cv_world_name(world, host->soname);
+		library->state->needs[i].name = cv_world_name(world, host->needs.items[i].soname);
 }
 
 /* Adds what @pick leads to, unless that file is loaded already under another name, and returns its place. */
@@ -101,23 +97,21 @@ static size_t map(struct cv_process *process, const struct cv_pick *pick, size_t
 {
 	struct cv_library *library = pick->opening->library;
 
-	bool is_skipped = cv_shortcut_skips(process, pick->opening);
-
-	if (library->process == process->serial)
-		return library->member;
-	library->process = process->serial;
-	library->member = process->members.count;
+	if (library->state->process == process->serial)
+		return library->state->member;
+	library->state->process = process->serial;
+	library->state->member = process->members.count;
 	*cv_vec_add(&process->scratch, &process->members) =
-		(struct cv_mapping){ library, *pick, parent, lineage, is_skipped, is_skipped };
-	if (library->host && !library->needs)
+		(struct cv_mapping){ library, *pick, parent, lineage, false };
+	if (library->host && !library->state->needs)
 		prepare(process->world, library);
-	if (library->soname)
-		name_member(process, library->soname, library->member);
+	if (library->host && library->host->soname)
+		name_member(process, cv_world_name(process->world, library->host->soname), library->state->member);
 	if (library->file)
 		note_file(process, library->file, parent);
 	if (cv_library_is_opaque(library))
 		cv_vec_push(&process->scratch, &process->opaque, library);
-	return library->member;
+	return library->state->member;
 }
 
 static const struct cv_lineage *inherit(struct cv_process *process, struct cv_opening *opening,
@@ -141,16 +135,25 @@ static struct cv_request request_of(const struct cv_process *process, size_t ind
 	return (struct cv_request){ name, member->pick.opening, member->lineage, NULL };
 }
 
+static void stand_in_for_missing(struct cv_process *process, struct cv_name *name)
+{
+	struct cv_library **missing = &name->state->missing;
+
+	*missing = *missing ?: cv_world_assume(process->world, name, (struct cv_version){ 0 })->library;
+	(*missing)->state->is_missing = true;
+	if ((*missing)->state->process != process->serial)
+		cv_vec_push(&process->scratch, &process->opaque, *missing);
+	(*missing)->state->process = process->serial;
+	process->lacks_library = true;
+}
+
 static void note_missing(struct cv_process *process, size_t index, struct cv_need_state *need,
 			 const struct cv_pick *pick)
 {
 	struct cv_world *world = process->world;
-	struct cv_fault *fault = need->missing;
+	struct cv_load_fault *fault = need->missing;
 
-	if (world->unknown.process != process->serial) {
-		world->unknown.process = process->serial;
-		cv_vec_push(&process->scratch, &process->opaque, &world->unknown);
-	}
+	stand_in_for_missing(process, need->name);
 	if (!is_judged(process, process->members.items[index].library))
 		return;
 	if (!fault) {
@@ -163,48 +166,87 @@ static void note_missing(struct cv_process *process, size_t index, struct cv_nee
 	}
 	/* A failed dlopen() is as an absent library, and fine, unless it lacks a part of the GPU stack that it is there
 	 * for. */
-	if (process->in_dlopen && (!need->name->row || cv_catalog_in_kit(need->name->row, "system")))
+	if (process->in_dlopen && !cv_vendor_owns_row(need->name->row))
 		fault->by_dlopen = true;
-	else if (process->kind == CV_ROOT_MODULE && process->root->binary->host.python_module && !process->in_host)
-		cv_vec_push(world->arena, &fault->stops_extensions, process->root);
+	else if (process->kind == CV_ROOT_MODULE && !process->root->binary->host.nif && !process->in_host)
+		cv_vec_push(world->arena, &fault->stops_modules, process->root);
 	else if (process->kind == CV_ROOT_KERNELS || process->kind == CV_ROOT_PLAIN)
 		fault->stops_kernels = true;
 	else if (process->kind)
 		fault->stops_entry = true;
 }
 
+/* A sysroot is the machine itself, so its libcuda is the driver unless it says otherwise. */
+static bool is_hosts_own(const struct cv_file *file)
+{
+	return file->volume->input->role == CV_ROLE_SYSROOT && !file->binary->host.compat_note &&
+	       !cv_path_has_part(file->name, "compat");
+}
+
+enum cv_fault_kind cv_process_driver_fault(const struct cv_world *world, struct cv_library *library)
+{
+	const struct cv_file *file = library->file;
+
+	if (!file || !cv_driver_is_libcuda(file) || cv_driver_is_bundled(file))
+		return CV_FAULT_NONE;
+	if (cv_file_is_stub(file))
+		return CV_FAULT_STUB_DRIVER;
+	if (library->state->is_reported || is_hosts_own(file) ||
+	    cv_driver_compat(world->arena, file, world->target).fit <= CV_COMPAT_SUITS)
+		return CV_FAULT_NONE;
+	library->state->is_reported = true;
+	return CV_FAULT_COMPAT_DRIVER;
+}
+
+static void note_assumption(struct cv_process *process, const struct cv_file *requester, struct cv_need_state *need,
+			    const struct cv_pick *pick)
+{
+	static const struct {
+		enum cv_way way;
+		enum cv_assumption_kind kind;
+	} kinds[] = {
+		{ CV_WAY_COMPAT, CV_ASSUMED_COMPAT }, { CV_WAY_PRELOADED, CV_ASSUMED_PRELOADED },
+		{ CV_WAY_BESIDE, CV_ASSUMED_BESIDE }, { CV_WAY_JETPACK, CV_ASSUMED_JETPACK },
+		{ CV_WAY_DRIVER, CV_ASSUMED_DRIVER }, { CV_WAY_DEPENDENCY, CV_ASSUMED_DEPENDENCY },
+		{ CV_WAY_UNREAD, CV_ASSUMED_UNREAD }, { CV_WAY_ASSUMED, CV_ASSUMED_INSTALLED },
+	};
+
+	for (size_t i = 0; i < CV_COUNT(kinds) && !(need->assumed & 1U << pick->way); i++) {
+		if (kinds[i].way == pick->way)
+			cv_model_assume(process->totals->model,
+					(struct cv_assumption){ kinds[i].kind, need->name->text, requester,
+								pick->opening->library->file });
+	}
+	need->assumed |= 1U << pick->way;
+}
+
 /* Records what is remarkable about a library that the member at @index has just had loaded. */
-static struct cv_fault *note_loaded(struct cv_process *process, size_t index, struct cv_need_state *need,
-				    const struct cv_pick *pick)
+static struct cv_load_fault *note_loaded(struct cv_process *process, size_t index, struct cv_need_state *need,
+					 const struct cv_pick *pick)
 {
 	const struct cv_library *requester = process->members.items[index].library;
 	const struct cv_file *file = pick->opening->library->file;
-	struct cv_name *name = need->name;
+	enum cv_fault_kind kind = CV_FAULT_NONE;
 
 	if (!is_judged(process, requester))
 		return NULL;
-	if (!(name->noted & (1U << pick->way)))
-		cv_vec_push(process->outcome->arena, &process->outcome->assumed[pick->way], name->text);
-	name->noted |= 1U << pick->way;
+	note_assumption(process, requester->file, need, pick);
 	if (need->is_noted || !file)
 		return NULL;
-
-	bool is_off_path = pick->way == CV_WAY_BESIDE && process->kind >= CV_ROOT_MODULE &&
-			   file->volume == requester->file->volume && !file->volume->package;
-
-	if (!is_off_path && !(cv_text_starts(name->text, "libcuda") && cv_driver_is_libcuda(file)))
+	if (pick->way == CV_WAY_BESIDE && process->kind >= CV_ROOT_MODULE && file->volume == requester->file->volume &&
+	    !file->volume->package)
+		kind = CV_FAULT_OFF_PATH;
+	else if (cv_text_starts(need->name->text, "libcuda"))
+		kind = cv_process_driver_fault(process->world, pick->opening->library);
+	if (!kind)
 		return NULL;
-	need->is_noted = true;
-	return cv_process_add_fault(process, index, is_off_path ? CV_FAULT_OFF_PATH : CV_FAULT_DRIVER, name);
-}
 
-/* Whether @pick would have been needless, had the library been loaded for another file. */
-static bool is_last_resort(const struct cv_world *world, const struct cv_name *name, const struct cv_pick *pick)
-{
-	if (cv_way_is_search(pick->way) && !pick->refusal)
-		return false;
-	return !cv_pick_loads(pick) || pick->way == CV_WAY_BESIDE ||
-	       (!pick->opening->library->file && cv_layout_copies(world->layout, name->text)->count && !name->row);
+	struct cv_load_fault *fault = cv_process_add_fault(process, index, kind, need->name);
+
+	need->is_noted = true;
+	if (kind == CV_FAULT_COMPAT_DRIVER)
+		fault->head.file = file;
+	return fault;
 }
 
 /* Satisfies one need of the member at @index, which passes @lineage on. */
@@ -221,13 +263,11 @@ static void load_need(struct cv_process *process, size_t index, struct cv_need_s
 	struct cv_pick pick = cv_search(process->world, &request);
 
 	if (cv_pick_loads(&pick) && cv_way_is_search(pick.way) && !need->is_claimed) {
-		need->name->found_for = need->name->found_for ?: request.requester->library->file;
+		need->name->state->found_for = need->name->state->found_for ?: request.requester->library->file;
 		cv_conflict_claim(process, index, need->name, &pick);
 	}
 	need->is_claimed = true;
 	if (is_loaded)
-		return;
-	if (is_last_resort(process->world, need->name, &pick) && cv_shortcut_fails(process))
 		return;
 	if (!cv_pick_loads(&pick)) {
 		note_missing(process, index, need, &pick);
@@ -250,9 +290,9 @@ static void expand(struct cv_process *process, size_t first)
 
 		const struct cv_lineage *lineage = inherit(process, member.pick.opening, member.lineage);
 
-		for (size_t i = 0; i < host->needs.count && !process->has_given_up; i++) {
+		for (size_t i = 0; i < host->needs.count; i++) {
 			if (!host->needs.items[i].versions_only)
-				load_need(process, index, &member.library->needs[i], lineage);
+				load_need(process, index, &member.library->state->needs[i], lineage);
 		}
 	}
 }
@@ -263,7 +303,7 @@ static void judge(struct cv_process *process)
 	for (; process->judged < process->members.count && cv_process_goes_on(process); process->judged++) {
 		const struct cv_mapping *member = &process->members.items[process->judged];
 
-		if (!member->is_skipped && is_judged(process, member->library))
+		if (is_judged(process, member->library))
 			cv_bind(process, process->judged);
 	}
 }
@@ -272,9 +312,9 @@ static void judge(struct cv_process *process)
 static void load_interpreter(struct cv_process *process, size_t index)
 {
 	struct cv_library *program = process->members.items[index].library;
-	struct cv_need_state *need = &program->needs[program->host->needs.count];
+	struct cv_need_state *need = &program->state->needs[program->host->needs.count];
 
-	if (!program->host->interpreter || process->members.items[index].is_skipped)
+	if (!program->host->interpreter)
 		return;
 	need->name = cv_world_name(process->world, program->host->interpreter);
 	load_need(process, index, need, NULL);
@@ -316,6 +356,15 @@ static size_t map_program(struct cv_process *process, const struct cv_file *file
 	return index;
 }
 
+/* Java has loaded its VM from a directory that is on no search path. */
+static void load_virtual_machine(struct cv_process *process)
+{
+	struct cv_name *name = cv_world_name(process->world, "libjvm.so");
+	struct cv_pick pick = cv_supply_assume(process->world, name, CV_WAY_ASSUMED);
+
+	name_member(process, name, map(process, &pick, CV_NO_MEMBER, NULL));
+}
+
 /* What a process holds before it opens the library @root. */
 static void load_host(struct cv_process *process, const struct cv_library *root)
 {
@@ -325,13 +374,14 @@ static void load_host(struct cv_process *process, const struct cv_library *root)
 	process->in_host = true;
 	if (program) {
 		map_program(process, program);
-	} else if (!process->is_musl || !process->world->has_glibc) {
+	} else if (!process->is_musl || !(process->world->c_libraries & CV_GLIBC)) {
 		load_environment(process);
 		load_implied(process, "libc.so.6");
-		for (size_t i = 0; i < CV_COUNT(of_any_interpreter) && (root->host->python_module || root->host->nif);
-		     i++)
+		for (size_t i = 0; i < CV_COUNT(of_any_interpreter) && cv_host_is_module(root->host); i++)
 			load_implied(process, of_any_interpreter[i]);
 	}
+	if (cv_host_is_jni(root->host))
+		load_virtual_machine(process);
 	expand(process, 0);
 	judge(process);
 	process->in_host = false;
@@ -343,14 +393,13 @@ static void load_preloaded(struct cv_process *process, size_t root)
 	const struct cv_library *library = process->members.items[root].library;
 
 	for (size_t i = 0; library->site && i < library->host->needs.count; i++) {
-		struct cv_request request = request_of(process, root, library->needs[i].name);
+		struct cv_request request = request_of(process, root, library->state->needs[i].name);
 		size_t first = process->members.count;
 
-		if (process->has_given_up || library->host->needs.items[i].versions_only ||
-		    cv_process_find(process, request.name) ||
+		if (library->host->needs.items[i].versions_only || cv_process_find(process, request.name) ||
 		    cv_search(process->world, &request).way != CV_WAY_PRELOADED)
 			continue;
-		load_need(process, root, &library->needs[i], process->program);
+		load_need(process, root, &library->state->needs[i], process->program);
 		expand(process, first);
 	}
 }
@@ -372,12 +421,14 @@ static bool try_dlopen(struct cv_process *process, size_t index, const char *tex
 	/* What dlopen() loads inherits no RPATH but the main program's. */
 	name_member(process, request.name, map(process, &pick, index, process->program));
 
-	struct cv_need_state need = { .name = request.name, .is_noted = requester->opens_driver };
-	struct cv_fault *fault = note_loaded(process, index, &need, &pick);
+	struct cv_need_state need = { .name = request.name, .is_noted = requester->state->opens_driver };
+	struct cv_load_fault *fault = note_loaded(process, index, &need, &pick);
 
-	requester->opens_driver = need.is_noted;
-	if (fault)
+	requester->state->opens_driver = need.is_noted;
+	if (fault) {
 		fault->by_dlopen = true;
+		cv_fault_doubt(&fault->head, *cv_soname_ending(text) ? CV_DOUBT_NONE : CV_DOUBT_OTHER_NAMES);
+	}
 	expand(process, first);
 	judge(process);
 	return true;
@@ -390,7 +441,7 @@ static void list_dlopens(struct cv_world *world, struct cv_library *library)
 	const char *release = cv_version_text(world->arena, cv_version_cut(library->release, 3));
 
 	cv_vec_each(name, &library->host->may_load) {
-		cv_strings *forms = cv_vec_add(world->arena, &library->dlopens);
+		cv_strings *forms = cv_vec_add(world->arena, &library->state->dlopens);
 
 		if (strcmp(*name, "libcuda.so") == 0) {
 			if (cv_strings_search(&library->host->may_load, CV_DRIVER_SONAME))
@@ -413,11 +464,11 @@ static void load_dlopens(struct cv_process *process)
 
 		if (!library->file || !library->host->may_load.count)
 			continue;
-		if (!library->dlopens.count)
+		if (!library->state->dlopens.count)
 			list_dlopens(process->world, library);
-		cv_vec_each(forms, &library->dlopens) {
+		cv_vec_each(forms, &library->state->dlopens) {
 			cv_vec_each(form, forms) {
-				if (process->has_given_up || try_dlopen(process, index, *form))
+				if (try_dlopen(process, index, *form))
 					break;
 			}
 		}
@@ -426,11 +477,14 @@ static void load_dlopens(struct cv_process *process)
 
 static void sum_up_root(struct cv_process *process, size_t first)
 {
-	struct cv_file_state *state = &process->outcome->files[process->root->index];
+	struct cv_file_state *state = &process->totals->files[process->root->index];
 
-	state->lacks_library = process->world->unknown.process == process->serial;
-	for (size_t i = first; i < process->members.count; i++)
-		state->uses_gpu = state->uses_gpu || cv_library_is_for_gpu(process->members.items[i].library);
+	state->lacks_library = process->lacks_library;
+	for (size_t i = first; i < process->members.count; i++) {
+		const struct cv_library *library = process->members.items[i].library;
+
+		state->uses_gpu = state->uses_gpu || (library->file && cv_file_links_gpu_code(library->file));
+	}
 }
 
 static void note_driver(struct cv_process *process)
@@ -440,8 +494,8 @@ static void note_driver(struct cv_process *process)
 	cv_vec_each(member, &process->members) {
 		const struct cv_file *file = member->library->file;
 
-		if (driver && file && !process->outcome->files[file->index].driver)
-			process->outcome->files[file->index].driver = driver->library;
+		if (driver && file && !process->totals->files[file->index].driver)
+			process->totals->files[file->index].driver = driver->library;
 	}
 }
 
@@ -451,9 +505,9 @@ static bool belongs(const struct cv_world *world, const struct cv_host *host, en
 	const struct cv_image *image = world->is_container ? world->root->image : NULL;
 	const char *machine = world->is_container ? world->machine : world->target->machine;
 
-	if (world->has_musl && !world->has_glibc && !cv_search_is_musl(world, host))
+	if (world->c_libraries == CV_MUSL && !cv_search_is_musl(world, host))
 		return false;
-	if (!kind && world->has_glibc && !world->has_musl && cv_search_is_musl(world, host))
+	if (!kind && world->c_libraries == CV_GLIBC && cv_search_is_musl(world, host))
 		return false;
 	return !machine || cv_text_equal(machine, host->machine) || (kind && world->is_container && !image);
 }
@@ -477,32 +531,25 @@ static void load_root(struct cv_process *process)
 	sum_up_root(process, first);
 	process->in_dlopen = true;
 	load_dlopens(process);
-	if (!cv_process_goes_on(process) || !process->is_judged)
-		return;
-	if (process->kind) {
+	if (cv_process_goes_on(process) && process->is_judged && process->kind) {
 		note_driver(process);
 		cv_conflict_find_mixtures(process);
 	}
-	cv_shortcut_learn(process);
 }
 
-void cv_process_run(struct cv_outcome *outcome, struct cv_world *world, const struct cv_file *root,
+void cv_process_run(struct cv_totals *totals, struct cv_world *world, const struct cv_file *root,
 		    enum cv_root_kind kind)
 {
-	for (bool is_hasty = true, is_done = false; !is_done; is_hasty = false) {
-		struct cv_process process = {
-			.outcome = outcome,
-			.world = world,
-			.root = root,
-			.kind = kind,
-			.serial = ++outcome->serial,
-			.is_judged = belongs(world, &root->binary->host, kind),
-			.is_musl = cv_search_is_musl(world, &root->binary->host),
-			.is_hasty = is_hasty,
-		};
+	struct cv_process process = {
+		.totals = totals,
+		.world = world,
+		.root = root,
+		.kind = kind,
+		.serial = ++totals->serial,
+		.is_judged = belongs(world, &root->binary->host, kind),
+		.is_musl = cv_search_is_musl(world, &root->binary->host),
+	};
 
-		load_root(&process);
-		is_done = !process.has_given_up;
-		cv_arena_deinit(&process.scratch);
-	}
+	load_root(&process);
+	cv_arena_deinit(&process.scratch);
 }

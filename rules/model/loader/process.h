@@ -3,6 +3,7 @@
 #define CV_LOADER_PROCESS_H
 
 #include "rules/model/loader/load_fault.h"
+#include "rules/model/loader/state.h"
 #include "rules/model/start/roots.h"
 
 #define CV_NO_MEMBER SIZE_MAX
@@ -16,7 +17,6 @@ struct cv_mapping {
 	size_t parent;			  /* that asked for it; CV_NO_MEMBER for the root and its host */
 	const struct cv_lineage *lineage; /* that its own requests inherit */
 	bool is_expanded;
-	bool is_skipped;
 };
 
 /** What all processes add up to, for one file. */
@@ -31,25 +31,21 @@ struct cv_file_state {
 };
 
 /** What all processes add up to. */
-struct cv_outcome {
-	struct cv_arena *arena;
+struct cv_totals {
+	struct cv_model *model;
 	struct cv_file_state *files; /* by index */
-	cv_faults faults;
-	cv_strings assumed[CV_WAYS]; /* the names that came each way */
 	size_t serial;		     /* numbers processes and bindings */
 };
 
 struct cv_process {
-	struct cv_outcome *outcome;
+	struct cv_totals *totals;
 	struct cv_world *world;
 	const struct cv_file *root;
 	enum cv_root_kind kind;
 	size_t serial;
-	bool is_judged; /* false for code that another rule rejects outright */
+	bool is_judged; /* false for code that is for another machine altogether */
 	bool is_musl;
-	bool is_hasty; /* these three: see shortcut.h */
-	bool has_skipped;
-	bool has_given_up;
+	bool lacks_library;
 	struct cv_arena scratch;
 	CV_VEC(struct cv_mapping) members;  /* in the order of loading */
 	CV_VEC(struct cv_library *) opaque; /* the members whose exports are not known */
@@ -59,20 +55,23 @@ struct cv_process {
 	bool in_dlopen;			    /* while what may be opened later is */
 };
 
-/** Loads @root, which has a @kind unless it is only tried for the sake of warnings, and adds to @outcome. */
-void cv_process_run(struct cv_outcome *outcome, struct cv_world *world, const struct cv_file *root,
+/** Loads @root, which has a @kind unless it is only tried for the sake of warnings, and adds to @totals. */
+void cv_process_run(struct cv_totals *totals, struct cv_world *world, const struct cv_file *root,
 		    enum cv_root_kind kind);
 
 static inline bool cv_process_goes_on(const struct cv_process *process)
 {
-	return !process->has_given_up && !cv_world_is_exhausted(process->world);
+	return !cv_world_is_exhausted(process->world);
 }
+
+/** The fault that it is to load @library as the driver, unless it has been reported; or CV_FAULT_NONE. */
+enum cv_fault_kind cv_process_driver_fault(const struct cv_world *world, struct cv_library *library);
 
 /** The member that answers to @name; NULL when none does. */
 const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name);
 
 /** Adds a fault of the member at @index. When @name is loaded, that library is its provider. @name may be NULL. */
-struct cv_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
-				      struct cv_name *name);
+struct cv_load_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
+					   struct cv_name *name);
 
 #endif

@@ -34,15 +34,7 @@ struct search {
 
 bool cv_search_is_musl(const struct cv_world *world, const struct cv_host *host)
 {
-	if (host->interpreter)
-		return strstr(host->interpreter, "ld-musl-") != NULL;
-	cv_vec_each(need, &host->needs) {
-		if (cv_text_starts(need->soname, "libc.musl-") || strcmp(need->soname, "libc.so") == 0)
-			return true;
-		if (strcmp(need->soname, "libc.so.6") == 0)
-			return false;
-	}
-	return world->has_musl && !world->has_glibc;
+	return (cv_c_library_of_host(host) ?: world->c_libraries) == CV_MUSL;
 }
 
 static cv_strings default_paths(const struct cv_world *world, const struct cv_host *host, bool is_musl)

@@ -5,6 +5,7 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
+#include "rules/data/software.h"
 
 typedef bool copy_filter(const struct cv_world *world, const struct cv_library *requester, const struct cv_copy *copy);
 
@@ -49,9 +50,10 @@ static const struct cv_copy *nearest_copy(struct cv_world *world, const struct c
 		const struct cv_copy *copy = *each;
 		const struct cv_file *file = copy->target ? copy->target->file : NULL;
 
-		if (!file || !accepts(world, requester, copy) ||
+		/* Nothing runs ldconfig in site-packages, so a copy there is found only by the name of its file. */
+		if (!file || (copy->by_soname && copy->site) || !accepts(world, requester, copy) ||
 		    !cv_hosts_match(&file->binary->host, requester->host) ||
-		    file->binary->host.type != CV_HOST_LIBRARY || cv_driver_is_stub(file))
+		    file->binary->host.type != CV_HOST_LIBRARY || cv_file_is_stub(file))
 			continue;
 
 		size_t score = 1 + (requester->file ? 2 * common_start(file->path, requester->file->path) : 0) +
@@ -120,7 +122,7 @@ const struct cv_copy *cv_supply_site_copy(struct cv_world *world, const struct c
 const cv_dependencies *cv_supply_dependencies(struct cv_world *world, const struct cv_file *file)
 {
 	static const cv_dependencies none;
-	const struct cv_package *package = file ? file->package ?: file->volume->package : NULL;
+	const struct cv_package *package = file ? cv_file_package(file) : NULL;
 
 	if (!package || !cv_text_equal(package->type, "pypi"))
 		return &none;
@@ -137,30 +139,38 @@ const cv_dependencies *cv_supply_dependencies(struct cv_world *world, const stru
 	return requirements;
 }
 
-/* Whether installing the requester's package brings a wheel that is not among the inputs; with @name, one that has it.
- */
-static bool awaits_dependency(struct cv_world *world, const struct cv_request *request, const char *name)
+static enum cv_dependency_chance chance_of(const struct cv_dependency *requirement, const struct cv_name *name)
 {
-	const struct cv_file *file = request->requester->library->file;
-	const struct cv_package *package = file ? file->volume->package : NULL;
+	const struct cv_framework *framework = cv_framework_of_package(requirement->name);
 
-	if (!package || package->installed)
-		return false;
+	if (!name->row)
+		return CV_DEPENDENCY_LIKELY;
+	if (cv_dependency_brings(requirement, name->text))
+		return CV_DEPENDENCY_NAMED;
+	if (!framework)
+		return CV_DEPENDENCY_UNLIKELY;
+	return strcmp(framework->nvidia, "yes") == 0 ? CV_DEPENDENCY_LIKELY : CV_DEPENDENCY_NONE;
+}
+
+enum cv_dependency_chance cv_supply_dependency(struct cv_world *world, const struct cv_file *file,
+					       const struct cv_name *name)
+{
+	const struct cv_package *package = file ? file->volume->package : NULL;
+	enum cv_dependency_chance best = CV_DEPENDENCY_NONE;
+
+	if (!package || package->installed || cv_text_equal(package->type, "hex"))
+		return best;
 	if (!cv_text_equal(package->type, "pypi"))
-		return !name && package->requirements.count && !cv_text_equal(package->type, "hex");
+		return package->requirements.count ? CV_DEPENDENCY_LIKELY : best;
 
 	const cv_dependencies *requirements = cv_supply_dependencies(world, file);
 
 	world->steps += requirements->count;
 	cv_vec_each(requirement, requirements) {
-		if (requirement->for_extra || cv_layout_has_package(world->layout, requirement->name))
-			continue;
-		/* NVIDIA's wheels hold nothing but what their names say. */
-		if (name ? cv_dependency_brings(requirement, name) :
-			   !cv_text_starts(requirement->name, "nvidia-") || !request->name->row)
-			return true;
+		if (!requirement->for_extra && !cv_layout_has_package(world->layout, requirement->name))
+			best = CV_MAX(best, chance_of(requirement, name));
 	}
-	return false;
+	return best;
 }
 
 /* The NVIDIA Container Toolkit adds an image's compat directory to the loader's cache when it suits the host. */
@@ -171,8 +181,8 @@ static struct cv_pick pick_compat(struct cv_world *world, const struct cv_reques
 	struct cv_opening *opening = cv_directory_open(world, directory, CV_DRIVER_SONAME);
 	const struct cv_file *file = opening && opening->library ? opening->library->file : NULL;
 
-	if (!file || !cv_hosts_match(&file->binary->host, request->requester->library->host) ||
-	    cv_driver_is_stub(file) || cv_driver_compat(world->arena, file, world->target).fit != CV_COMPAT_SUITS)
+	if (!file || !cv_hosts_match(&file->binary->host, request->requester->library->host) || cv_file_is_stub(file) ||
+	    cv_driver_compat(world->arena, file, world->target).fit != CV_COMPAT_SUITS)
 		return no_pick;
 	return (struct cv_pick){ .way = CV_WAY_COMPAT, .opening = opening, .directory = directory };
 }
@@ -183,7 +193,8 @@ struct cv_pick cv_supply_before_system(struct cv_world *world, const struct cv_r
 
 	if (!pick.way && world->is_container && strcmp(request->name->text, CV_DRIVER_SONAME) == 0)
 		return pick_compat(world, request);
-	if (!pick.way && request->name->row && awaits_dependency(world, request, request->name->text))
+	if (!pick.way && request->name->row &&
+	    cv_supply_dependency(world, request->requester->library->file, request->name) == CV_DEPENDENCY_NAMED)
 		return cv_supply_assume(world, request->name, CV_WAY_DEPENDENCY);
 	return pick;
 }
@@ -215,7 +226,7 @@ bool cv_supply_mounts_over(struct cv_world *world, const struct cv_request *requ
 	if (!world->is_container || !(is_driver(request) || target_has_kit(world, request->name->row)))
 		return false;
 	/* An empty file is a placeholder for a mount. */
-	return found->refusal || (is_driver(request) && in_default_directory && !(file && cv_driver_is_stub(file)));
+	return found->refusal || (is_driver(request) && in_default_directory && !(file && cv_file_is_stub(file)));
 }
 
 /* Libraries without a version of their own in the target's data, such as nvJitLink, go by the toolkit's. */
@@ -294,11 +305,12 @@ static struct cv_pick pick_unproved(struct cv_world *world, const struct cv_requ
 	bool is_system = cv_catalog_in_kit(row, "system");
 	bool is_jetsons_own = cv_target_is_tegra(world->target) && row && row->kit;
 
-	if (!is_system && !is_jetsons_own && !is_driver(request) && awaits_dependency(world, request, NULL))
+	if (!is_system && !is_jetsons_own && !is_driver(request) &&
+	    cv_supply_dependency(world, request->requester->library->file, request->name) >= CV_DEPENDENCY_LIKELY)
 		return cv_supply_assume(world, request->name, CV_WAY_DEPENDENCY);
 
 	/* An image without any C library only carries files, to be copied into another. */
-	bool is_carrier = world->is_container && !world->has_glibc && !world->has_musl &&
+	bool is_carrier = world->is_container && !world->c_libraries &&
 			  request->requester->library->host->type == CV_HOST_LIBRARY;
 
 	return !world->is_closed || (is_carrier && is_system) ? cv_supply_assume(world, request->name, CV_WAY_ASSUMED) :

@@ -25,6 +25,18 @@ const struct cv_copy *cv_supply_site_copy(struct cv_world *world, const struct c
 /** The SONAME under which the target has the library called @name; "" if it has none, NULL if its data does not say. */
 const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct cv_name *name);
 
+/** Whether installing a package also installs a library, through a dependency that is not among the inputs. */
+enum cv_dependency_chance {
+	CV_DEPENDENCY_NONE,
+	CV_DEPENDENCY_UNLIKELY, /* the library is NVIDIA's, and no dependency is known to bring those */
+	CV_DEPENDENCY_LIKELY,
+	CV_DEPENDENCY_NAMED, /* it requires the library's own wheel */
+};
+
+/** For the package of @file, which may be NULL, and the library called @name. */
+enum cv_dependency_chance cv_supply_dependency(struct cv_world *world, const struct cv_file *file,
+					       const struct cv_name *name);
+
 /** The requirements of the Python package that owns @file; none when there is no such package. Never NULL. */
 const cv_dependencies *cv_supply_dependencies(struct cv_world *world, const struct cv_file *file);
 

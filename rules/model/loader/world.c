@@ -4,6 +4,7 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/model/loader/state.h"
 
 bool cv_hosts_match(const struct cv_host *a, const struct cv_host *b)
 {
@@ -16,7 +17,9 @@ struct cv_name *cv_world_name(struct cv_world *world, const char *text)
 
 	if (!name) {
 		name = cv_arena_new(world->arena, struct cv_name);
-		*name = (struct cv_name){ .text = text, .row = cv_catalog_find(text) };
+		*name = (struct cv_name){ .text = text,
+					  .row = cv_catalog_find(text),
+					  .state = cv_arena_new(world->arena, struct cv_name_state) };
 		cv_map_put(&world->names, world->arena, text, name);
 	}
 	return name;
@@ -54,6 +57,7 @@ static struct cv_library *library_of(struct cv_world *world, const struct cv_fil
 			.row = cv_catalog_find(cv_soname_original(world->arena, name)),
 			.release = release_of(world, file),
 			.site = cv_layout_site(world->layout, file->volume, file->name),
+			.state = cv_arena_new(world->arena, struct cv_library_state),
 		};
 	}
 	return *slot;
@@ -84,6 +88,7 @@ static struct cv_opening *open_outside(struct cv_world *world, struct cv_library
 
 	opening->library = cv_arena_new(world->arena, struct cv_library);
 	*opening->library = library;
+	opening->library->state = cv_arena_new(world->arena, struct cv_library_state);
 	return opening;
 }
 
@@ -151,29 +156,21 @@ static void read_captured(struct cv_world *world)
 	}
 }
 
-static void find_c_libraries(struct cv_world *world)
+static void find_machine(struct cv_world *world)
 {
 	cv_vec_each(copy, cv_layout_copies(world->layout, "libc.so.6")) {
-		const struct cv_node *target = (*copy)->target;
+		const struct cv_node *target = (*copy)->volume == world->root ? (*copy)->target : NULL;
+		const struct cv_host *host = target && target->file ? &target->file->binary->host : NULL;
 
-		/* gcompat's libc.so.6 is a link to a shim. */
-		if ((*copy)->volume != world->root || !target || strstr(target->name, "gcompat"))
-			continue;
-		world->has_glibc = true;
-		if (target->file && cv_text_starts(cv_text_after(target->name, "usr/") ?: target->name, "lib") &&
-		    (!world->machine || cv_text_equal(target->file->binary->host.machine, world->target->machine)) &&
-		    target->file->binary->host.bits == 64)
-			world->machine = target->file->binary->host.machine;
-	}
-	cv_vec_each(node, &world->root->nodes) {
-		const char *name = cv_text_after((*node)->name, "usr/") ?: (*node)->name;
-
-		world->has_musl |= cv_text_starts(name, "lib/ld-musl-");
+		if (host && host->bits == 64 &&
+		    cv_text_starts(cv_text_after(target->name, "usr/") ?: target->name, "lib") &&
+		    (!world->machine || cv_text_equal(host->machine, world->target->machine)))
+			world->machine = host->machine;
 	}
 }
 
 struct cv_world *cv_world_create(const struct cv_layout *layout, const struct cv_volume *container,
-				 const struct cv_target *target, const struct cv_load_settings *settings)
+				 const struct cv_target *target, const struct cv_settings *settings)
 {
 	struct cv_world *world = cv_arena_new(layout->arena, struct cv_world);
 
@@ -188,25 +185,13 @@ struct cv_world *cv_world_create(const struct cv_layout *layout, const struct cv
 		.libraries = cv_arena_alloc(layout->arena, layout->inventory->files.count, sizeof(void *)),
 	};
 	read_captured(world);
-	if (world->root)
-		find_c_libraries(world);
+	if (world->root) {
+		world->c_libraries = cv_c_libraries_of_root(world->root, false);
+		find_machine(world);
+	}
 	if (world->root && world->root->image && world->root->image->machine)
 		world->machine = world->root->image->machine;
 	if (world->root && world->root->system)
 		read_cache(world, world->root->system);
 	return world;
-}
-
-bool cv_library_is_for_gpu(const struct cv_library *library)
-{
-	if ((library->file && library->file->binary->units.count) ||
-	    (library->row && !cv_catalog_in_kit(library->row, "system")))
-		return true;
-	for (size_t i = 0; library->host && i < library->host->needs.count; i++) {
-		const struct cv_catalog_row *row = library->needs[i].name->row;
-
-		if (row && !cv_catalog_in_kit(row, "system"))
-			return true;
-	}
-	return false;
 }

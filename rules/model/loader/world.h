@@ -5,19 +5,10 @@
 #ifndef CV_LOADER_WORLD_H
 #define CV_LOADER_WORLD_H
 
+#include "rules/component/c_library.h"
 #include "rules/data/catalog.h"
 #include "rules/model/loader/layout.h"
-#include "rules/model/loader/loading.h"
-
-/** What is remembered of one DT_NEEDED entry from one process to the next. */
-struct cv_need_state {
-	struct cv_name *name;
-	const struct cv_library *checked; /* the provider whose version nodes were last checked */
-	struct cv_fault *missing;
-	bool lacks_version;
-	bool is_claimed;
-	bool is_noted; /* as off the search path, or as a driver that is not the host's */
-};
+#include "rules/model/model.h"
 
 /** A file of the inventory, a library that was captured from the target, or one that is only taken to be there. */
 struct cv_library {
@@ -27,22 +18,7 @@ struct cv_library {
 	const struct cv_catalog_row *row;
 	struct cv_version release; /* of its family */
 	const struct cv_site *site;
-	struct cv_name *soname; /* set when it is first loaded */
-
-	size_t process;			  /* the last one that loaded it */
-	size_t member;			  /* its place in that process */
-	struct cv_need_state *needs;	  /* beside the needs of @host; NULL until it is first judged */
-	struct cv_library **definers;	  /* beside the imports of @host: what last satisfied each */
-	CV_VEC(struct cv_library *) uses; /* those, each once */
-	const struct cv_opening *proven;  /* see shortcut.h */
-	bool is_unprovable;
-	bool mixture_reported;
-	bool opens_driver;	    /* and that has been recorded */
-	CV_VEC(cv_strings) dlopens; /* for each name that it may open, the forms to try */
-	bool is_bound;		    /* so those two are complete */
-	size_t cursor_for;	    /* the binding that last searched its exports, and where that ended */
-	size_t cursor;
-	size_t listed_for; /* the binding that last put it in some library's @uses */
+	struct cv_library_state *state; /* what processes remember of it; see state.h */
 };
 
 /** A directory in one volume. */
@@ -73,27 +49,22 @@ struct cv_opening {
 struct cv_name {
 	const char *text;
 	const struct cv_catalog_row *row;
-	size_t process;			 /* the last one in which it named a loaded library */
-	size_t member;			 /* that library's place in that process */
-	struct cv_opening *assumed;	 /* its stand-in, once it has needed one */
-	struct cv_opening *of_jetpack;	 /* the same, with the release that the target has */
-	const struct cv_file *found_for; /* a file whose own search finds it */
-	struct cv_claims *claims;	 /* the copies that files of one process would find */
-	unsigned noted;			 /* the ways of getting it that the assumptions already list */
+	struct cv_opening *assumed;    /* its stand-in, once it has needed one */
+	struct cv_opening *of_jetpack; /* the same, with the release that the target has */
+	struct cv_name_state *state;   /* what processes remember of it; see state.h */
 };
 
 struct cv_world {
 	struct cv_arena *arena;
 	const struct cv_layout *layout;
 	const struct cv_target *target;
-	const struct cv_load_settings *settings;
+	const struct cv_settings *settings;
 	const struct cv_volume *root; /* the container or the sysroot; or NULL */
 	const char *machine;	      /* of the root: the image's, or its C library's; or NULL */
 	bool is_container;
-	bool is_closed; /* a library that cannot be found is not there */
-	bool has_glibc;
-	bool has_musl;
-	uint64_t steps; /* the work done so far */
+	bool is_closed;	      /* a library that cannot be found is not there */
+	unsigned c_libraries; /* of the root, as enum cv_c_library */
+	uint64_t steps;	      /* the work done so far */
 
 	struct cv_library **libraries; /* by file index */
 	struct cv_map names;
@@ -104,7 +75,6 @@ struct cv_world {
 	struct cv_map requirements;
 	struct cv_opening *bare;
 	const struct cv_library *driver; /* the libcuda that a file without a search path gets, if it is at hand */
-	struct cv_library unknown;	 /* stands for any library that is missing, which might define anything */
 };
 
 struct cv_cache_entry {
@@ -114,7 +84,7 @@ struct cv_cache_entry {
 
 /** The world of @container, or that of all other inputs when it is NULL. */
 struct cv_world *cv_world_create(const struct cv_layout *layout, const struct cv_volume *container,
-				 const struct cv_target *target, const struct cv_load_settings *settings);
+				 const struct cv_target *target, const struct cv_settings *settings);
 
 struct cv_name *cv_world_name(struct cv_world *world, const char *text);
 
@@ -140,9 +110,6 @@ static inline bool cv_world_is_exhausted(const struct cv_world *world)
 
 /** The libraries of one program all have its CPU, word size and byte order. */
 bool cv_hosts_match(const struct cv_host *a, const struct cv_host *b);
-
-/** Whether @library, which has been loaded, has device code or is or needs one of NVIDIA's. */
-bool cv_library_is_for_gpu(const struct cv_library *library);
 
 /** Whether what @library defines is not known. */
 static inline bool cv_library_is_opaque(const struct cv_library *library)

@@ -72,11 +72,17 @@ static bool marker_may_hold(struct cv_arena *arena, const char *marker, const ch
 	return levels[0].earlier || levels[0].current;
 }
 
+static cv_strings clauses_of(struct cv_arena *arena, const char *specifiers)
+{
+	CV_PATTERN(padding, "\\[[^]]*]|[\\s()]");
+
+	return cv_strings_split(arena, cv_pattern_replace(&padding, arena, specifiers, ""), ",");
+}
+
 static struct cv_version lowest_admitted(struct cv_arena *arena, const char *specifiers)
 {
 	CV_PATTERN(lower_bound, "^(?:===?|~=|>=?)v?([0-9].*)");
-	CV_PATTERN(padding, "\\[[^]]*]|[\\s()]");
-	cv_strings clauses = cv_strings_split(arena, cv_pattern_replace(&padding, arena, specifiers, ""), ",");
+	cv_strings clauses = clauses_of(arena, specifiers);
 	struct cv_version lowest = { 0 };
 	cv_strings groups;
 
@@ -89,6 +95,29 @@ static struct cv_version lowest_admitted(struct cv_arena *arena, const char *spe
 		lowest = cv_version_compare(bound, lowest) > 0 ? bound : lowest;
 	}
 	return lowest;
+}
+
+static struct cv_version first_excluded(struct cv_arena *arena, const char *specifiers)
+{
+	CV_PATTERN(upper_bound, "^(<=?|~=|===?)v?([0-9].*)");
+	cv_strings clauses = clauses_of(arena, specifiers);
+	struct cv_version first = { 0 };
+	cv_strings groups;
+
+	cv_vec_each(clause, &clauses) {
+		if (!cv_pattern_match(&upper_bound, arena, *clause, &groups))
+			continue;
+
+		struct cv_version bound = cv_version_scan(&groups.items[2]);
+
+		if (groups.items[1][0] == '~' && bound.count > 1)
+			bound = cv_version_cut(bound, bound.count - 1);
+		if (bound.count && strcmp(groups.items[1], "<") != 0)
+			bound.part[bound.count - 1]++;
+		if (!cv_version_known(first) || cv_version_compare(bound, first) < 0)
+			first = bound;
+	}
+	return first;
 }
 
 cv_dependencies cv_dependencies_of(struct cv_arena *arena, const struct cv_package *package, const char *machine)
@@ -110,6 +139,7 @@ cv_dependencies cv_dependencies_of(struct cv_arena *arena, const struct cv_packa
 			.text = groups.items[1],
 			.name = cv_dependency_name(arena, groups.items[2]),
 			.lowest = lowest_admitted(arena, groups.items[3]),
+			.below = first_excluded(arena, groups.items[3]),
 			.for_extra = cv_pattern_test(&extra, marker),
 		};
 	}
@@ -118,14 +148,15 @@ cv_dependencies cv_dependencies_of(struct cv_arena *arena, const struct cv_packa
 
 bool cv_dependency_is_for(const struct cv_dependency *requirement, const struct cv_catalog_row *row)
 {
+	CV_PATTERN(cuda_suffix, "^-cu[0-9]");
 	const char *rest = row && row->package ? cv_text_after(requirement->name, row->package) : NULL;
 
-	return rest && (!*rest || cv_text_starts(rest, "-cu1"));
+	return rest && (!*rest || cv_pattern_test(&cuda_suffix, rest));
 }
 
 unsigned cv_dependency_cuda_major(const struct cv_dependency *requirement)
 {
-	const char *digits = cv_text_after(strstr(requirement->name, "-cu1"), "-cu");
+	const char *digits = cv_text_after(strrchr(requirement->name, '-'), "-cu");
 	uint64_t major = 0;
 
 	return digits && cv_text_number(&digits, &major) && major < 32 ? (unsigned)major : 0;

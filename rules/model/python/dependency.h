@@ -9,6 +9,7 @@ struct cv_dependency {
 	const char *text;	  /* the line without its marker */
 	const char *name;	  /* normalised: "nvidia-cudnn-cu12" */
 	struct cv_version lowest; /* that it admits; not known when there is no lower bound */
+	struct cv_version below;  /* the first release past those that it admits; not known without an upper bound */
 	bool for_extra;		  /* installed only on request */
 };
 

@@ -6,53 +6,49 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 
+static const struct manylinux {
+	const char *glibc;
+	const char *alias;
+	const char *glibcxx;
+} manylinux[] = {
+#include "rules/data/manylinux.inc"
+};
+
+static const struct wheel_machine {
+	const char *ending;
+	const char *machine;
+} machines[] = {
+#include "rules/data/wheel_machines.inc"
+};
+
 static struct cv_version glibc_of(struct cv_arena *arena, const char *tag)
 {
-	static const char *const legacy[][2] = { { "manylinux1_", "2.5" },
-						 { "manylinux2010_", "2.12" },
-						 { "manylinux2014_", "2.17" } };
 	CV_PATTERN(perennial, "^manylinux_([0-9]{1,3})_([0-9]{1,3})_");
 	cv_strings groups;
 
-	for (size_t i = 0; i < CV_COUNT(legacy); i++) {
-		if (cv_text_starts(tag, legacy[i][0]))
-			return cv_version_parse(legacy[i][1]);
+	for (size_t i = 0; i < CV_COUNT(manylinux); i++) {
+		if (manylinux[i].alias && cv_text_starts(cv_text_after(tag, manylinux[i].alias), "_"))
+			return cv_version_parse(manylinux[i].glibc);
 	}
 	if (!cv_pattern_match(&perennial, arena, tag, &groups))
 		return (struct cv_version){ 0 };
 	return cv_version_parse(cv_arena_printf(arena, "%s.%s", groups.items[1], groups.items[2]));
 }
 
-/* The libstdc++ of the mainstream distribution that has the oldest one among those with @glibc or later. */
 static struct cv_version glibcxx_of(struct cv_version glibc)
 {
-	static const char *const distributions[][2] = {
-		{ "2.17", "3.4.19" }, /* CentOS 7 */
-		{ "2.24", "3.4.22" }, /* Debian 9 */
-		{ "2.28", "3.4.25" }, /* Ubuntu 18.04, RHEL 8 */
-		{ "2.31", "3.4.28" }, /* Ubuntu 20.04 */
-		{ "2.34", "3.4.29" }, /* RHEL 9 */
-		{ "2.36", "3.4.30" }, /* Ubuntu 22.04, Debian 12 */
-		{ "2.39", "3.4.33" }, /* Ubuntu 24.04 */
-	};
-
-	for (size_t i = 0; i < CV_COUNT(distributions); i++) {
-		if (cv_version_compare(glibc, cv_version_parse(distributions[i][0])) <= 0)
-			return cv_version_parse(distributions[i][1]);
+	for (size_t i = 0; i < CV_COUNT(manylinux); i++) {
+		if (cv_version_compare(glibc, cv_version_parse(manylinux[i].glibc)) <= 0)
+			return cv_version_parse(manylinux[i].glibcxx);
 	}
 	return (struct cv_version){ 0 };
 }
 
 static const char *machine_of(const char *tag)
 {
-	static const char *const endings[][2] = {
-		{ "_x86_64", "x86_64" }, { "_aarch64", "aarch64" }, { "_ppc64le", "ppc64le" },
-		{ "_s390x", "s390x" },	 { "win_amd64", "x86_64" }, { "win_arm64", "aarch64" },
-	};
-
-	for (size_t i = 0; i < CV_COUNT(endings); i++) {
-		if (cv_text_ends(tag, endings[i][0]))
-			return endings[i][1];
+	for (size_t i = 0; i < CV_COUNT(machines); i++) {
+		if (cv_text_ends(tag, machines[i].ending))
+			return machines[i].machine;
 	}
 	return NULL;
 }

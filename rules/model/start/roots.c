@@ -4,7 +4,8 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "rules/model/bundle.h"
+#include "rules/component/namespace.h"
+#include "rules/component/stub.h"
 
 /* What Docker and containerd give an image that sets none. */
 #define DEFAULT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -13,7 +14,7 @@ struct finder {
 	struct cv_arena *scratch;
 	const struct cv_inventory *inventory;
 	const struct cv_target *target;
-	const struct cv_load_settings *settings;
+	const struct cv_settings *settings;
 	enum cv_root_kind *kinds;
 };
 
@@ -28,8 +29,7 @@ static const char *last_value(const cv_strings *env, const char *key)
 	return value;
 }
 
-const char *cv_roots_environment(const struct cv_volume *volume, const struct cv_load_settings *settings,
-				 const char *key)
+const char *cv_roots_environment(const struct cv_volume *volume, const struct cv_settings *settings, const char *key)
 {
 	return last_value(&settings->env, key) ?: volume && volume->image ? last_value(&volume->image->env, key) : NULL;
 }
@@ -117,11 +117,21 @@ static bool has_fatbin_kernels(const struct cv_binary *binary)
 	return false;
 }
 
+bool cv_host_is_jni(const struct cv_host *host)
+{
+	return cv_exports_count_prefix(&host->exports, "Java_") || cv_exports_find(&host->exports, "JNI_OnLoad");
+}
+
+bool cv_host_is_module(const struct cv_host *host)
+{
+	return host->python_module || host->nif || cv_host_is_jni(host);
+}
+
 static enum cv_root_kind kind_by_content(const struct cv_binary *binary)
 {
 	if (binary->host.type != CV_HOST_LIBRARY)
 		return CV_ROOT_NONE;
-	if (binary->host.python_module || binary->host.nif)
+	if (cv_host_is_module(&binary->host))
 		return CV_ROOT_MODULE;
 	return has_fatbin_kernels(binary) ? CV_ROOT_KERNELS : CV_ROOT_NONE;
 }
@@ -186,8 +196,7 @@ static void mark_plain_libraries(struct finder *finder, const struct cv_volume *
 		if (file && finder->kinds[file->index])
 			return;
 		if (!file || file->binary->host.type != CV_HOST_LIBRARY ||
-		    !cv_text_equal(file->binary->format, "elf") || cv_path_has_part(file->name, "stubs") ||
-		    cv_bundle_is_test_data(file))
+		    !cv_text_equal(file->binary->format, "elf") || cv_file_is_stub(file) || cv_file_is_sample(file))
 			continue;
 		if (libraries.count &&
 		    !cv_text_equal(file->binary->host.machine, libraries.items[0]->binary->host.machine))
@@ -248,7 +257,7 @@ static int mark_entry(struct finder *finder, const char *entry, struct cv_error 
 }
 
 int cv_roots_find(struct cv_arena *arena, const struct cv_inventory *inventory, const struct cv_target *target,
-		  const struct cv_load_settings *settings, enum cv_root_kind **kinds, struct cv_error *err)
+		  const struct cv_settings *settings, enum cv_root_kind **kinds, struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	struct finder finder = { &scratch, inventory, target, settings, NULL };

@@ -4,6 +4,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "formats/container/ld_cache.h"
+#include "rules/component/stub.h"
 #include "rules/model/loader/directory.h"
 #include "scanner/cli/capture/parts.h"
 
@@ -79,7 +80,7 @@ static void add(struct collector *collector, const char *name, const char *path)
 
 	if (!host || host->type != CV_HOST_LIBRARY || !cv_hosts_match(host, collector->cpu))
 		return;
-	if (cv_path_has_part(real_path, "stubs")) {
+	if (cv_host_is_stub(host, real_path)) {
 		cv_root_warn(collector->root, "%s is a stub, and is left out; take it off the machine's search path",
 			     real_path);
 		return;

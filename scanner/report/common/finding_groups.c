@@ -2,80 +2,130 @@
 
 #include <string.h>
 
-static const char *wording_of(struct cv_arena *arena, const struct cv_finding *finding)
+#define TARGETS_NAMED 4
+
+typedef CV_VEC(const struct cv_finding *) finding_list;
+
+/* Texts in the order in which they came, each with the targets that it was said of. */
+struct variants {
+	cv_strings texts;
+	struct cv_map targets;
+};
+
+static void add_variant(struct variants *variants, struct cv_arena *arena, const char *text, const char *target)
 {
-	return cv_arena_printf(arena, "%d %d %s\n%s\n%s\n%s", finding->severity, finding->undecided, finding->rule,
-			       finding->message, finding->fix ?: "", finding->waived ?: "");
+	if (!text)
+		return;
+
+	cv_strings *targets = cv_map_get(&variants->targets, text) ?: cv_arena_new(arena, cv_strings);
+
+	if (!cv_map_put(&variants->targets, arena, text, targets))
+		cv_vec_push(arena, &variants->texts, text);
+	/* Findings are sorted by target. */
+	if (target && (!targets->count || strcmp(targets->items[targets->count - 1], target) != 0))
+		cv_vec_push(arena, targets, target);
 }
 
-/* The group under @key, which is started with @first if there is none yet. */
-static struct cv_finding_group *group_for(cv_finding_groups *groups, struct cv_map *by_key, struct cv_arena *arena,
-					  const char *key, const struct cv_finding *first)
+static cv_strings with_targets(const struct variants *variants, struct cv_arena *arena, size_t all_targets)
 {
-	struct cv_finding_group *group = cv_map_get(by_key, key);
+	cv_strings lines = { 0 };
 
-	if (!group) {
-		group = cv_arena_new(arena, struct cv_finding_group);
-		group->first = first;
-		cv_map_put(by_key, arena, key, group);
-		cv_vec_push(arena, groups, group);
+	cv_vec_each(text, &variants->texts) {
+		const cv_strings *targets = cv_map_get(&variants->targets, *text);
+
+		cv_vec_push(
+			arena, &lines,
+			targets->count == all_targets ?
+				*text :
+				cv_arena_printf(arena, "%s: %s", cv_text_list(arena, targets, TARGETS_NAMED), *text));
+	}
+	return lines;
+}
+
+static const char *step_of(struct cv_arena *arena, const struct cv_file *file)
+{
+	const char *step = cv_file_step(file);
+
+	return file->layer ? cv_arena_printf(arena, "layer %u%s%s", file->layer, step ? ": " : "", step ?: "") : NULL;
+}
+
+/* The package that is the input itself goes without saying. */
+static const char *package_of(struct cv_arena *arena, const struct cv_file *file)
+{
+	const struct cv_package *package = cv_file_package(file);
+
+	return package && package == file->volume->package && !file->volume->parent ? NULL :
+										      cv_package_title(arena, package);
+}
+
+static struct cv_finding_group *group_of(struct cv_arena *arena, const finding_list *findings)
+{
+	struct cv_finding_group *group = cv_arena_new(arena, struct cv_finding_group);
+	struct variants paths = { 0 }, targets = { 0 }, packages = { 0 }, steps = { 0 }, symbols = { 0 },
+			particulars = { 0 }, fixes = { 0 };
+	bool is_uniform = true;
+
+	*group = (struct cv_finding_group){ .first = findings->items[0], .count = findings->count };
+	cv_vec_each(each, findings) {
+		const struct cv_finding *finding = *each;
+		const char *rest = cv_text_after(cv_text_after(finding->message, cv_finding_cause(finding)), "; ");
+
+		is_uniform &= strcmp(finding->message, group->first->message) == 0;
+		group->stops_entry |= finding->stops_entry && !finding->waived;
+		add_variant(&paths, arena, finding->path, NULL);
+		add_variant(&targets, arena, finding->target, NULL);
+		add_variant(&packages, arena, finding->file ? package_of(arena, finding->file) : NULL, NULL);
+		add_variant(&steps, arena, finding->file ? step_of(arena, finding->file) : NULL, NULL);
+		add_variant(&symbols, arena, finding->symbol, NULL);
+		add_variant(&particulars, arena, finding->symbol ? NULL : rest ?: finding->message, finding->target);
+		add_variant(&fixes, arena, finding->fix, finding->target);
+		cv_vec_each(kernel, &finding->kernels)
+			cv_vec_push(arena, &group->kernels, *kernel);
+	}
+	cv_strings_sort_unique(&group->kernels);
+	group->headline = is_uniform ? group->first->message : cv_finding_cause(group->first);
+	group->paths = paths.texts;
+	group->targets = targets.texts;
+	group->packages = packages.texts;
+	group->steps = steps.texts;
+	group->fixes = with_targets(&fixes, arena, targets.texts.count);
+	if (!is_uniform) {
+		group->symbols = symbols.texts;
+		group->particulars = with_targets(&particulars, arena, targets.texts.count);
 	}
 	return group;
 }
 
-static void add_kernels(struct cv_finding_group *group, struct cv_arena *arena, const cv_strings *kernels)
-{
-	cv_vec_each(kernel, kernels)
-		cv_vec_push(arena, &group->kernels, *kernel);
-}
-
-static cv_finding_groups group_files(struct cv_arena *arena, const struct cv_check_result *result)
-{
-	cv_finding_groups groups = { 0 };
-	struct cv_map by_key = { 0 };
-
-	cv_vec_each(finding, &result->findings) {
-		const char *key = cv_arena_printf(arena, "%s\n%s", finding->target ?: "", wording_of(arena, finding));
-		struct cv_finding_group *group = group_for(&groups, &by_key, arena, key, finding);
-
-		group->count++;
-		if (finding->path &&
-		    (!group->paths.count || strcmp(group->paths.items[group->paths.count - 1], finding->path) != 0))
-			cv_vec_push(arena, &group->paths, finding->path);
-		add_kernels(group, arena, &finding->kernels);
-	}
-	return groups;
-}
-
 static int compare_groups(const void *left, const void *right)
 {
-	const struct cv_finding *a = (*(struct cv_finding_group *const *)left)->first;
-	const struct cv_finding *b = (*(struct cv_finding_group *const *)right)->first;
+	const struct cv_finding_group *first = *(struct cv_finding_group *const *)left;
+	const struct cv_finding_group *second = *(struct cv_finding_group *const *)right;
+	const struct cv_finding *a = first->first, *b = second->first;
 	int order = CV_COMPARE(a->waived != NULL, b->waived != NULL) ?: CV_COMPARE(b->severity, a->severity);
 
-	return order ?: strcmp(a->rule, b->rule) ?: CV_COMPARE(a, b);
+	return order							   ?:
+		       CV_COMPARE(second->stops_entry, first->stops_entry) ?:
+		       strcmp(a->rule, b->rule)				   ?:
+									     CV_COMPARE(a, b);
 }
 
 cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result)
 {
-	cv_finding_groups of_one_target = group_files(arena, result);
+	CV_VEC(finding_list *) lists = { 0 };
 	cv_finding_groups groups = { 0 };
-	struct cv_map by_key = { 0 };
+	struct cv_map by_cause = { 0 };
 
-	cv_vec_each(item, &of_one_target) {
-		const struct cv_finding_group *part = *item;
-		const char *key = cv_arena_printf(arena, "%s\n%s", wording_of(arena, part->first),
-						  cv_strings_join(arena, &part->paths, "\n"));
-		struct cv_finding_group *group = group_for(&groups, &by_key, arena, key, part->first);
+	cv_vec_each(finding, &result->findings) {
+		const char *key = cv_arena_printf(arena, "%d %d %s\n%s\n%s", finding->severity, finding->undecided,
+						  finding->rule, cv_finding_cause(finding), finding->waived ?: "");
+		finding_list *list = cv_map_get(&by_cause, key) ?: cv_arena_new(arena, finding_list);
 
-		group->count += part->count;
-		group->paths = part->paths;
-		if (part->first->target)
-			cv_vec_push(arena, &group->targets, part->first->target);
-		add_kernels(group, arena, &part->kernels);
+		if (!cv_map_put(&by_cause, arena, key, list))
+			cv_vec_push(arena, &lists, list);
+		cv_vec_push(arena, list, finding);
 	}
-	cv_vec_each(group, &groups)
-		cv_strings_sort_unique(&(*group)->kernels);
+	cv_vec_each(list, &lists)
+		cv_vec_push(arena, &groups, group_of(arena, *list));
 	cv_vec_sort(&groups, compare_groups);
 	return groups;
 }

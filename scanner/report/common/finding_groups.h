@@ -1,21 +1,29 @@
-/* Findings that say the same thing, gathered so that a report for people can say it once. */
+/* The findings of one cause, gathered so that a report for people can say it once. */
 #ifndef CV_REPORT_FINDING_GROUPS_H
 #define CV_REPORT_FINDING_GROUPS_H
 
 #include "rules/checks/finding.h"
 
-/** It holds for each of its paths on each of its targets. */
 struct cv_finding_group {
 	const struct cv_finding *first;
-	cv_strings paths;
-	cv_strings targets; /* none when it holds on any machine */
-	cv_strings kernels; /* of all, sorted */
 	size_t count;
+	bool stops_entry;
+	const char *headline; /* the message where all have the same, and else the cause */
+
+	/* Each of these is without repeats. */
+	cv_strings paths;
+	cv_strings targets;  /* none when it holds on any machine */
+	cv_strings packages; /* only where the input has several */
+	cv_strings steps;    /* "layer 2: RUN make install" */
+	cv_strings kernels;
+	cv_strings symbols;	/* where the headline names none */
+	cv_strings particulars; /* what the messages add to the headline, where that is not just a symbol */
+	cv_strings fixes;	/* this and the last start with their targets, unless they hold on all */
 };
 
 typedef CV_VEC(struct cv_finding_group *) cv_finding_groups;
 
-/** Worst first, and waived ones last; within one severity, by rule and then in the order of the findings. */
+/** What stops an entry point comes first and what is waived last; between them the worst, and then by rule. */
 cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result);
 
 #endif

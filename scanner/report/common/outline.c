@@ -58,7 +58,7 @@ static void add_findings(struct builder *builder, const struct cv_finding_group 
 	struct cv_outline_item item = {
 		.weight = finding->undecided ? "unknown" : cv_severity_names[finding->severity],
 		.kind = finding->rule,
-		.message = finding->message,
+		.message = group->headline,
 		.count = group->count,
 		.targets = group->targets,
 		.paths = short_paths(builder, &group->paths),
@@ -67,7 +67,13 @@ static void add_findings(struct builder *builder, const struct cv_finding_group 
 	if (finding->waived)
 		item.weight = "waived";
 	add_fact(builder, &item.facts, "predicts", finding->predicts);
-	add_fact(builder, &item.facts, "fix", finding->fix);
+	cv_vec_each(fix, &group->fixes)
+		add_fact(builder, &item.facts, "fix", *fix);
+	add_fact(builder, &item.facts, "package", cv_text_list(builder->arena, &group->packages, TARGETS_NAMED));
+	add_fact(builder, &item.facts, "from", cv_text_list(builder->arena, &group->steps, TARGETS_NAMED));
+	add_fact(builder, &item.facts, "symbols", name_kernels(builder, &group->symbols));
+	cv_vec_each(message, &group->particulars)
+		add_fact(builder, &item.facts, "detail", *message);
 	add_fact(builder, &item.facts, "loaded by", cv_strings_join(builder->arena, &chain, ", then "));
 	add_fact(builder, &item.facts, "kernels", name_kernels(builder, &group->kernels));
 	cv_vec_each(detail, &finding->details)
@@ -202,31 +208,11 @@ static void add_sizes(struct builder *builder)
 	}
 }
 
-static void add_coverage(struct builder *builder)
-{
-	const struct cv_inventory *inventory = builder->report->inventory;
-	struct cv_outline *outline = &builder->outline;
-
-	cv_vec_each(file, &inventory->files) {
-		CV_AUTO(arena) struct cv_arena scratch = { 0 };
-
-		if (cv_file_is_subject(*file) && cv_coverage_units(&scratch, (*file)->binary).count)
-			cv_vec_push(builder->arena, &outline->files, *file);
-	}
-	if (outline->files.count)
-		outline->generations = cv_report_generations(builder->report, builder->arena);
-	outline->covers = cv_arena_alloc(builder->arena, outline->generations.count, sizeof(*outline->covers));
-	for (size_t i = 0; i < outline->generations.count; i++)
-		outline->covers[i] =
-			cv_coverage_of_inventory(inventory, (struct cv_gpu){ .sm = outline->generations.items[i].sm });
-}
-
 static void add_requirements(struct builder *builder)
 {
 	struct cv_arena *arena = builder->arena;
-	const struct cv_inventory *inventory = builder->report->inventory;
-	struct cv_driver_floor driver = cv_coverage_driver_floor(arena, inventory, NULL, 0);
-	cv_floors floors = cv_floors_of_inventory(arena, inventory);
+	struct cv_driver_floor driver = builder->report->overview->floor;
+	cv_floors floors = builder->report->overview->floors;
 
 	if (cv_version_known(driver.cuda))
 		add_fact(builder, &builder->outline.requirements, "driver",
@@ -261,14 +247,14 @@ static void add_scan(struct builder *builder)
 	builder->outline.verdict = cv_inventory_complete(inventory) ? NULL : cv_verdict_names[CV_UNKNOWN];
 	builder->outline.headline =
 		cv_arena_printf(builder->arena, "%zu binar%s, %zu with GPU kernels", inventory->files.count,
-				inventory->files.count == 1 ? "y" : "ies", builder->outline.files.count);
+				inventory->files.count == 1 ? "y" : "ies", builder->report->overview->gpu_files.count);
 }
 
 struct cv_outline cv_outline_of(struct cv_arena *arena, const struct cv_report *report)
 {
 	struct builder builder = { arena, report, { .subject = name_inputs(arena, report->inventory) } };
 
-	add_coverage(&builder);
+	builder.outline.services = cv_report_services(report, arena);
 	if (report->check)
 		add_check(&builder, report->check);
 	else if (report->diff)

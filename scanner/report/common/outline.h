@@ -2,7 +2,6 @@
 #ifndef CV_REPORT_OUTLINE_H
 #define CV_REPORT_OUTLINE_H
 
-#include "rules/assess/coverage.h"
 #include "scanner/report/report.h"
 
 /** The bytes of device code for one architecture. */
@@ -38,9 +37,7 @@ struct cv_outline {
 	const char *items_title;
 	cv_outline_facts targets; /* each title with its verdict */
 	CV_VEC(struct cv_outline_item) items;
-	cv_generations generations;
-	enum cv_cover *covers;		      /* of the whole, for each generation */
-	CV_VEC(const struct cv_file *) files; /* those that are judged for the GPU */
+	cv_shown_services services;
 	CV_VEC(struct cv_outline_size) sizes;
 	cv_outline_facts requirements;
 	cv_outline_facts components;

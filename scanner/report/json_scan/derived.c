@@ -1,7 +1,7 @@
 #include "scanner/report/json_scan/derived.h"
 
 #include "formats/model/tally.h"
-#include "rules/assess/coverage.h"
+#include "rules/component/compiler.h"
 #include "rules/component/floor.h"
 #include "rules/target/target.h"
 #include "scanner/report/saved/record.h"
@@ -83,40 +83,36 @@ static void write_device_code(struct cv_json_stream *json, struct cv_arena *aren
 	cv_json_stream_close(json, ']');
 }
 
-static void write_coverage(struct cv_json_stream *json, struct cv_arena *arena, const struct cv_inventory *inventory)
+static void write_coverage(struct cv_json_stream *json, struct cv_arena *arena, const struct cv_overview *overview)
 {
-	cv_generations generations = cv_coverage_generations(arena);
-
 	cv_json_stream_open(json, "coverage", '[');
-	cv_vec_each(generation, &generations) {
-		enum cv_cover cover = cv_coverage_of_inventory(inventory, (struct cv_gpu){ .sm = generation->sm });
-		struct cv_driver_floor floor = { 0 };
-
-		if (cover == CV_COVER_NOT_JUDGED)
-			continue;
-		if (cover != CV_COVER_NONE)
-			floor = cv_coverage_driver_floor(arena, inventory, NULL, generation->sm);
-
+	cv_vec_each(service, &overview->services) {
 		cJSON *record = cJSON_CreateObject();
+		cv_strings paths = { 0 };
 
-		cv_json_add_text(record, "arch", sm_name(arena, generation->sm));
-		cv_json_add_text(record, "cover", cv_cover_names[cover]);
-		cv_json_add_text(record, "family", generation->family);
-		cv_json_add_text(record, "examples", generation->examples);
-		cv_json_add(record, "oldest_driver", driver_record(arena, floor, true));
+		cv_vec_each(file, &service->blockers)
+			cv_vec_push(arena, &paths, (*file)->path);
+		cv_json_add_text(record, "arch", sm_name(arena, service->generation.sm));
+		cv_json_add_text(record, "cover", cv_cover_names[service->cover]);
+		cv_json_add(record, "limited_by", cv_record_texts(&paths));
+		cv_json_add_text(record, "family", service->generation.family);
+		cv_json_add_text(record, "examples", service->generation.examples);
+		cv_json_add(record, "oldest_driver",
+			    service->cover == CV_COVER_NONE ? cJSON_CreateNull() :
+							      driver_record(arena, service->floor, true));
 		cv_json_stream_put(json, NULL, record);
 	}
 	cv_json_stream_close(json, ']');
 }
 
-void cv_json_derived_summary(struct cv_json_stream *json, const struct cv_inventory *inventory)
+void cv_json_derived_summary(struct cv_json_stream *json, const struct cv_overview *overview)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	cv_floors floors = cv_floors_of_inventory(&scratch, inventory);
+	const struct cv_inventory *inventory = overview->assessment.model.inventory;
 	cv_strings compilers = { 0 };
 
 	cv_vec_each(file, &inventory->files) {
-		const char *compiler = cv_file_is_subject(*file) ? cv_coverage_runtime_compiler(*file) : NULL;
+		const char *compiler = cv_file_is_subject(*file) ? cv_runtime_compiler_of(*file) : NULL;
 
 		if (compiler)
 			cv_vec_push(&scratch, &compilers, compiler);
@@ -126,11 +122,10 @@ void cv_json_derived_summary(struct cv_json_stream *json, const struct cv_invent
 	cv_json_stream_open(json, "summary", '{');
 	cv_json_stream_put(json, "complete", cJSON_CreateBool(cv_inventory_complete(inventory)));
 	write_device_code(json, &scratch, inventory);
-	write_coverage(json, &scratch, inventory);
-	cv_json_stream_put(json, "oldest_driver",
-			   driver_record(&scratch, cv_coverage_driver_floor(&scratch, inventory, NULL, 0), true));
+	write_coverage(json, &scratch, overview);
+	cv_json_stream_put(json, "oldest_driver", driver_record(&scratch, overview->floor, true));
 	cv_json_stream_open(json, "floors", '[');
-	cv_vec_each(floor, &floors)
+	cv_vec_each(floor, &overview->floors)
 		cv_json_stream_put(json, NULL, floor_record(floor, true));
 	cv_json_stream_close(json, ']');
 	cv_json_stream_put(json, "runtime_compilers", cv_record_texts(&compilers));
@@ -148,44 +143,34 @@ void cv_json_derived_device_code(cJSON *record, const struct cv_binary *binary)
 		cv_json_add(rows, NULL, tally_record(&scratch, row, true));
 }
 
-static const char *step_of(const struct cv_file *file)
+static void add_file_coverage(cJSON *record, struct cv_arena *arena, const struct cv_overview *overview,
+			      const struct cv_file *file)
 {
-	const struct cv_volume *volume = file->volume;
-
-	while (volume && !volume->image)
-		volume = volume->parent;
-	if (!volume || file->layer > volume->image->layers.count)
-		return NULL;
-	return volume->image->layers.items[file->layer - 1].step;
-}
-
-static void add_file_coverage(cJSON *record, struct cv_arena *arena, const struct cv_file *file)
-{
-	cv_generations generations = cv_coverage_generations(arena);
 	cJSON *covers = cv_json_add(record, "coverage", cJSON_CreateObject());
 
-	cv_vec_each(generation, &generations) {
-		enum cv_cover cover = cv_coverage_of_file(file, (struct cv_gpu){ .sm = generation->sm });
+	cv_vec_each(service, &overview->services) {
+		enum cv_cover cover = service->files[file->index].alone;
 
 		if (cover != CV_COVER_NOT_JUDGED)
-			cv_json_add_text(covers, sm_name(arena, generation->sm), cv_cover_names[cover]);
+			cv_json_add_text(covers, sm_name(arena, service->generation.sm), cv_cover_names[cover]);
 	}
 }
 
-void cv_json_derived_file(cJSON *record, const struct cv_inventory *inventory, const struct cv_file *file)
+void cv_json_derived_file(cJSON *record, const struct cv_overview *overview, const struct cv_file *file)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct cv_driver_floor driver = cv_coverage_driver_floor(&scratch, inventory, file, 0);
-	const char *compiler = cv_coverage_runtime_compiler(file);
+	struct cv_driver_floor driver = cv_driver_floor_of_file(
+		&scratch, cv_assessment_record(&overview->assessment, file), overview->host_floors[file->index]);
+	const char *compiler = cv_runtime_compiler_of(file);
 	cv_floors floors = cv_floors_of_file(&scratch, file);
 
 	if (file->layer)
-		cv_json_add(record, "step", cv_record_text(step_of(file)));
+		cv_json_add(record, "step", cv_record_text(cv_file_step(file)));
 	if (file->binary->host.nif)
 		cv_json_add(cJSON_GetObjectItemCaseSensitive(record, "nif"), "application",
 			    cv_record_text(file->package ? file->package->name : NULL));
-	if (cv_coverage_units(&scratch, file->binary).count)
-		add_file_coverage(record, &scratch, file);
+	if (cv_judged_units_of(&scratch, file->binary).count)
+		add_file_coverage(record, &scratch, overview, file);
 	if (cv_version_known(driver.cuda))
 		cv_json_add(record, "oldest_driver", driver_record(&scratch, driver, false));
 	if (compiler)

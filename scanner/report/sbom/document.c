@@ -6,6 +6,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/component/component.h"
+#include "rules/component/gpu_use.h"
 #include "scanner/release.h"
 #include "scanner/report/common/positions.h"
 #include "scanner/report/sbom/facts.h"
@@ -287,7 +288,7 @@ static bool is_relevant(const struct cv_file *file)
 	bool loadable = host->type == CV_HOST_LIBRARY || host->type == CV_HOST_PROGRAM;
 	bool is_the_input = strcmp(file->volume->kind, "file") == 0 && !file->volume->parent;
 
-	return host->nif || cv_sbom_file_uses_gpu(file) || is_the_input ||
+	return host->nif || cv_file_uses_gpu(file) || is_the_input ||
 	       (loadable && !file->volume->system && !file->volume->image);
 }
 
@@ -406,7 +407,7 @@ static void add_summaries(struct builder *builder)
 					       &builder->packages[i].files);
 	}
 	cv_sbom_facts_of_inventory(sbom->root ? &sbom->elements.items[sbom->root->index]->facts : &sbom->facts,
-				   builder->arena, builder->inventory);
+				   builder->arena, builder->report->overview);
 }
 
 static void hash_text(struct cv_hasher *hasher, const char *text)

@@ -4,8 +4,9 @@
 
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
-#include "rules/assess/coverage.h"
+#include "rules/component/compiler.h"
 #include "rules/component/floor.h"
+#include "rules/component/vendor.h"
 #include "rules/data/catalog.h"
 #include "rules/target/target.h"
 
@@ -77,15 +78,6 @@ void cv_sbom_facts_of_files(cv_sbom_facts *facts, struct cv_arena *arena, const 
 	add_floors(facts, arena, files);
 }
 
-bool cv_sbom_file_uses_gpu(const struct cv_file *file)
-{
-	cv_vec_each(need, &file->binary->host.needs) {
-		if (cv_catalog_is_nvidias(need->soname))
-			return true;
-	}
-	return file->binary->units.count || file->binary->host.may_load.count;
-}
-
 static void add_needs(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_host *host)
 {
 	cv_strings symbols = { 0 };
@@ -99,7 +91,7 @@ static void add_needs(cv_sbom_facts *facts, struct cv_arena *arena, const struct
 		add_list(facts, arena, "needs", &words);
 	}
 	cv_vec_each(import, &host->imports) {
-		if (import->version && cv_catalog_is_nvidias(import->library))
+		if (import->version && cv_vendor_owns_name(import->library))
 			cv_vec_push(arena, &symbols, cv_arena_printf(arena, "%s@%s", import->name, import->version));
 	}
 	add_list(facts, arena, "cuda:imports", &symbols);
@@ -114,7 +106,7 @@ void cv_sbom_facts_of_file(cv_sbom_facts *facts, struct cv_arena *arena, const s
 	cv_sbom_fact_add(facts, arena, "soname", host->soname);
 	cv_sbom_fact_add(facts, arena, "build_id", host->build_id);
 	cv_sbom_facts_of_files(facts, arena, &(cv_sbom_files){ &file, 1, 1 });
-	cv_sbom_fact_add(facts, arena, "cuda:runtime_compiler", cv_coverage_runtime_compiler(file));
+	cv_sbom_fact_add(facts, arena, "cuda:runtime_compiler", cv_runtime_compiler_of(file));
 	add_needs(facts, arena, host);
 	if (host->nif) {
 		cv_sbom_fact_add(facts, arena, "nif:module", host->nif->module ?: "unknown");
@@ -124,17 +116,14 @@ void cv_sbom_facts_of_file(cv_sbom_facts *facts, struct cv_arena *arena, const s
 	cv_sbom_fact_add(facts, arena, "damaged", file->damaged ? "true" : NULL);
 }
 
-void cv_sbom_facts_of_inventory(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_inventory *inventory)
+void cv_sbom_facts_of_inventory(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_overview *overview)
 {
-	struct cv_driver_floor floor = cv_coverage_driver_floor(arena, inventory, NULL, 0);
-	cv_generations generations = cv_coverage_generations(arena);
+	const struct cv_inventory *inventory = overview->assessment.model.inventory;
+	struct cv_driver_floor floor = overview->floor;
 	cv_strings names[CV_COVERS] = { 0 };
 
-	cv_vec_each(generation, &generations) {
-		enum cv_cover cover = cv_coverage_of_inventory(inventory, (struct cv_gpu){ .sm = generation->sm });
-
-		cv_vec_push(arena, &names[cover], cv_arena_printf(arena, "sm_%u", generation->sm));
-	}
+	cv_vec_each(service, &overview->services)
+		cv_vec_push(arena, &names[service->cover], cv_arena_printf(arena, "sm_%u", service->generation.sm));
 	for (size_t cover = CV_COVER_NATIVE; cover > CV_COVER_NOT_JUDGED; cover--)
 		add_list(facts, arena, cv_arena_printf(arena, "cuda:runs:%s", cv_cover_names[cover]), &names[cover]);
 	cv_sbom_fact_add(facts, arena, "cuda:oldest_level", cv_version_text(arena, floor.cuda));

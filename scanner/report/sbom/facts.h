@@ -2,6 +2,7 @@
 #ifndef CV_SBOM_FACTS_H
 #define CV_SBOM_FACTS_H
 
+#include "rules/assess/overview.h"
 #include "scanner/report/sbom/document.h"
 
 typedef CV_VEC(const struct cv_file *) cv_sbom_files;
@@ -16,9 +17,6 @@ void cv_sbom_facts_of_files(cv_sbom_facts *facts, struct cv_arena *arena, const 
 void cv_sbom_facts_of_file(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_file *file);
 
 /** Which GPUs and drivers run all that is being asked about, and what could not be read. */
-void cv_sbom_facts_of_inventory(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_inventory *inventory);
-
-/** Whether @file holds device code, or needs or may load one of NVIDIA's libraries. */
-bool cv_sbom_file_uses_gpu(const struct cv_file *file);
+void cv_sbom_facts_of_inventory(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_overview *overview);
 
 #endif

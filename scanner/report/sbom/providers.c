@@ -3,6 +3,7 @@
 #include "formats/base/limits.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/component/stub.h"
 
 /* Stands in the map for a name that several files go by. */
 static const struct cv_file several;
@@ -15,7 +16,7 @@ static const struct cv_file *library_at(const struct cv_volume *volume, const ch
 
 	if (!file || file->binary->host.type != CV_HOST_LIBRARY || !cv_file_is_subject(file))
 		return NULL;
-	return cv_path_has_part(file->name, "stubs") ? NULL : file;
+	return cv_file_is_stub(file) ? NULL : file;
 }
 
 static const char *key_of(struct cv_arena *arena, const struct cv_file *file, const char *name)

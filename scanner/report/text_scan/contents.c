@@ -170,7 +170,7 @@ static void print_file(const struct cv_page *page, const struct listed *listed)
 		path = cv_terminal_fit(page->out, path, SIZE_COLUMN + (unsigned)strlen(layer));
 	cv_terminal_print(page->out, CV_PLAIN, "  %9s  %s%s%s\n", cv_text_size(page->arena, file->size), path, layer,
 			  file->damaged ? " (damaged)" : "");
-	if (page->verbose || page->gpu_files.count > 1)
+	if (page->verbose || page->overview->gpu_files.count > 1)
 		print_detail(page, "", cv_page_targets(page, &listed->tally));
 	if (page->verbose)
 		print_details(page, file);

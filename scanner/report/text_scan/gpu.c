@@ -4,20 +4,12 @@
 #include "formats/base/buffer.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
-#include "rules/assess/coverage.h"
 #include "scanner/report/text_scan/page.h"
 
 #define BAR_WIDTH 20
 #define SHARE_LINE_WIDTH 70u /* with a full bar and a note */
 #define TARGETS_SHOWN 10
 
-struct column {
-	const struct cv_generation *generation;
-	enum cv_cover cover;
-	struct cv_driver_floor floor;
-};
-
-typedef CV_VEC(struct column) columns;
 typedef CV_VEC(const struct cv_generation *) generation_list;
 
 /* Best first. */
@@ -25,29 +17,14 @@ static const struct {
 	enum cv_cover cover;
 	const char *label;
 	enum cv_style style;
+	const char *blame;
 } cover_rows[] = {
-	{ CV_COVER_NATIVE, "native", CV_GREEN },    { CV_COVER_JIT, "JIT", CV_CYAN },
-	{ CV_COVER_PARTIAL, "partial", CV_YELLOW }, { CV_COVER_UNKNOWN, "unknown", CV_YELLOW },
-	{ CV_COVER_NONE, "none", CV_RED },
+	{ CV_COVER_NATIVE, "native", CV_GREEN, NULL },
+	{ CV_COVER_JIT, "JIT", CV_CYAN, "there is only PTX in" },
+	{ CV_COVER_PARTIAL, "partial", CV_YELLOW, "kernels are missing in" },
+	{ CV_COVER_UNKNOWN, "unknown", CV_YELLOW, "code cannot be judged in" },
+	{ CV_COVER_NONE, "none", CV_RED, "there is no code in" },
 };
-
-static columns judge(const struct cv_page *page)
-{
-	cv_generations generations = cv_report_generations(page->report, page->arena);
-	columns list = { 0 };
-
-	cv_vec_each(generation, &generations) {
-		struct column column = { .generation = generation };
-
-		column.cover = cv_coverage_of_inventory(page->inventory, (struct cv_gpu){ .sm = generation->sm });
-		if (column.cover == CV_COVER_NOT_JUDGED)
-			continue;
-		if (column.cover != CV_COVER_NONE)
-			column.floor = cv_coverage_driver_floor(page->arena, page->inventory, NULL, generation->sm);
-		cv_vec_push(page->arena, &list, column);
-	}
-	return list;
-}
 
 /* Jetsons stand apart, since their rules do. */
 static const char *family_of(const struct cv_generation *generation)
@@ -81,23 +58,23 @@ static const char *generation_names(const struct cv_page *page, const generation
 	return cv_buffer_finish(&text, page->arena);
 }
 
-static void print_gaps(const struct cv_page *page, const generation_list *list)
+/* Names the files that keep the GPUs with @cover from faring better. Of a single file, that says nothing. */
+static void print_blockers(const struct cv_page *page, const cv_shown_services *all, enum cv_cover cover,
+			   const char *what)
 {
-	cv_page_files lacking = { 0 };
+	bool *blocks = cv_arena_alloc(page->arena, page->inventory->files.count, sizeof(*blocks));
+	cv_files files = { 0 };
 
-	cv_vec_each(file, &page->gpu_files) {
-		bool lacks = false;
-
-		cv_vec_each(item, list) {
-			enum cv_cover cover = cv_coverage_of_file(*file, (struct cv_gpu){ .sm = (*item)->sm });
-
-			lacks |= cover == CV_COVER_NONE || cover == CV_COVER_PARTIAL;
-		}
-		if (lacks)
-			cv_vec_push(page->arena, &lacking, *file);
+	cv_vec_each(service, all) {
+		for (size_t i = 0; (*service)->cover == cover && i < (*service)->blockers.count; i++)
+			blocks[(*service)->blockers.items[i]->index] = true;
 	}
-	if (lacking.count)
-		cv_page_row(page, CV_PLAIN, "", "kernels are missing in %s", cv_page_names(page, &lacking, 2));
+	cv_vec_each(file, &page->files) {
+		if (blocks[(*file)->index])
+			cv_vec_push(page->arena, &files, *file);
+	}
+	if (files.count && (cover == CV_COVER_PARTIAL || page->overview->gpu_files.count > 1))
+		cv_page_row(page, CV_PLAIN, "", "%s %s", what, cv_page_names(page, &files, 2));
 }
 
 /* "550 (CUDA 12.4) or later@scope: a.so has zstd fatbins". */
@@ -111,62 +88,68 @@ static const char *driver_text(const struct cv_page *page, struct cv_driver_floo
 			       floor.file ? cv_page_name(page, floor.file) : "", floor.file ? " " : "", floor.reason);
 }
 
-static void print_generation(const struct cv_page *page, const struct column *column, enum cv_style style,
+static void print_generation(const struct cv_page *page, const struct cv_service *service, enum cv_style style,
 			     const char *label)
 {
-	const struct cv_generation *generation = column->generation;
-	struct cv_driver_floor floor = column->floor;
+	const struct cv_generation *generation = &service->generation;
+	struct cv_driver_floor floor = service->floor;
 
 	cv_page_row(page, style, label, "%s sm_%u: %s", generation->family, generation->sm, generation->examples);
 	if (generation->tegra)
 		floor.driver = (struct cv_version){ 0 };
-	if (cv_version_known(floor.cuda))
+	if (cv_version_known(floor.cuda) && service->cover != CV_COVER_NONE)
 		cv_page_row(page, CV_PLAIN, "", "  driver %s", driver_text(page, floor, ""));
 }
 
-static void print_covers(const struct cv_page *page, const columns *all)
+static void print_covers(const struct cv_page *page, const cv_shown_services *all)
 {
 	for (size_t i = 0; i < CV_COUNT(cover_rows); i++) {
 		generation_list list = { 0 };
 
-		cv_vec_each(column, all) {
-			if (column->cover != cover_rows[i].cover)
+		cv_vec_each(each, all) {
+			const struct cv_service *service = *each;
+
+			if (service->cover != cover_rows[i].cover)
 				continue;
-			cv_vec_push(page->arena, &list, column->generation);
+			cv_vec_push(page->arena, &list, &service->generation);
 			if (page->verbose)
-				print_generation(page, column, cover_rows[i].style, cover_rows[i].label);
+				print_generation(page, service, cover_rows[i].style, cover_rows[i].label);
 		}
 		if (list.count && !page->verbose)
 			cv_page_row(page, cover_rows[i].style, cover_rows[i].label, "%s",
 				    generation_names(page, &list));
-		if (list.count && cover_rows[i].cover == CV_COVER_PARTIAL)
-			print_gaps(page, &list);
+		print_blockers(page, all, cover_rows[i].cover, cover_rows[i].blame);
 	}
 }
 
 /* That a GPU needs a driver that knows it goes without saying: only what the artifact adds to that counts. */
-static bool needs_newer(const struct column *column, struct cv_version oldest)
+static bool needs_newer(const struct cv_service *service, struct cv_version oldest)
 {
-	return !column->generation->tegra && column->floor.file && cv_version_compare(column->floor.cuda, oldest) > 0;
+	return service->cover != CV_COVER_NONE && !service->generation.tegra && service->floor.file &&
+	       cv_version_compare(service->floor.cuda, oldest) > 0;
 }
 
 /* A row for each newer driver that some GPUs need. */
-static void print_newer_drivers(const struct cv_page *page, const columns *all, struct cv_version oldest)
+static void print_newer_drivers(const struct cv_page *page, const cv_shown_services *all, struct cv_version oldest)
 {
 	for (;;) {
 		struct cv_driver_floor next = { 0 };
 		struct cv_buffer scope = { 0 };
 
-		cv_vec_each(column, all) {
-			if (needs_newer(column, oldest) &&
-			    (!next.file || cv_version_compare(column->floor.cuda, next.cuda) < 0))
-				next = column->floor;
+		cv_vec_each(each, all) {
+			const struct cv_service *service = *each;
+
+			if (needs_newer(service, oldest) &&
+			    (!next.file || cv_version_compare(service->floor.cuda, next.cuda) < 0))
+				next = service->floor;
 		}
 		if (!next.file)
 			return;
-		cv_vec_each(column, all) {
-			if (needs_newer(column, oldest) && cv_version_compare(column->floor.cuda, next.cuda) == 0)
-				cv_buffer_printf(&scope, "%s%u", scope.size ? "/" : " on sm_", column->generation->sm);
+		cv_vec_each(each, all) {
+			const struct cv_service *service = *each;
+
+			if (needs_newer(service, oldest) && cv_version_compare(service->floor.cuda, next.cuda) == 0)
+				cv_buffer_printf(&scope, "%s%u", scope.size ? "/" : " on sm_", service->generation.sm);
 		}
 		cv_page_row(page, CV_PLAIN, "driver", "%s",
 			    driver_text(page, next, cv_buffer_finish(&scope, page->arena)));
@@ -176,8 +159,8 @@ static void print_newer_drivers(const struct cv_page *page, const columns *all, 
 
 void cv_page_coverage(const struct cv_page *page)
 {
-	struct cv_driver_floor floor = cv_coverage_driver_floor(page->arena, page->inventory, NULL, 0);
-	columns all = judge(page);
+	struct cv_driver_floor floor = page->overview->floor;
+	cv_shown_services all = cv_report_services(page->report, page->arena);
 
 	if (all.count)
 		cv_page_heading(page, "Runs on", NULL);

@@ -4,8 +4,9 @@
 #include "formats/base/demangle.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
-#include "rules/assess/coverage.h"
+#include "rules/component/compiler.h"
 #include "rules/component/floor.h"
+#include "rules/component/vendor.h"
 #include "rules/data/catalog.h"
 #include "scanner/report/text_scan/page.h"
 
@@ -23,9 +24,7 @@ typedef CV_VEC(struct library *) libraries;
 
 static bool is_driver(const char *name)
 {
-	const struct cv_catalog_row *row = cv_catalog_find(name);
-
-	return cv_catalog_in_kit(row, "driver") || cv_catalog_in_kit(row, "tegra");
+	return cv_catalog_is_driver(cv_catalog_find(name));
 }
 
 /* The names that a library inside the artifact goes by. Whether the loader would find it is for check to say. */
@@ -61,7 +60,7 @@ static libraries gather_libraries(const struct cv_page *page)
 	libraries list = { 0 };
 
 	cv_vec_each(file, &page->files) {
-		if (page->strays[(*file)->index])
+		if (cv_overview_is_stray(page->overview, *file))
 			continue;
 		cv_vec_each(need, &(*file)->binary->host.needs) {
 			struct library *library = cv_map_get(&by_soname, need->soname);
@@ -135,9 +134,9 @@ static void print_libraries(const struct cv_page *page, const libraries *all, co
 
 	cv_vec_each(item, all) {
 		const char *soname = (*item)->soname;
-		const char *group = !is_outside(inside, soname)	  ? "inside" :
-				    cv_catalog_is_nvidias(soname) ? "NVIDIA" :
-								    "other";
+		const char *group = !is_outside(inside, soname) ? "inside" :
+				    cv_vendor_owns_name(soname) ? "NVIDIA" :
+								  "other";
 
 		if (strcmp(group, label) != 0)
 			continue;
@@ -191,11 +190,12 @@ static int compare_floors(const void *left, const void *right)
 
 void cv_page_requirements(const struct cv_page *page)
 {
-	cv_floors floors = cv_floors_of_inventory(page->arena, page->inventory);
+	cv_floors floors = page->overview->floors;
 	struct cv_map inside = names_inside(page);
 	libraries all = gather_libraries(page);
 	size_t outside = 0;
 
+	cv_vec_move(page->arena, &floors);
 	cv_vec_sort(&floors, compare_floors);
 	if (floors.count)
 		cv_page_heading(page, "Requires", NULL);
@@ -239,12 +239,12 @@ static cv_strings one_name_each(const struct cv_page *page, const cv_strings *na
 
 void cv_page_run_time(const struct cv_page *page)
 {
-	cv_page_files compiling = { 0 };
+	cv_files compiling = { 0 };
 	cv_strings compilers = { 0 };
 	cv_strings names = { 0 };
 
 	cv_vec_each(file, &page->files) {
-		const char *compiler = cv_coverage_runtime_compiler(*file);
+		const char *compiler = cv_runtime_compiler_of(*file);
 
 		if (compiler) {
 			cv_vec_push(page->arena, &compilers, compiler);

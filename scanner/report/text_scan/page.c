@@ -51,7 +51,7 @@ const char *cv_page_name(const struct cv_page *page, const struct cv_file *file)
 	return page->verbose ? cv_page_path(page, file) : cv_path_base(file->path);
 }
 
-const char *cv_page_names(const struct cv_page *page, const cv_page_files *files, size_t most)
+const char *cv_page_names(const struct cv_page *page, const cv_files *files, size_t most)
 {
 	cv_strings names = { 0 };
 

@@ -8,17 +8,14 @@
 /* Where the text of a row starts. */
 #define CV_PAGE_COLUMN 14u
 
-typedef CV_VEC(const struct cv_file *) cv_page_files;
-
 struct cv_page {
 	struct cv_output *out;
 	struct cv_arena *arena;
 	const struct cv_report *report;
 	const struct cv_inventory *inventory;
 	bool verbose;
-	cv_page_files files;	 /* those that are being asked about */
-	cv_page_files gpu_files; /* those among them that have units to judge */
-	const bool *strays;	 /* see rules/stray.h */
+	cv_files files; /* those that are being asked about */
+	const struct cv_overview *overview;
 };
 
 /** @most, or no limit under --verbose. */
@@ -41,7 +38,7 @@ const char *cv_page_path(const struct cv_page *page, const struct cv_file *file)
 const char *cv_page_name(const struct cv_page *page, const struct cv_file *file);
 
 /** "a.so, b.so and 3 more". */
-const char *cv_page_names(const struct cv_page *page, const cv_page_files *files, size_t most);
+const char *cv_page_names(const struct cv_page *page, const cv_files *files, size_t most);
 
 /** "sm_80/90a, compute_90". */
 const char *cv_page_targets(const struct cv_page *page, const cv_tally *tally);

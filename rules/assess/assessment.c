@@ -1,0 +1,85 @@
+#include "rules/assess/assessment.h"
+
+#include "rules/assess/steps.h"
+#include "rules/model/loader/machine.h"
+#include "rules/model/python/labels.h"
+
+/* The CPU of the C library in the --sysroot. NULL when there is none, or one for each of several CPUs. */
+static const char *machine_of_sysroot(const struct cv_inventory *inventory)
+{
+	const char *machine = NULL;
+
+	cv_vec_each(file, &inventory->files) {
+		const struct cv_host *host = &(*file)->binary->host;
+
+		if ((*file)->volume->input->role != CV_ROLE_SYSROOT || !cv_text_equal(host->soname, "libc.so.6"))
+			continue;
+		if (machine && !cv_text_equal(machine, host->machine))
+			return NULL;
+		machine = host->machine;
+	}
+	return machine;
+}
+
+static void assess_launch(struct cv_assessment *assessment)
+{
+	const struct cv_judgement *const *judgements = cv_launch_run(&assessment->model, assessment->loading);
+
+	for (size_t i = 0; i < assessment->model.inventory->files.count; i++)
+		assessment->records[i].judgement = judgements[i];
+	cv_gpu_roles_assign(assessment);
+	cv_alternatives_assign(assessment);
+}
+
+int cv_assessment_init(struct cv_assessment *assessment, struct cv_arena *arena, const struct cv_inventory *inventory,
+		       const struct cv_target *target, const struct cv_settings *settings, struct cv_error *err)
+{
+	struct cv_target *machine = cv_arena_new(arena, struct cv_target);
+	struct cv_model *model = &assessment->model;
+
+	if (target)
+		*machine = *target;
+	machine->machine = machine->machine ?: machine_of_sysroot(inventory);
+	*assessment = (struct cv_assessment){ .model = { .arena = arena,
+							 .inventory = inventory,
+							 .target = machine,
+							 .settings = settings,
+							 .bundles = cv_bundles_of(arena, inventory) } };
+	CV_TRY(cv_loading_run(model, &assessment->loading, err));
+	cv_machine_run(model, cv_loading_layout(assessment->loading));
+	cv_labels_run(model);
+	assessment->host_faults = model->faults.count;
+	cv_records_create(assessment);
+	assess_launch(assessment);
+	cv_unjudged_find(assessment);
+	if (settings->prove)
+		cv_gaps_find(assessment);
+	return 0;
+}
+
+struct cv_assessment cv_assessment_on_gpu(const struct cv_assessment *base, struct cv_arena *arena, struct cv_gpu gpu)
+{
+	struct cv_target *target = cv_arena_new(arena, struct cv_target);
+	struct cv_assessment assessment = *base;
+	size_t count = base->model.inventory->files.count;
+
+	*target = (struct cv_target){ .sm = gpu.sm,
+				      .cuda = gpu.cuda,
+				      .cubin_rule = gpu.cubin_rule,
+				      .ptx_isa = gpu.ptx_isa,
+				      .cuda_at_least = gpu.cuda_at_least,
+				      .machine = base->model.target->machine };
+	assessment.model.arena = arena;
+	assessment.model.target = target;
+	assessment.model.faults.count = base->host_faults;
+	cv_vec_move(arena, &assessment.model.faults);
+	cv_vec_move(arena, &assessment.model.assumptions);
+	assessment.records = cv_arena_alloc(arena, count, sizeof(*assessment.records));
+	for (size_t i = 0; i < count; i++) {
+		assessment.records[i] = base->records[i];
+		assessment.records[i].reason = base->records[i].reason_without_gpu;
+		assessment.records[i].witness = NULL;
+	}
+	assess_launch(&assessment);
+	return assessment;
+}

@@ -1,0 +1,26 @@
+/* The oldest driver that an artifact works with. */
+#ifndef CV_ASSESS_DRIVER_FLOOR_H
+#define CV_ASSESS_DRIVER_FLOOR_H
+
+#include "rules/assess/assessment.h"
+
+struct cv_driver_floor {
+	struct cv_version cuda;	  /* not known when nothing sets a floor */
+	struct cv_version driver; /* the first desktop driver of that level */
+	const char *reason;
+	const struct cv_file *file;
+};
+
+/** For the runtime and the functions of the driver that @file uses, whatever the GPU. */
+struct cv_driver_floor cv_driver_floor_of_host(struct cv_arena *arena, const struct cv_inventory *inventory,
+					       const struct cv_file *file);
+
+/** That floor, @host, raised by the GPU code of @record. */
+struct cv_driver_floor cv_driver_floor_of_file(struct cv_arena *arena, const struct cv_record *record,
+					       struct cv_driver_floor host);
+
+/** For all that is being asked about, on the GPU of @assessment. @hosts are by file index. */
+struct cv_driver_floor cv_driver_floor_of_all(struct cv_arena *arena, const struct cv_assessment *assessment,
+					      const struct cv_driver_floor *hosts);
+
+#endif

@@ -1,0 +1,79 @@
+#include "rules/assess/gaps.h"
+
+#include "rules/assess/steps.h"
+#include "rules/component/vendor.h"
+#include "rules/data/software.h"
+#include "rules/model/python/dependency.h"
+#include "rules/model/python/wheel_tag.h"
+
+/* A manylinux tag grants the system's own libraries, and so does a target that says which glibc it has. */
+static bool is_granted(const struct cv_model *model, const struct cv_assumption *assumption)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_volume *volume = assumption->file->volume;
+
+	if (!cv_catalog_in_kit(cv_catalog_find(assumption->name), "system"))
+		return false;
+	return cv_version_known(model->target->glibc) ||
+	       (cv_text_equal(volume->kind, "wheel") && volume->package && cv_wheel_promise(&scratch, volume).tag);
+}
+
+/* Python code loads the libraries of its own package, of those that it requires, and NVIDIA's through a framework. */
+static bool is_surely_preloaded(const struct cv_assumption *assumption)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_package *user = cv_file_package(assumption->file);
+	const struct cv_package *provider = cv_file_package(assumption->provider);
+
+	if (!user || !provider || user == provider)
+		return user == provider;
+
+	cv_dependencies requirements = cv_dependencies_of(&scratch, user, assumption->file->binary->host.machine);
+	const char *name = cv_dependency_name(&scratch, provider->name);
+
+	cv_vec_each(requirement, &requirements) {
+		if (cv_text_equal(requirement->name, name) ||
+		    (cv_vendor_owns_package(provider) && cv_framework_of_package(requirement->name)))
+			return true;
+	}
+	return false;
+}
+
+static enum cv_fault_kind kind_of_gap(const struct cv_model *model, const struct cv_assumption *assumption)
+{
+	switch (assumption->kind) {
+	case CV_ASSUMED_NO_EXPORTS:
+	case CV_ASSUMED_C_SYMBOL:
+	case CV_ASSUMED_HOST:
+		return CV_FAULT_UNPROVED_SYMBOLS;
+	case CV_ASSUMED_DEPENDENCY:
+	case CV_ASSUMED_BESIDE:
+	case CV_ASSUMED_WINDOWS:
+		return CV_FAULT_UNPROVED_LIBRARY;
+	case CV_ASSUMED_INSTALLED:
+		return is_granted(model, assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
+	case CV_ASSUMED_PRELOADED:
+		return is_surely_preloaded(assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
+	default:
+		return CV_FAULT_NONE;
+	}
+}
+
+void cv_gaps_find(struct cv_assessment *assessment)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_model *model = &assessment->model;
+	struct cv_map seen = { 0 };
+
+	cv_vec_each(assumption, &model->assumptions) {
+		const struct cv_record *record =
+			assumption->file ? cv_assessment_record(assessment, assumption->file) : NULL;
+		bool matters = !record || (record->is_loaded && !cv_record_is_passed_over(record));
+		enum cv_fault_kind kind = matters ? kind_of_gap(model, assumption) : CV_FAULT_NONE;
+
+		if (kind &&
+		    !cv_map_put(&seen, &scratch,
+				cv_arena_printf(&scratch, "%p %s", (const void *)record, assumption->name), assumption))
+			cv_model_fault(model, struct cv_gap, kind, assumption->file)->assumption = *assumption;
+	}
+}

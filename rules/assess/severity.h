@@ -1,0 +1,23 @@
+/* The one place that says how bad a fault is. */
+#ifndef CV_ASSESS_SEVERITY_H
+#define CV_ASSESS_SEVERITY_H
+
+#include "rules/assess/assessment.h"
+
+/** An error is a failure that the files prove. A warning fails or not, depending on what runs. */
+enum cv_severity { CV_NOTE, CV_WARNING, CV_ERROR, CV_SEVERITIES };
+
+extern const char *const cv_severity_names[CV_SEVERITIES];
+
+struct cv_grade {
+	enum cv_severity severity;
+	bool undecided; /* the files do not settle it: the verdict is unknown at best */
+	bool by_role;	/* it would be worse but for the reason in its file's record */
+};
+
+struct cv_grade cv_grade_of(const struct cv_assessment *assessment, const struct cv_fault *fault);
+
+/** Whether a fault of @kind is the same on every machine, and so is reported once. */
+bool cv_fault_holds_anywhere(enum cv_fault_kind kind);
+
+#endif

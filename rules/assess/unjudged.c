@@ -1,0 +1,126 @@
+/* What no model has an answer for. A pass must not sound like more than was judged. */
+#include "formats/base/path.h"
+#include "rules/assess/steps.h"
+#include "rules/component/compiler.h"
+#include "rules/component/gpu_use.h"
+#include "rules/component/vendor.h"
+
+static void assume(struct cv_model *model, enum cv_assumption_kind kind, const char *name, const struct cv_file *file)
+{
+	cv_model_assume(model, (struct cv_assumption){ kind, name, file, NULL });
+}
+
+/* A static library is for a linker, so nobody expects it to be opened. */
+static const struct cv_volume *unopened_archive_of(const struct cv_file *file)
+{
+	const struct cv_volume *archive = NULL;
+
+	for (const struct cv_volume *volume = file->volume; volume->parent; volume = volume->parent)
+		archive = volume;
+	return archive && !cv_text_equal(archive->kind, "static-library") ? archive : NULL;
+}
+
+static void assume_of_file(struct cv_model *model, const struct cv_record *record)
+{
+	const struct cv_file *file = record->file;
+	const struct cv_volume *archive = record->is_loaded ? NULL : unopened_archive_of(file);
+	/* NVIDIA's libraries make their code for the GPU that they find. */
+	const char *compiler =
+		model->target->name && record->owner != CV_OWNER_NVIDIA ? cv_runtime_compiler_of(file) : NULL;
+
+	if (record->reason == CV_REASON_STRAY)
+		return;
+	if (archive)
+		assume(model, CV_ASSUMED_UNOPENED, cv_path_base(archive->path), file);
+	else if (cv_file_is_windows(file))
+		assume(model, CV_ASSUMED_WINDOWS, cv_path_base(file->name), file);
+	if (compiler)
+		assume(model, CV_ASSUMED_COMPILER,
+		       cv_arena_printf(model->arena, "%s with %s", cv_path_base(file->path), compiler), file);
+}
+
+/* A Python package that brings its own assembler, and is not the toolkit, means to run it. */
+static void assume_of_assemblers(struct cv_model *model)
+{
+	cv_vec_each(component, &model->inventory->components) {
+		const struct cv_package *package = component->file->package;
+
+		if (cv_text_equal(component->name, "ptxas") && cv_file_is_subject(component->file) && package &&
+		    cv_text_equal(package->type, "pypi") && !cv_vendor_owns_package(package))
+			assume(model, CV_ASSUMED_COMPILER,
+			       cv_arena_printf(model->arena, "%s with %s", package->name, component->name),
+			       component->file);
+	}
+}
+
+static bool has_anything_to_read(const struct cv_inventory *inventory)
+{
+	cv_vec_each(file, &inventory->files) {
+		if (cv_file_is_subject(*file))
+			return true;
+	}
+	cv_vec_each(package, &inventory->packages) {
+		if ((*package)->volume->input->role == CV_ROLE_SUBJECT)
+			return true;
+	}
+	cv_vec_each(volume, &inventory->volumes) {
+		if (cv_volume_is_subject_image(*volume))
+			return true;
+	}
+	return false;
+}
+
+static bool uses_gpu(const cv_files *files)
+{
+	cv_vec_each(file, files) {
+		if (cv_file_uses_gpu(*file))
+			return true;
+	}
+	return false;
+}
+
+static const char *name_of(const struct cv_build *build)
+{
+	return build->volume && build->volume->package ? build->volume->package->name : NULL;
+}
+
+/* A build may leave the GPU to another input, but not to another build of the same package, which is never beside it.
+ */
+static void find_builds_without_gpu(struct cv_model *model)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	CV_VEC(const struct cv_build *) without = { 0 };
+	struct cv_map names_with_gpu = { 0 };
+	bool any_uses_gpu = false;
+
+	cv_vec_each(file, &model->inventory->files)
+		any_uses_gpu = any_uses_gpu || (cv_model_concerns(model, *file) && cv_file_uses_gpu(*file));
+	cv_vec_each(build, &model->bundles.builds) {
+		if (!uses_gpu(&(*build)->files))
+			cv_vec_push(&scratch, &without, *build);
+		else if (name_of(*build))
+			cv_map_put(&names_with_gpu, &scratch, name_of(*build), *build);
+	}
+	cv_vec_each(build, &without) {
+		if (!any_uses_gpu || (name_of(*build) && cv_map_get(&names_with_gpu, name_of(*build))))
+			cv_model_fault(model, struct cv_fault, CV_FAULT_NO_GPU_CODE, NULL)->path = (*build)->path;
+	}
+}
+
+void cv_unjudged_find(struct cv_assessment *assessment)
+{
+	struct cv_model *model = &assessment->model;
+
+	cv_vec_each(file, &model->inventory->files) {
+		if (cv_file_is_subject(*file))
+			assume_of_file(model, cv_assessment_record(assessment, *file));
+	}
+	if (model->target->name)
+		assume_of_assemblers(model);
+	if (!cv_inventory_complete(model->inventory))
+		return;
+	if (!has_anything_to_read(model->inventory))
+		(void)cv_model_fault(model, struct cv_fault, CV_FAULT_NOTHING_TO_READ, NULL);
+	else if (model->target->sm)
+		find_builds_without_gpu(model);
+}

@@ -1,0 +1,104 @@
+#include "rules/checks/assumption_words.h"
+
+#include "formats/base/demangle.h"
+#include "formats/base/path.h"
+#include "rules/assess/gaps.h"
+#include "rules/data/catalog.h"
+#include "rules/data/software.h"
+
+#define MOST_NAMES 200
+
+/* A gap reads "NAME @gap", and is closed by @fix. */
+static const struct {
+	const char *opening;
+	const char *gap;
+	const char *fix;
+} kinds[CV_ASSUMPTION_KINDS] = {
+	[CV_ASSUMED_NO_EXPORTS] = { "Taken to define what is imported from them, since the saved report has no exports",
+				    "is from a report without exports, so its symbols were not judged",
+				    "save the report again with scan --exports" },
+	[CV_ASSUMED_SYMBOLS] = { "Taken to find their symbols in libraries that are not at hand", NULL, NULL },
+	[CV_ASSUMED_C_SYMBOL] = { "Taken to be defined by the machine's C library",
+				  "has no version, and was left to a C library that is not at hand",
+				  "give the machine's root with --sysroot, or a captured --target" },
+	[CV_ASSUMED_HOST] = { "Taken to be defined by the program that loads the file",
+			      "was left to whichever program loads the file",
+			      "give that program with --with, and name it with --entry" },
+	[CV_ASSUMED_DEPENDENCY] = { "Taken to come with the package's dependencies",
+				    "is not at hand, and was taken to come with a dependency", NULL },
+	[CV_ASSUMED_INSTALLED] = { "Taken to be installed on the machine",
+				   "is not at hand, and was taken to be installed", NULL },
+	[CV_ASSUMED_UNREAD] = { "Taken to be sound, though not read", NULL, NULL },
+	[CV_ASSUMED_BESIDE] = { "Taken to be put on the search path, being in the artifact",
+				"is in the artifact, and was taken to be put on the search path",
+				"add its directory to the file's RUNPATH, or give it with --env LD_LIBRARY_PATH=DIR" },
+	[CV_ASSUMED_PRELOADED] = { "Taken to be loaded by Python code from site-packages, being off the search path",
+				   "is off the search path, and was taken to be loaded first by Python code",
+				   "add its directory to the file's RUNPATH, or require its package" },
+	[CV_ASSUMED_WINDOWS] = { "Taken to load, since the loader of Windows is not modelled",
+				 "is for Windows, whose loader is not modelled",
+				 "load it on Windows, and waive this finding" },
+	[CV_ASSUMED_UNOPENED] = { "Not judged as installed, being archives that nothing is known to unpack", NULL,
+				  NULL },
+	[CV_ASSUMED_COMPILER] = { "GPU code that is compiled at run time is not judged", NULL, NULL },
+	[CV_ASSUMED_COMPAT] = { "Taken from the image's compat package, which the container runtime turns on", NULL,
+				NULL },
+	[CV_ASSUMED_JETPACK] = { "Supplied by the target's JetPack", NULL, NULL },
+	[CV_ASSUMED_DRIVER] = { "Supplied by the host, as part of its driver", NULL, NULL },
+};
+
+static const char *name_of(struct cv_arena *arena, const struct cv_assumption *assumption)
+{
+	return assumption->kind == CV_ASSUMED_C_SYMBOL || assumption->kind == CV_ASSUMED_HOST ?
+		       cv_demangle_name(arena, assumption->name) :
+		       assumption->name;
+}
+
+cv_strings cv_assumption_sentences(struct cv_arena *arena, const cv_assumptions *assumptions)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_strings names[CV_ASSUMPTION_KINDS] = { 0 };
+	cv_strings sentences = { 0 };
+
+	cv_vec_each(assumption, assumptions)
+		cv_vec_push(&scratch, &names[assumption->kind], name_of(&scratch, assumption));
+	for (size_t kind = 0; kind < CV_ASSUMPTION_KINDS; kind++) {
+		cv_strings_sort_unique(&names[kind]);
+		if (names[kind].count)
+			cv_vec_push(arena, &sentences,
+				    cv_arena_printf(arena, "%s: %s", kinds[kind].opening,
+						    cv_text_list(&scratch, &names[kind], MOST_NAMES)));
+	}
+	return sentences;
+}
+
+/* The package that would bring the library called @name, where the tables know it. */
+static const char *package_of(const char *name)
+{
+	const struct cv_framework *framework = cv_framework_of_library(name);
+	const struct cv_catalog_row *row = cv_catalog_find(name);
+
+	return framework ? framework->package : row ? row->package : NULL;
+}
+
+void cv_assumption_describe_gap(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
+{
+	const struct cv_assumption *assumption = &cv_gap_of(head)->assumption;
+	const char *package = package_of(assumption->name);
+	struct cv_arena *arena = check->arena;
+
+	finding->subject = assumption->name;
+	finding->message = cv_arena_printf(arena, "%s %s", name_of(arena, assumption), kinds[assumption->kind].gap);
+	finding->fix = kinds[assumption->kind].fix;
+	if (finding->fix)
+		return;
+	if (cv_catalog_in_kit(cv_catalog_find(assumption->name), "system")) {
+		finding->cause = "the system's libraries are not at hand";
+		finding->fix = "name the machine with --glibc, --sysroot or a captured --target";
+	} else if (package) {
+		finding->cause = cv_arena_printf(arena, "%s is not at hand", package);
+		finding->fix = cv_arena_printf(arena, "give %s with --with", package);
+	} else {
+		finding->fix = cv_arena_printf(arena, "give what has %s with --with or --sysroot", assumption->name);
+	}
+}

@@ -1,0 +1,50 @@
+#include "rules/checks/doubt_words.h"
+
+/* A text that ends in a space is followed by the name of the witness. The rules word the doubts that have no row. */
+static const char *const doubts[CV_DOUBTS] = {
+	[CV_DOUBT_LAUNCHER] = "not an error, since a script that starts the application may set the search path",
+	[CV_DOUBT_DLOPEN] = "not an error, since it is opened with dlopen(), by code that can do without it",
+	[CV_DOUBT_LOADED_BEFORE] = "not an error, since it loads in a process that already has ",
+	[CV_DOUBT_OTHER_MODULES] =
+		"not an error, since other extensions of the package load, so this one may be optional",
+	[CV_DOUBT_DEPENDENCY] =
+		"not an error, since a dependency might bring it, though none is known to: give them with --with",
+	[CV_DOUBT_PRELOADED_COPY] = "not an error, since it loads if Python code loads the copy in site-packages first",
+	[CV_DOUBT_GLOBAL_SYMBOLS] =
+		"not an error, since it loads if the file that defines it is first loaded with RTLD_GLOBAL",
+	[CV_DOUBT_PLUG_IN] = "not an error, since it loads as a plug-in of a program that defines it",
+	[CV_DOUBT_UNLISTED_SYMBOL] = "not an error, since the symbol may be newer than cuvet's tables",
+	[CV_DOUBT_OTHER_NAMES] = "not an error, since code that opens this name tends to try others too",
+	[CV_DOUBT_UNREAD_PART] = "not an error, since it may be in a part that could not be read",
+	[CV_DOUBT_DAMAGED] = "the file is damaged, and what could not be read may serve the GPU",
+};
+
+static const struct {
+	const char *before;
+	const char *after; /* NULL unless the witness stands between the two */
+} reasons[CV_REASONS] = {
+	[CV_REASON_ALTERNATIVE] = { "optional: its alternative ", " works" },
+	[CV_REASON_FOR_OPTIONAL] = { "optional: it is needed only by optional files, such as ", "" },
+	[CV_REASON_SPECIALISED] = { "likely optional: it has code for particular GPUs, and ", " serves this one" },
+	[CV_REASON_FEATURE] = { "likely unused: this library serves one feature, and its kernels run only for that",
+				NULL },
+	[CV_REASON_UNOPENED] = { "not an error, since nothing is known to unpack the archive that it is in", NULL },
+};
+
+void cv_doubt_explain(const struct cv_check *check, const struct cv_fault *fault, struct cv_grade grade,
+		      struct cv_finding *finding)
+{
+	const char *doubt = doubts[fault->doubt];
+
+	if (doubt)
+		cv_check_detail(check, finding, "%s%s", doubt, cv_text_ends(doubt, " ") ? fault->witness->path : "");
+	if (!grade.by_role)
+		return;
+
+	const struct cv_record *record = cv_assessment_record(check->assessment, fault->file);
+	const char *after = reasons[record->reason].after;
+
+	if (reasons[record->reason].before)
+		cv_check_detail(check, finding, "%s%s%s", reasons[record->reason].before,
+				after ? record->witness->name : "", after ?: "");
+}

@@ -1,0 +1,41 @@
+#include "rules/component/compiler.h"
+
+#include "formats/base/text.h"
+
+static const struct compiler {
+	const char *name;
+	const char *library;
+	const char *function;
+	const char *kernel;
+} compilers[] = {
+#include "rules/data/runtime_compilers.inc"
+};
+
+static bool starts_like(const char *text, const char *sign)
+{
+	return sign && cv_text_starts(text, sign);
+}
+
+static bool uses(const struct cv_binary *binary, const struct compiler *compiler)
+{
+	bool used = false;
+
+	cv_vec_each(import, &binary->host.imports)
+		used |= starts_like(import->name, compiler->function);
+	cv_vec_each(need, &binary->host.needs)
+		used |= starts_like(need->soname, compiler->library);
+	cv_vec_each(name, &binary->host.may_load)
+		used |= starts_like(*name, compiler->library);
+	cv_vec_each(unit, &binary->units)
+		used |= unit->kernels.count && starts_like(unit->kernels.items[0], compiler->kernel);
+	return used && !starts_like(binary->host.soname, compiler->library);
+}
+
+const char *cv_runtime_compiler_of(const struct cv_file *file)
+{
+	for (size_t i = 0; i < CV_COUNT(compilers); i++) {
+		if (uses(file->binary, &compilers[i]))
+			return compilers[i].name;
+	}
+	return NULL;
+}

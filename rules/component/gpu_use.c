@@ -1,0 +1,26 @@
+#include "rules/component/gpu_use.h"
+
+#include "rules/component/compiler.h"
+#include "rules/component/vendor.h"
+#include "rules/data/software.h"
+
+static bool is_for_gpu(const char *name)
+{
+	const struct cv_framework *framework = cv_framework_of_library(name);
+
+	return framework ? cv_cell_starts(framework->gpu_libraries, name) : cv_vendor_owns_name(name);
+}
+
+bool cv_file_links_gpu_code(const struct cv_file *file)
+{
+	cv_vec_each(need, &file->binary->host.needs) {
+		if (is_for_gpu(need->soname))
+			return true;
+	}
+	return file->binary->units.count || is_for_gpu(cv_soname_of(file));
+}
+
+bool cv_file_uses_gpu(const struct cv_file *file)
+{
+	return cv_file_links_gpu_code(file) || file->binary->host.may_load.count || cv_runtime_compiler_of(file);
+}

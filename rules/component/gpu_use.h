@@ -1,0 +1,13 @@
+/* Whether a file has anything to do with a GPU. */
+#ifndef CV_COMPONENT_GPU_USE_H
+#define CV_COMPONENT_GPU_USE_H
+
+#include "formats/model/inventory.h"
+
+/** It holds device code, or is or needs a library of NVIDIA's or a framework's for the GPU. */
+bool cv_file_links_gpu_code(const struct cv_file *file);
+
+/** The same, or it opens such a library or compiles GPU code as it runs. */
+bool cv_file_uses_gpu(const struct cv_file *file);
+
+#endif

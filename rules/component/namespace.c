@@ -1,0 +1,69 @@
+#include "rules/component/namespace.h"
+
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+
+/* A good part is one in this many. In torch 2.8.0, "torch" is a fifth of the exports of libtorch_cpu.so. */
+#define SHARE 8
+
+struct cv_namespace cv_namespace_of(struct cv_arena *arena, const char *symbol)
+{
+	/* A nested name, or its vtable or type information, by the Itanium C++ ABI. Those of std have no length. */
+	CV_PATTERN(nested, "^_Z(?:T[VIS])?NK?([1-9][0-9]?)(\\w+)");
+	/* "numa_available", "ncclSend" */
+	CV_PATTERN(c_name, "^(?|(_*([A-Za-z][A-Za-z0-9]+)_)|(([a-z]{3,}))[A-Z])");
+	struct cv_namespace space = { 0 };
+	cv_strings groups;
+
+	if (cv_pattern_match(&nested, arena, symbol, &groups)) {
+		int length = (int)cv_version_parse(groups.items[1]).part[0];
+
+		space.word = cv_arena_printf(arena, "%.*s", length, groups.items[2]);
+		cv_vec_push(arena, &space.prefixes, cv_arena_printf(arena, "_ZN%d%s", length, space.word));
+		cv_vec_push(arena, &space.prefixes, cv_arena_printf(arena, "_ZNK%d%s", length, space.word));
+	} else if (!cv_text_starts(symbol, "_Z") && cv_pattern_match(&c_name, arena, symbol, &groups)) {
+		space.word = groups.items[2];
+		cv_vec_push(arena, &space.prefixes, groups.items[1]);
+	}
+	return space;
+}
+
+/* Among @count sorted items that begin with their name: how many come before @prefix, or with @past also have it. */
+static size_t rank(const void *items, size_t count, size_t size, const char *prefix, bool past)
+{
+	size_t length = strlen(prefix);
+	size_t low = 0;
+
+	for (size_t high = count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		const char *const *name = (const void *)((const char *)items + middle * size);
+
+		if (strncmp(*name, prefix, length) < (int)past)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static size_t count_prefix(const void *items, size_t count, size_t size, const char *prefix)
+{
+	return rank(items, count, size, prefix, true) - rank(items, count, size, prefix, false);
+}
+
+size_t cv_exports_count_prefix(const cv_exports *exports, const char *prefix)
+{
+	return count_prefix(exports->items, exports->count, sizeof(*exports->items), prefix);
+}
+
+bool cv_namespace_is_of(const struct cv_namespace *space, const struct cv_host *host)
+{
+	size_t exported = 0;
+
+	cv_vec_each(prefix, &space->prefixes) {
+		if (count_prefix(host->imports.items, host->imports.count, sizeof(*host->imports.items), *prefix))
+			return false;
+		exported += cv_exports_count_prefix(&host->exports, *prefix);
+	}
+	return exported && exported * SHARE >= host->exports.count;
+}

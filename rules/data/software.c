@@ -1,0 +1,85 @@
+#include "rules/data/software.h"
+
+#include <fnmatch.h>
+
+#include "formats/base/text.h"
+
+static const struct cv_interpreter interpreters[] = {
+#include "rules/data/interpreters.inc"
+};
+
+static const struct cv_framework frameworks[] = {
+#include "rules/data/frameworks.inc"
+};
+
+static const struct cv_build_symbol build_symbols[] = {
+#include "rules/data/build_symbols.inc"
+};
+
+static const struct cv_nif_api nif_apis[] = {
+#include "rules/data/nif_apis.inc"
+};
+
+bool cv_cell_starts(const char *prefixes, const char *text)
+{
+	for (size_t length; prefixes && *prefixes; prefixes += length + (prefixes[length] == ',')) {
+		length = strcspn(prefixes, ",");
+		if (strncmp(text, prefixes, length) == 0)
+			return true;
+	}
+	return false;
+}
+
+const struct cv_interpreter *cv_interpreter_of_library(const char *name)
+{
+	for (size_t i = 0; i < CV_COUNT(interpreters); i++) {
+		if (cv_cell_starts(interpreters[i].library, name))
+			return &interpreters[i];
+	}
+	return NULL;
+}
+
+const struct cv_interpreter *cv_interpreter_of_symbol(const char *symbol)
+{
+	for (size_t i = 0; i < CV_COUNT(interpreters); i++) {
+		if (cv_cell_starts(interpreters[i].supplies, symbol))
+			return &interpreters[i];
+	}
+	return NULL;
+}
+
+const struct cv_framework *cv_framework_of_package(const char *name)
+{
+	for (size_t i = 0; i < CV_COUNT(frameworks); i++) {
+		if (fnmatch(frameworks[i].package, name, 0) == 0)
+			return &frameworks[i];
+	}
+	return NULL;
+}
+
+const struct cv_framework *cv_framework_of_library(const char *name)
+{
+	for (size_t i = 0; i < CV_COUNT(frameworks); i++) {
+		if (cv_cell_starts(frameworks[i].libraries, name))
+			return &frameworks[i];
+	}
+	return NULL;
+}
+
+const struct cv_build_symbol *cv_build_symbol_find(const char *symbol)
+{
+	for (size_t i = 0; i < CV_COUNT(build_symbols); i++) {
+		if (cv_text_starts(symbol, build_symbols[i].prefix))
+			return &build_symbols[i];
+	}
+	return NULL;
+}
+
+const struct cv_nif_api *cv_nif_api_find(struct cv_version api)
+{
+	for (size_t i = 0; i < CV_COUNT(nif_apis); i++) {
+		if (cv_version_compare(cv_version_parse(nif_apis[i].api), api) == 0)
+			return &nif_apis[i];
+	}
+	return NULL;
+}

@@ -1,0 +1,54 @@
+/* What is known of interpreters, frameworks and Erlang's NIF API: the rows of the tables of those names. */
+#ifndef CV_DATA_SOFTWARE_H
+#define CV_DATA_SOFTWARE_H
+
+#include "formats/base/version.h"
+
+struct cv_interpreter {
+	const char *name;
+	const char *library;
+	const char *supplies;
+};
+
+struct cv_framework {
+	const char *package;
+	const char *libraries;
+	const char *gpu_libraries;
+	const char *nvidia;
+};
+
+struct cv_build_symbol {
+	const char *prefix;
+	const char *step;
+	const char *fix;
+};
+
+struct cv_nif_api {
+	const char *api;
+	const char *erts;
+	const char *otp;
+};
+
+/** Whether @text starts with one of @prefixes, a cell of a table with commas between them. @prefixes may be NULL. */
+bool cv_cell_starts(const char *prefixes, const char *text);
+
+/* Each of these gives NULL for what the tables lack. */
+
+/** The interpreter that the shared library called @name is. */
+const struct cv_interpreter *cv_interpreter_of_library(const char *name);
+
+/** The interpreter that defines @symbol for its modules. */
+const struct cv_interpreter *cv_interpreter_of_symbol(const char *symbol);
+
+/** @name is normalised. */
+const struct cv_framework *cv_framework_of_package(const char *name);
+
+/** The framework that has a library called @name. */
+const struct cv_framework *cv_framework_of_library(const char *name);
+
+/** The row of a symbol that only the build of the importing file can define. */
+const struct cv_build_symbol *cv_build_symbol_find(const char *symbol);
+
+const struct cv_nif_api *cv_nif_api_find(struct cv_version api);
+
+#endif

@@ -1,0 +1,202 @@
+#include "rules/model/driver/driver_age.h"
+
+#include "rules/component/libcuda.h"
+#include "rules/component/vendor.h"
+#include "rules/data/cuda_errors.h"
+
+struct cv_gpu cv_driver_for_file(const struct cv_model *model, const struct cv_loading *loading,
+				 const struct cv_file *file)
+{
+	struct cv_gpu gpu = cv_gpu_of_target(model->target);
+	struct cv_version compat = cv_version_known(gpu.cuda) ? cv_loading_compat_level(loading, file) : gpu.cuda;
+
+	if (cv_version_known(compat))
+		return (struct cv_gpu){ .sm = gpu.sm, .cuda = cv_version_cut(compat, 2), .cubin_rule = gpu.cubin_rule };
+	return gpu;
+}
+
+/* A file, or with none the target itself, and the driver that it gets. */
+struct user {
+	struct cv_model *model;
+	const struct cv_file *file;
+	const struct cv_judgement *judgement;
+	struct cv_gpu gpu;
+};
+
+/* Adds a fault and returns it, if the driver is too old for @need. */
+static struct cv_launch_fault *require(const struct user *user, enum cv_fault_kind kind, struct cv_driver_need need)
+{
+	if (!cv_version_known(user->gpu.cuda) || cv_version_compare(need.cuda, user->gpu.cuda) <= 0)
+		return NULL;
+
+	struct cv_launch_fault *fault = cv_model_fault(user->model, struct cv_launch_fault, kind, user->file);
+
+	fault->head.doubt = user->model->target->cuda_at_least ? CV_DOUBT_BEYOND_TABLES : CV_DOUBT_NONE;
+	fault->gpu = user->gpu;
+	fault->judgement = user->judgement;
+	fault->need = need;
+	return fault;
+}
+
+static bool loads_driver(const struct cv_host *host)
+{
+	cv_vec_each(need, &host->needs) {
+		if (cv_text_starts(need->soname, "libcuda.so"))
+			return true;
+	}
+	return cv_strings_contain(&host->may_load, CV_DRIVER_SONAME);
+}
+
+/* A driver refuses cubins of a later major. That is certain to matter where no runtime stands between the two. */
+static void judge_cubins(const struct user *user, bool has_runtime)
+{
+	struct cv_arena *arena = user->model->arena;
+	struct cv_version oldest = { 0 };
+
+	cv_vec_each(judged, &user->judgement->units) {
+		const struct cv_entry *entry = judged->choice.entry;
+
+		if (judged->choice.outcome != CV_RUNS_NATIVE || !entry || entry->kind != CV_CODE_SASS)
+			continue;
+
+		struct cv_version toolkit = cv_entry_toolkit(judged->unit, entry);
+
+		if (!cv_version_known(oldest) || cv_version_compare(toolkit, oldest) < 0)
+			oldest = toolkit;
+	}
+
+	struct cv_launch_fault *fault =
+		require(user, CV_FAULT_NEW_CUBINS,
+			(struct cv_driver_need){ .cuda = cv_driver_need_level(oldest), .predicts = CV_CUDA_ERROR_200 });
+
+	if (!fault)
+		return;
+	fault->need.reason = cv_arena_printf(arena, "has cubins from CUDA %s", cv_version_text(arena, oldest));
+	if (has_runtime || !loads_driver(&user->file->binary->host))
+		cv_fault_doubt(&fault->head, CV_DOUBT_THROUGH_RUNTIME);
+}
+
+static void judge_file(const struct user *user, const struct cv_map *needed)
+{
+	const struct cv_file *file = user->file;
+	struct cv_arena *arena = user->model->arena;
+	struct cv_driver_need runtime = cv_driver_need_of_runtime(arena, user->model->inventory, file);
+	/* The shared runtime is blamed on whoever needs it, since that is what must be rebuilt. */
+	bool is_needed_runtime = cv_text_starts(cv_vendor_soname(arena, file), "libcudart.so") &&
+				 cv_map_get(needed, file->binary->host.soname ?: "");
+
+	if ((is_needed_runtime || !require(user, CV_FAULT_NEW_RUNTIME, runtime)) && user->judgement)
+		judge_cubins(user, cv_version_known(runtime.cuda));
+	require(user, CV_FAULT_NEW_CALL, cv_driver_need_of_calls(arena, file));
+	if (user->judgement && user->judgement->outcomes[CV_FAILS_ON_ZSTD])
+		require(user, CV_FAULT_NEW_ZSTD,
+			(struct cv_driver_need){ .cuda = CV_ZSTD_LEVEL,
+						 .reason = "has GPU code compressed with zstd",
+						 .predicts = CV_CUDA_ERROR_200 });
+}
+
+static void judge_files(struct cv_model *model, const struct cv_loading *loading,
+			const struct cv_judgement *const *judgements)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	CV_VEC(struct user) users = { 0 };
+	struct cv_map needed = { 0 };
+
+	cv_vec_each(each, &model->inventory->files) {
+		const struct cv_file *file = *each;
+		const struct cv_judgement *judgement = judgements[file->index];
+
+		if (!cv_model_concerns(model, file) || !(judgement || cv_file_suits(file, model->target)))
+			continue;
+		cv_vec_push(&scratch, &users,
+			    ((struct user){ model, file, judgement, cv_driver_for_file(model, loading, file) }));
+		for (size_t i = 0; model->loaded[file->index] && i < file->binary->host.needs.count; i++)
+			cv_map_put(&needed, &scratch, file->binary->host.needs.items[i].soname, file);
+	}
+	cv_vec_each(user, &users)
+		judge_file(user, &needed);
+}
+
+/* A root file system holds whole toolkits that the input has nothing to do with. */
+static bool could_run(const struct cv_model *model, const struct cv_file *file)
+{
+	const char *machine = model->target->machine;
+
+	return (!machine || cv_text_equal(machine, file->binary->host.machine)) &&
+	       (file->volume->input->role != CV_ROLE_SYSROOT || model->loaded[file->index]);
+}
+
+static void judge_compilers(struct cv_model *model, const struct cv_loading *loading)
+{
+	cv_vec_each(component, &model->inventory->components) {
+		const struct cv_file *file = component->file;
+
+		if ((!cv_text_equal(component->name, "ptxas") && !cv_text_equal(component->name, "nvrtc")) ||
+		    !could_run(model, file))
+			continue;
+
+		struct user user = { model, file, NULL, cv_driver_for_file(model, loading, file) };
+		struct cv_launch_fault *fault =
+			require(&user, CV_FAULT_NEW_COMPILER,
+				(struct cv_driver_need){ .cuda = cv_version_cut(component->version, 2) });
+
+		if (fault)
+			fault->compiler = component;
+	}
+}
+
+static void judge_image(struct cv_model *model, const struct cv_volume *volume)
+{
+	cv_requirements requirements = cv_requirements_of(model->arena, volume->image, &model->settings->env);
+
+	cv_vec_each(requirement, &requirements) {
+		const char *test = NULL;
+		enum cv_requirement_answer answer =
+			cv_requirement_test(model->arena, requirement->expression, model->target, &test);
+
+		if (answer == CV_REQUIREMENT_HOLDS)
+			continue;
+
+		struct cv_launch_fault *fault =
+			cv_model_fault(model, struct cv_launch_fault, CV_FAULT_REQUIREMENT, NULL);
+
+		fault->head.path = volume->path;
+		fault->variable = requirement->variable;
+		fault->test = test;
+		fault->is_malformed = answer == CV_REQUIREMENT_MALFORMED;
+		fault->need.cuda = cv_version_parse(cv_text_after(test, "cuda>="));
+		if (fault->is_malformed || (model->target->cuda_at_least && cv_version_known(fault->need.cuda)))
+			fault->head.doubt = CV_DOUBT_BEYOND_TABLES;
+	}
+}
+
+/* A GPU with a driver from before it is refused by name, but --sm with --driver and target files can make that pair. */
+static void judge_gpu(struct cv_model *model)
+{
+	struct user user = { .model = model, .gpu = cv_gpu_of_target(model->target) };
+	const struct cv_architecture *architecture = cv_facts_architecture(user.gpu.sm);
+
+	if (architecture)
+		require(&user, CV_FAULT_NEW_GPU,
+			(struct cv_driver_need){
+				.cuda = architecture->first_level,
+				.reason = cv_arena_printf(model->arena, "the target's GPU is sm_%u", user.gpu.sm),
+				.predicts = CV_CUDA_ERROR_100 });
+}
+
+void cv_driver_age_run(struct cv_model *model, const struct cv_loading *loading,
+		       const struct cv_judgement *const *judgements)
+{
+	if (!model->target->name)
+		return;
+	judge_gpu(model);
+	cv_vec_each(volume, &model->inventory->volumes) {
+		if (cv_volume_is_subject_image(*volume))
+			judge_image(model, *volume);
+	}
+	if (!cv_version_known(model->target->cuda))
+		return;
+	judge_files(model, loading, judgements);
+	if (!model->target->cuda_at_least)
+		judge_compilers(model, loading);
+}

@@ -1,0 +1,140 @@
+/*
+ * What the models find: faults, and the assumptions that their answers rest on. A fault has neither a severity, which
+ * rules/assess gives it, nor words, which rules/checks does.
+ */
+#ifndef CV_MODEL_FAULT_H
+#define CV_MODEL_FAULT_H
+
+#include "formats/model/inventory.h"
+
+enum cv_fault_kind {
+	CV_FAULT_NONE,
+
+	/* Each of these is the head of a struct cv_load_fault. */
+	CV_FAULT_LIBRARY,	/* a library is not found, or the loader refuses what it finds */
+	CV_FAULT_OFF_PATH,	/* it is in the artifact, but not where the loader looks */
+	CV_FAULT_VERSION,	/* its provider lacks version nodes */
+	CV_FAULT_SYMBOL,	/* nothing defines an import */
+	CV_FAULT_CONFLICT,	/* two different files answer to one name */
+	CV_FAULT_MIXTURE,	/* two parts of one library are from different releases */
+	CV_FAULT_STUB_DRIVER,	/* the loader picks a stub of libcuda */
+	CV_FAULT_COMPAT_DRIVER, /* it picks a compat libcuda that does not suit the host */
+	CV_FAULT_WORK_LIMIT,	/* the model stopped before it was done */
+
+	/* Of a struct cv_machine_fault. */
+	CV_FAULT_PLATFORM,	 /* an image is for another platform */
+	CV_FAULT_CPU,		 /* a bundle has no code for the CPU */
+	CV_FAULT_C_LIBRARY,	 /* a file is for the other C library */
+	CV_FAULT_NIF_API,	 /* a NIF is too new for its VM */
+	CV_FAULT_BUNDLED_DRIVER, /* a package ships libcuda */
+
+	/* Of a struct cv_launch_fault. */
+	CV_FAULT_NO_CODE,      /* a file has no code for the GPU */
+	CV_FAULT_NO_PTX,       /* it lacks the PTX that the target demands */
+	CV_FAULT_UNKNOWN_CODE, /* the tables do not say what the driver does with it */
+	CV_FAULT_SOME_CODE,    /* some of its fatbins have no code for the GPU */
+	CV_FAULT_SOME_PTX,     /* some lack the PTX that the target demands */
+	CV_FAULT_NEW_PTX,      /* the PTX that would be compiled is newer than the driver */
+	CV_FAULT_JIT,	       /* only PTX serves the GPU */
+	CV_FAULT_NEW_RUNTIME,  /* its CUDA runtime is too new for the driver */
+	CV_FAULT_NEW_CUBINS,   /* its cubins are */
+	CV_FAULT_NEW_ZSTD,     /* its compression is */
+	CV_FAULT_NEW_CALL,     /* a function that it imports is */
+	CV_FAULT_NEW_COMPILER, /* it is a compiler whose output is */
+	CV_FAULT_NEW_GPU,      /* the target's own GPU is */
+	CV_FAULT_REQUIREMENT,  /* an image's NVIDIA_REQUIRE_* does not hold */
+
+	/* Of nothing more than a struct cv_fault. */
+	CV_FAULT_NO_GPU_CODE,	  /* nothing in a build uses a GPU */
+	CV_FAULT_NOTHING_TO_READ, /* the inputs hold no binary, package or image */
+
+	/* Of a struct cv_label_fault. */
+	CV_FAULT_LABEL, /* a wheel's label promises what a file does not keep */
+
+	/* Of a struct cv_gap, under --prove. */
+	CV_FAULT_UNPROVED_LIBRARY,
+	CV_FAULT_UNPROVED_SYMBOLS,
+
+	CV_FAULT_KINDS,
+};
+
+/** Why the files do not prove that a fault stops anything, whatever the role of its file. */
+enum cv_doubt {
+	CV_DOUBT_NONE,
+	CV_DOUBT_IDLE_PROCESS,	  /* it shows only in a process that nothing is known to start */
+	CV_DOUBT_LAUNCHER,	  /* a script may put the application's own libraries on the path */
+	CV_DOUBT_DLOPEN,	  /* the code that opens it can do without */
+	CV_DOUBT_LOADED_BEFORE,	  /* it loads in a process that already has the witness */
+	CV_DOUBT_OTHER_MODULES,	  /* other modules of its bundle load */
+	CV_DOUBT_DEPENDENCY,	  /* a dependency that is not at hand may bring the library */
+	CV_DOUBT_PRELOADED_COPY,  /* Python code may load a better copy first */
+	CV_DOUBT_GLOBAL_SYMBOLS,  /* the module's own code may first load a file that defines the symbol */
+	CV_DOUBT_PLUG_IN,	  /* the program that loads it may define the symbol */
+	CV_DOUBT_UNLISTED_SYMBOL, /* the table has never seen the symbol */
+	CV_DOUBT_OTHER_NAMES,	  /* code that opens a development link tries other names too */
+	CV_DOUBT_UNREAD_PART,	  /* what is missing may be in a part that could not be read */
+	CV_DOUBT_DAMAGED,	  /* the rest of a damaged file may serve the GPU */
+	CV_DOUBT_BEYOND_TABLES,	  /* the driver is newer than the tables, or a requirement cannot be read */
+	CV_DOUBT_BY_DESIGN,	  /* the kernels are chosen by GPU, or are for rare cases */
+	CV_DOUBT_THROUGH_RUNTIME, /* a runtime stands between the cubins and the driver */
+	CV_DOUBT_RARE_MACHINE,	  /* the label is false only for installations that are unlikely */
+	CV_DOUBTS,
+};
+
+struct cv_fault {
+	enum cv_fault_kind kind;
+	enum cv_doubt doubt;
+	const struct cv_file *file;    /* NULL for a fault of an image, a build or the target */
+	const char *path;	       /* of that image or build; NULL for the first input */
+	const struct cv_file *witness; /* that the doubt is about; or NULL */
+};
+
+typedef CV_VEC(struct cv_fault *) cv_faults;
+
+/** Makes @memory, which starts with a struct cv_fault, one of @faults. Models use cv_model_fault. */
+static inline void *cv_faults_append(cv_faults *faults, struct cv_arena *arena, void *memory, enum cv_fault_kind kind,
+				     const struct cv_file *file)
+{
+	struct cv_fault *fault = memory;
+
+	*fault = (struct cv_fault){ .kind = kind, .file = file };
+	cv_vec_push(arena, faults, fault);
+	return fault;
+}
+
+/** Gives @fault a doubt, unless it has one. */
+static inline void cv_fault_doubt(struct cv_fault *fault, enum cv_doubt doubt)
+{
+	fault->doubt = fault->doubt ?: doubt;
+}
+
+/** In the order of the report: what could hide most comes first. */
+enum cv_assumption_kind {
+	CV_ASSUMED_NO_EXPORTS, /* symbols were left to a library of a saved report that has no exports */
+	CV_ASSUMED_SYMBOLS,    /* or to one that is not at hand */
+	CV_ASSUMED_C_SYMBOL,   /* an unversioned one to a C library that is not at hand */
+	CV_ASSUMED_HOST,       /* or to whichever program loads the file */
+	CV_ASSUMED_DEPENDENCY, /* a library comes with the package's dependencies */
+	CV_ASSUMED_INSTALLED,  /* it is installed on the machine */
+	CV_ASSUMED_UNREAD,     /* it is sound, though it was not read */
+	CV_ASSUMED_BESIDE,     /* it is in the artifact, and gets put on the search path */
+	CV_ASSUMED_PRELOADED,  /* it is in site-packages, and Python code loads it first */
+	CV_ASSUMED_WINDOWS,    /* a Windows binary loads */
+	CV_ASSUMED_UNOPENED,   /* nothing is loaded from an archive */
+	CV_ASSUMED_COMPILER,   /* code that is compiled at run time works */
+	CV_ASSUMED_COMPAT,     /* the container runtime turns the image's compat package on */
+	CV_ASSUMED_JETPACK,    /* the target's JetPack supplies a library */
+	CV_ASSUMED_DRIVER,     /* the host's driver does */
+	CV_ASSUMPTION_KINDS,
+};
+
+struct cv_assumption {
+	enum cv_assumption_kind kind;
+	const char *name;		/* of the library, symbol, archive or compiler */
+	const struct cv_file *file;	/* that rests on it */
+	const struct cv_file *provider; /* the library, where it is at hand */
+};
+
+typedef CV_VEC(struct cv_assumption) cv_assumptions;
+
+#endif

@@ -1,0 +1,157 @@
+#include "rules/model/loader/machine.h"
+
+#include "rules/component/libcuda.h"
+#include "rules/data/software.h"
+#include "rules/model/start/roots.h"
+
+/* What a file does for its bundle. The bundle fails when it has files for a purpose and none of them suits. */
+enum purpose { NO_PURPOSE, HOST_CODE, MODULE, GPU_CODE };
+
+static struct cv_machine_fault *add_fault(struct cv_model *model, enum cv_fault_kind kind, const struct cv_file *file)
+{
+	return cv_model_fault(model, struct cv_machine_fault, kind, file);
+}
+
+static bool serves(const struct cv_file *file, enum purpose purpose)
+{
+	const struct cv_host *host = &file->binary->host;
+	bool in_environment = cv_file_root(file) || (file->package && file->package->installed);
+
+	if (host->type == CV_HOST_NONE || host->type == CV_HOST_OTHER)
+		return false;
+	if (purpose == MODULE)
+		return cv_host_is_module(host);
+	if (purpose == GPU_CODE)
+		return file->binary->units.count > 0;
+	/* Environments hold cross-compilers, and pure Python packages hold launchers for Windows. */
+	return !in_environment && (!cv_file_is_windows(file) || !file->package || host->type == CV_HOST_LIBRARY);
+}
+
+static void judge_cpu(struct cv_model *model, const cv_files *files)
+{
+	for (enum purpose purpose = GPU_CODE; purpose > NO_PURPOSE; purpose--) {
+		const struct cv_file *foreign = NULL;
+		bool has_suitable = false;
+		size_t count = 0;
+
+		cv_vec_each(file, files) {
+			bool suits = cv_file_suits(*file, model->target);
+
+			count += !suits;
+			if (!serves(*file, purpose))
+				continue;
+			has_suitable |= suits;
+			if (!suits && (!foreign || (*file)->size > foreign->size))
+				foreign = *file;
+		}
+		if (foreign && !has_suitable) {
+			add_fault(model, CV_FAULT_CPU, foreign)->others = count - 1;
+			return;
+		}
+	}
+}
+
+/* A root has many files that nothing runs. Each of its packages needs a module for the CPU, and the rest any one. */
+static void judge_cpus(struct cv_model *model, const struct cv_build *build)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_files rest = { 0 };
+
+	cv_vec_each(each, &build->bundles) {
+		const struct cv_bundle *bundle = *each;
+		cv_files modules = { 0 };
+
+		cv_vec_each(file, &bundle->files) {
+			if (bundle->root && !(*file)->volume->parent)
+				cv_vec_push(&scratch, bundle->package && serves(*file, MODULE) ? &modules : &rest,
+					    *file);
+		}
+		judge_cpu(model, bundle->root ? &modules : &bundle->files);
+	}
+	judge_cpu(model, &rest);
+}
+
+/* An image says which it has. Outside one the --sysroot does, or else a version of glibc. */
+static unsigned c_libraries_of(const struct cv_model *model, const struct cv_volume *root)
+{
+	if (root && root->system)
+		return cv_c_libraries_of_root(root, true);
+	return cv_version_known(model->target->glibc) ? CV_GLIBC : CV_NO_C_LIBRARY;
+}
+
+static void judge_c_libraries(struct cv_model *model, const struct cv_build *build, unsigned outside)
+{
+	bool is_root = build->volume && build->volume->system;
+	unsigned present = is_root ? c_libraries_of(model, build->volume) : outside;
+
+	cv_vec_each(file, &build->files) {
+		enum cv_c_library wanted = cv_c_library_of_host(&(*file)->binary->host);
+
+		if (present && wanted && !(present & wanted) && cv_file_suits(*file, model->target) &&
+		    (!cv_file_root(*file) || model->loaded[(*file)->index]))
+			add_fault(model, CV_FAULT_C_LIBRARY, *file);
+	}
+}
+
+static void judge_platform(struct cv_model *model, const struct cv_volume *volume)
+{
+	const struct cv_image *image = volume->image;
+	const char *machine = model->target->machine;
+	bool is_linux = !image->platform || cv_text_starts(image->platform, "linux");
+
+	if (!machine || (is_linux && (!image->machine || strcmp(image->machine, machine) == 0)))
+		return;
+
+	struct cv_machine_fault *fault = add_fault(model, CV_FAULT_PLATFORM, NULL);
+
+	fault->head.path = volume->path;
+	fault->image = image;
+}
+
+/* For an API that is newer than the table, the NIF's own word counts. */
+static struct cv_version first_erts(const struct cv_nif *nif)
+{
+	const struct cv_nif_api *row = cv_nif_api_find(nif->api);
+
+	return cv_version_parse(row ? row->erts : cv_text_after(nif->min_erts, "erts-"));
+}
+
+static void judge_nif(struct cv_model *model, const struct cv_layout *layout, const struct cv_file *file)
+{
+	const struct cv_erlang_runtime *runtime = cv_erlang_runtime_for(&layout->erlang, file);
+	const struct cv_nif *nif = file->binary->host.nif;
+	struct cv_version api = model->target->nif_api;
+
+	if (runtime ? cv_version_compare(first_erts(nif), runtime->erts) > 0 :
+		      cv_version_known(api) && !file->volume->image && cv_version_compare(nif->api, api) > 0)
+		add_fault(model, CV_FAULT_NIF_API, file)->runtime = runtime;
+}
+
+static bool is_bundled_driver(const struct cv_model *model, const struct cv_file *file)
+{
+	if (!cv_model_concerns(model, file) || !cv_driver_is_libcuda(file) || !cv_driver_is_bundled(file))
+		return false;
+	return model->loaded[file->index] || !cv_file_is_stub(file) || !cv_stub_is_set_apart(file->name);
+}
+
+void cv_machine_run(struct cv_model *model, const struct cv_layout *layout)
+{
+	unsigned outside = c_libraries_of(model, layout->sysroot);
+
+	cv_vec_each(volume, &model->inventory->volumes) {
+		if (cv_volume_is_subject_image(*volume))
+			judge_platform(model, *volume);
+	}
+	cv_vec_each(build, &model->bundles.builds) {
+		judge_cpus(model, *build);
+		judge_c_libraries(model, *build, outside);
+	}
+	cv_vec_each(file, &model->inventory->files) {
+		const struct cv_nif *nif = (*file)->binary->host.nif;
+
+		if (nif && cv_version_known(nif->api) && cv_file_is_subject(*file))
+			judge_nif(model, layout, *file);
+		if (is_bundled_driver(model, *file))
+			add_fault(model, CV_FAULT_BUNDLED_DRIVER, *file);
+	}
+}

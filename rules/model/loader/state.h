@@ -1,0 +1,40 @@
+/* What one process leaves behind for the next, so that nothing is checked or reported twice. */
+#ifndef CV_LOADER_STATE_H
+#define CV_LOADER_STATE_H
+
+#include "rules/model/loader/world.h"
+
+/** Of one DT_NEEDED entry. */
+struct cv_need_state {
+	struct cv_name *name;
+	const struct cv_library *checked; /* the provider whose version nodes were last checked */
+	struct cv_load_fault *missing;
+	unsigned assumed; /* the ways of getting it that are among the assumptions, as bits */
+	bool lacks_version;
+	bool is_claimed;
+	bool is_noted; /* as off the search path, or as a driver that is not the host's */
+};
+
+struct cv_library_state {
+	size_t process;			  /* the last one that loaded it */
+	size_t member;			  /* its place in that process */
+	struct cv_need_state *needs;	  /* beside the needs of its host; NULL until it is first loaded */
+	struct cv_library **definers;	  /* beside its imports: what last satisfied each */
+	CV_VEC(struct cv_library *) uses; /* those, each once */
+	bool is_bound;			  /* so those two are complete */
+	size_t listed_for;		  /* the binding that last put it in some library's @uses */
+	CV_VEC(cv_strings) dlopens;	  /* for each name that it may open, the forms to try */
+	bool opens_driver;		  /* and that has been recorded */
+	bool is_reported;		  /* as a part from another release, or as a driver that does not suit */
+	bool is_missing;		  /* it stands for a library that was not found */
+};
+
+struct cv_name_state {
+	size_t process;			 /* the last one in which it named a loaded library */
+	size_t member;			 /* that library's place in that process */
+	struct cv_library *missing;	 /* stands for it where it is not found, since it might define symbols */
+	const struct cv_file *found_for; /* a file whose own search finds it */
+	struct cv_claims *claims;	 /* the copies that files of one process would find */
+};
+
+#endif
