@@ -34,16 +34,23 @@ bool cv_misnamed_wants(const char *name)
 	return cv_pattern_test(&known_name, cv_path_base(name)) && !cv_text_starts(cv_path_base(name), "._");
 }
 
-/* A NIF that is only a link into a cache, as EXLA's is, would otherwise vanish when that cache was not copied. */
+/*
+ * A NIF that is only a link into a cache, as EXLA's is, would otherwise vanish when that cache was not copied.
+ * Working systems are full of links to archives that were never installed, such as a JDK's src.zip.
+ */
 static struct cv_misnamed of_dangling_link(struct cv_arena *arena, const char *path, const char *link)
 {
-	bool is_nif = cv_pattern_test(&library_under_priv, path);
-	const char *base = cv_path_base(path);
+	enum cv_misnamed_kind kind;
 
-	if (!is_nif && !cv_pattern_test(&package_name, base) && !cv_pattern_test(&archive_name, base))
+	if (cv_pattern_test(&library_under_priv, path))
+		kind = CV_MISNAMED_CODE;
+	else if (cv_pattern_test(&package_name, cv_path_base(path)))
+		kind = CV_MISNAMED_ARCHIVE;
+	else if (cv_pattern_test(&archive_name, cv_path_base(path)))
+		kind = CV_MISNAMED_HARMLESS;
+	else
 		return well_named;
-	return (struct cv_misnamed){ is_nif ? CV_MISNAMED_CODE : CV_MISNAMED_ARCHIVE,
-				     cv_arena_printf(arena, "is a link to %s, which is not there", link) };
+	return (struct cv_misnamed){ kind, cv_arena_printf(arena, "is a link to %s, which is not there", link) };
 }
 
 static bool is_lfs_pointer(const struct cv_content *content)

@@ -9,7 +9,7 @@ enum cv_misnamed_kind {
 	CV_MISNAMED_NONE,
 	CV_MISNAMED_ARCHIVE,  /* a package or a plain archive */
 	CV_MISNAMED_CODE,     /* a binary that would be loaded */
-	CV_MISNAMED_HARMLESS, /* a binary, but of a kind that is often empty or foreign on purpose */
+	CV_MISNAMED_HARMLESS, /* of a kind that is often empty, foreign or absent on purpose */
 };
 
 struct cv_misnamed {

@@ -8,7 +8,7 @@ import pytest
 from tests.support.build import Hardlink, Symlink, image, library, tar, tree, wheel, wheel_files, write, zip_bytes
 from tests.support.layouts import marked
 from tests.support.packages import ar, conda, conda_members, deb, deb_members, hex_package, rpm
-from tests.support.run import scan
+from tests.support.run import check, scan
 
 CUT_ARCHIVE = gzip.compress(tar({"a.so": marked("a")}))[:200]
 CUT_ZIP = zip_bytes(wheel_files({}))[:-30]
@@ -94,6 +94,13 @@ def test_a_file_that_record_lists_and_the_wheel_lacks(name, matters):
 def test_a_package_that_is_a_link_to_nothing_matters():
     name = "demo-1.0-py3-none-any.whl"
     assert unread(tree("dist", {name: Symlink("gone")}), code=3) == {f"dist/{name}": True}
+
+
+@pytest.mark.parametrize("name", ["src.zip", "lib/src.zip", "java/tools-1.0.jar", "doc/examples.tar.gz"])
+def test_an_archive_that_is_a_link_to_nothing_leaves_the_verdict_alone(name):
+    tree("jdk", {name: Symlink("../gone"), "lib/libjava.so": library()})
+    assert unread("jdk", code=0) == {f"jdk/{name}": False}
+    assert check("jdk", "--target", "h100:580", "--prove")["verdict"] == "pass"
 
 
 @pytest.mark.parametrize("data", [b"", b"\xcf\xfa\xed\xfe" + bytes(100)], ids=["empty", "mach-o"])
