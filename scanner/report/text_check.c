@@ -224,7 +224,7 @@ static void write_group(const struct writer *writer, const struct cv_finding_gro
 		write_line(writer, "kernels", cv_text_list(writer->arena, &group->kernels, most(writer, NAMES_SHOWN)));
 	if (group->symbols.count)
 		write_line(writer, "symbols", cv_text_list(writer->arena, &group->symbols, most(writer, NAMES_SHOWN)));
-	write_lines(writer, "that is", &group->particulars, NAMES_SHOWN - 1);
+	write_lines(writer, group->paths.count > 1 ? "such as" : "that is", &group->particulars, NAMES_SHOWN - 1);
 	write_lines(writer, "details", &finding->details, DETAILS_SHOWN);
 	write_line(writer, "predicts", finding->predicts);
 	write_lines(writer, "fix", &group->fixes, NAMES_SHOWN - 1);
@@ -238,7 +238,7 @@ static bool are_alike(const struct cv_finding *a, const struct cv_finding *b)
 
 static void write_groups(const struct writer *writer)
 {
-	cv_finding_groups groups = cv_finding_groups_of(writer->arena, writer->result);
+	cv_finding_groups groups = cv_finding_groups_of(writer->arena, writer->result, writer->report->verbose);
 	struct counts counts = count_findings(writer->result, NULL);
 	cv_strings folded = { 0 };
 	size_t notes = 0;

@@ -125,7 +125,8 @@ def test_a_directory_counts_as_its_files():
 
 
 def test_the_size_of_a_directory_is_undecided_in_its_saved_report():
-    saved = write("saved.json", cuvet("scan", tree("build", {"data": bytes(4096), "k": fatbin("80")}), "-f", "json").out)
+    build = tree("build", {"data": bytes(4096), "k": fatbin("80")})
+    saved = write("saved.json", cuvet("scan", build, "-f", "json").out)
     assert [each["undecided"] for each in check_with({"max_size": "4 KB"}, saved, code=3)["findings"]] == [True]
 
 

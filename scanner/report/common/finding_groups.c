@@ -58,7 +58,7 @@ static const char *package_of(struct cv_arena *arena, const struct cv_file *file
 										      cv_package_title(arena, package);
 }
 
-static struct cv_finding_group *group_of(struct cv_arena *arena, const finding_list *findings)
+static struct cv_finding_group *group_of(struct cv_arena *arena, const finding_list *findings, bool verbose)
 {
 	struct cv_finding_group *group = cv_arena_new(arena, struct cv_finding_group);
 	struct variants paths = { 0 }, targets = { 0 }, packages = { 0 }, steps = { 0 }, symbols = { 0 },
@@ -77,8 +77,14 @@ static struct cv_finding_group *group_of(struct cv_arena *arena, const finding_l
 		add_variant(&packages, arena, finding->file ? package_of(arena, finding->file) : NULL, NULL);
 		add_variant(&steps, arena, finding->file ? step_of(arena, finding->file) : NULL, NULL);
 		add_variant(&symbols, arena, finding->symbol, NULL);
-		add_variant(&particulars, arena, finding->symbol ? NULL : rest ?: finding->message, finding->target);
-		add_variant(&fixes, arena, finding->fix, finding->target);
+		if (verbose || each == findings->items || !cv_text_equal(each[-1]->target, finding->target)) {
+			add_variant(&particulars, arena,
+				    finding->symbol ? NULL :
+				    rest	    ?:
+						      finding->message,
+				    finding->target);
+			add_variant(&fixes, arena, finding->fix, finding->target);
+		}
 		cv_vec_each(kernel, &finding->kernels)
 			cv_vec_push(arena, &group->kernels, *kernel);
 	}
@@ -109,7 +115,7 @@ static int compare_groups(const void *left, const void *right)
 									     CV_COMPARE(a, b);
 }
 
-cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result)
+cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result, bool verbose)
 {
 	CV_VEC(finding_list *) lists = { 0 };
 	cv_finding_groups groups = { 0 };
@@ -125,7 +131,7 @@ cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_c
 		cv_vec_push(arena, list, finding);
 	}
 	cv_vec_each(list, &lists)
-		cv_vec_push(arena, &groups, group_of(arena, *list));
+		cv_vec_push(arena, &groups, group_of(arena, *list, verbose));
 	cv_vec_sort(&groups, compare_groups);
 	return groups;
 }

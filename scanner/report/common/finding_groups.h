@@ -16,14 +16,16 @@ struct cv_finding_group {
 	cv_strings packages; /* only where the input has several */
 	cv_strings steps;    /* "layer 2: RUN make install" */
 	cv_strings kernels;
-	cv_strings symbols;	/* where the headline names none */
+	cv_strings symbols; /* where the headline names none */
+
+	/* Unless verbose, these are of the first finding on each target. Each starts with its targets, if not all. */
 	cv_strings particulars; /* what the messages add to the headline, where that is not just a symbol */
-	cv_strings fixes;	/* this and the last start with their targets, unless they hold on all */
+	cv_strings fixes;
 };
 
 typedef CV_VEC(struct cv_finding_group *) cv_finding_groups;
 
 /** What stops an entry point comes first and what is waived last; between them the worst, and then by rule. */
-cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result);
+cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result, bool verbose);
 
 #endif

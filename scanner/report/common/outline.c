@@ -116,7 +116,7 @@ static void order_items(struct builder *builder, const char *nothing)
 
 static void add_check(struct builder *builder, const struct cv_check_result *check)
 {
-	cv_finding_groups groups = cv_finding_groups_of(builder->arena, check);
+	cv_finding_groups groups = cv_finding_groups_of(builder->arena, check, builder->report->verbose);
 
 	builder->outline.verdict = cv_verdict_names[check->verdict];
 	builder->outline.items_title = "Findings";
