@@ -3,8 +3,9 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 
-/* A good part is one in this many. In torch 2.8.0, "torch" is a fifth of the exports of libtorch_cpu.so. */
+/* A good part is one in SHARE, or MANY. In torch 2.6.0, "torch" is 6,984 of the 84,332 exports of libtorch_cpu.so. */
 #define SHARE 8
+#define MANY 1000
 
 struct cv_namespace cv_namespace_of(struct cv_arena *arena, const char *symbol)
 {
@@ -46,14 +47,21 @@ static size_t rank(const void *items, size_t count, size_t size, const char *pre
 	return low;
 }
 
-static size_t count_prefix(const void *items, size_t count, size_t size, const char *prefix)
-{
-	return rank(items, count, size, prefix, true) - rank(items, count, size, prefix, false);
-}
-
 size_t cv_exports_count_prefix(const cv_exports *exports, const char *prefix)
 {
-	return count_prefix(exports->items, exports->count, sizeof(*exports->items), prefix);
+	return rank(exports->items, exports->count, sizeof(*exports->items), prefix, true) -
+	       rank(exports->items, exports->count, sizeof(*exports->items), prefix, false);
+}
+
+static bool requires_prefix(const struct cv_host *host, const char *prefix)
+{
+	size_t i = rank(host->imports.items, host->imports.count, sizeof(*host->imports.items), prefix, false);
+
+	for (; i < host->imports.count && cv_text_starts(host->imports.items[i].name, prefix); i++) {
+		if (!host->imports.items[i].weak)
+			return true;
+	}
+	return false;
 }
 
 bool cv_namespace_is_of(const struct cv_namespace *space, const struct cv_host *host)
@@ -61,9 +69,9 @@ bool cv_namespace_is_of(const struct cv_namespace *space, const struct cv_host *
 	size_t exported = 0;
 
 	cv_vec_each(prefix, &space->prefixes) {
-		if (count_prefix(host->imports.items, host->imports.count, sizeof(*host->imports.items), *prefix))
+		if (requires_prefix(host, *prefix))
 			return false;
 		exported += cv_exports_count_prefix(&host->exports, *prefix);
 	}
-	return exported && exported * SHARE >= host->exports.count;
+	return exported >= MANY || (exported && exported * SHARE >= host->exports.count);
 }

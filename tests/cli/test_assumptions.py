@@ -9,6 +9,7 @@ from tests.support.judgement import (F_OF_INT, F_OF_LONG, H100, base_and_user, b
                                      user_files)
 from tests.support.loading import elf_extension, elf_library, summary, system, system_image
 from tests.support.run import check, cuvet, findings
+from tests.support.shared_object import Import
 
 FORMATS = ["text", "json", "markdown", "html", "sarif", "junit"]
 
@@ -17,8 +18,10 @@ def missing_symbols(*words, code=1):
     return [each["subject"] for each in findings(check(*words, code=code), "missing-symbol", "error")]
 
 
-def environment(files):
-    python = program(calling("Py_Main"), links=[library(defining("Py_Main"), soname="libpython3.12.so.1.0")])
+def environment(files, *needs):
+    python = program(calling("Py_Main"), links=[library(defining("Py_Main"), soname="libpython3.12.so.1.0"),
+                                                *(library(soname=name) for name in needs)],
+                     flags=["-Wl,--no-as-needed"])
     return tree("venv", {"bin/python3.12": python, "pyvenv.cfg": "home = /opt/python/bin\nversion = 3.12.1\n",
                          **{f"lib/python3.12/site-packages/{name}": data for name, data in files.items()}})
 
@@ -26,6 +29,25 @@ def environment(files):
 def test_an_absent_libpython_excuses_only_its_own_symbols():
     path = environment({**base_files(), **user_files(imports=[F_OF_LONG, "PyList_New", "_Py_Dealloc"])})
     assert missing_symbols(path) == missing_symbols(path / "lib/python3.12/site-packages") == [F_OF_LONG]
+
+
+def test_what_the_interpreter_links_for_itself_defines_nothing_for_its_modules():
+    def module(*needs):
+        return {"demo/_C.abi3.so": elf_extension(*needs, imports=[F_OF_LONG])}
+
+    assert missing_symbols(environment(module(), "libexpat.so.1")) == [F_OF_LONG]
+    assert missing_symbols(environment(module("libexpat.so.1"), "libexpat.so.1"), code=0) == []
+
+
+@pytest.mark.parametrize("own, others, imports, missing", [
+    (1, 0, [Import("_ZN3c101gEv", weak=True)], [F_OF_LONG]), (1, 0, ["_ZN3c101gEv"], []),
+    (1000, 9000, [], [F_OF_LONG]), (10, 9000, [], [])])
+def test_a_namespace_belongs_to_who_defines_much_of_it_and_requires_none(own, others, imports, missing):
+    exports = [f"_ZN3c105f{each:04}Ev" for each in range(own)] + [f"other{each}" for each in range(others)]
+    base = wheel({"base/lib/libbase.so": elf_library("libbase.so", needs=["libmore.so.1"], exports=exports,
+                                                     imports=imports)}, "base")
+    user = wheel(user_files(), requires=["base"])
+    assert missing_symbols(user, "--with", base, code=len(missing)) == missing
 
 
 def test_an_unknown_library_does_not_define_what_belongs_to_one_at_hand():
@@ -149,9 +171,9 @@ def test_nothing_to_read_is_no_pass():
 
 def test_a_named_gpu_that_nothing_uses_is_a_warning():
     path = wheel({"demo/_C.abi3.so": elf_extension()})
-    assert [each[:2] for each in summary(check(path, *H100))] == [("warning", "no-gpu-code")]
+    assert [(each["severity"], each["rule"]) for each in findings(check(path, *H100))] == [("warning", "no-gpu-code")]
     check(path, *H100, "--strict", code=1)
-    assert summary(check(path)) == []
+    assert findings(check(path)) == []
 
 
 @pytest.mark.parametrize("soname, symbol", [("libcuda.so.1", "cuInit"), ("libnvrtc.so.12", "nvrtcCompileProgram")])

@@ -39,7 +39,8 @@ def test_every_recipe_has_a_test():
     ({"kernel_a": "80 90 p90", "kernel_b": "90 p90"}, "kernel_b"),
 ])
 def test_gating_a_wheel_upload(kernels, complaint):
-    build = wheel({"demo/_C.so": extension(units=units(**kernels))}, directory="dist")
+    build = wheel({"demo/_C.so": extension(units=units(**kernels))}, directory="dist",
+                  tag="cp312-abi3-manylinux_2_28_x86_64")
     result = follow("Gate a wheel upload")
     assert ("<failure" in Path("cuvet.xml").read_text()) == bool(complaint)
     if complaint:

@@ -306,6 +306,21 @@ static bool is_own_missing_need(const struct binding *binding, const struct cv_l
 	return false;
 }
 
+/* What the interpreter links for its own sake, as Python does libexpat, is not there to serve its modules. */
+static bool is_only_the_hosts(const struct binding *binding, const struct cv_library *library)
+{
+	const struct cv_process *process = binding->process;
+
+	if (library->row || library->file || library->state->is_missing || binding->index < process->hosting ||
+	    library->state->member >= process->hosting)
+		return false;
+	for (size_t i = 0; i < binding->library->host->needs.count; i++) {
+		if (provider_of(process, binding->library->state->needs[i].name) == library)
+			return false;
+	}
+	return true;
+}
+
 /* An opaque member that could define @import; glibc only when no other could. */
 static struct cv_library *find_cover(struct binding *binding, const struct cv_import *import,
 				     const struct cv_library *home, const char *word)
@@ -316,7 +331,8 @@ static struct cv_library *find_cover(struct binding *binding, const struct cv_im
 		struct cv_library *library = *each;
 
 		binding->process->world->steps++;
-		if (library == binding->library || !cv_catalog_may_define(library->name, library->row, import->name))
+		if (library == binding->library || !cv_catalog_may_define(library->name, library->row, import->name) ||
+		    is_only_the_hosts(binding, library))
 			continue;
 		if (home && !library->file && !are_related(home, library, word) &&
 		    !is_own_missing_need(binding, library))

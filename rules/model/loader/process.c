@@ -385,6 +385,7 @@ static void load_host(struct cv_process *process, const struct cv_library *root)
 	expand(process, 0);
 	judge(process);
 	process->in_host = false;
+	process->hosting = process->members.count;
 }
 
 /* What Python code must have loaded for the root to be found at all comes first, with all that it needs. */

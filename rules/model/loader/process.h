@@ -50,6 +50,7 @@ struct cv_process {
 	CV_VEC(struct cv_mapping) members;  /* in the order of loading */
 	CV_VEC(struct cv_library *) opaque; /* the members whose exports are not known */
 	const struct cv_lineage *program;   /* the main program, if it has an RPATH */
+	size_t hosting;			    /* how many members, from the first on, are there for the hosting program */
 	size_t judged;			    /* how many members have been */
 	bool in_host;			    /* while the hosting program is being loaded */
 	bool in_dlopen;			    /* while what may be opened later is */
