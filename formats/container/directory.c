@@ -153,6 +153,8 @@ static void add_child(struct lister *lister, const struct cv_directory_entry *pa
 	struct cv_error err;
 	struct stat status;
 
+	if (options->selection && !cv_map_get(&options->selection->listed, entry.name))
+		return;
 	entry.disk_path = cv_arena_printf(lister->arena, "%s/%s", parent->disk_path[1] ? parent->disk_path : "", base);
 	entry.excluded = parent->excluded || options->excludes(options->context, entry.name);
 	if (cv_limits_check(options->limits, CV_LIMIT_NAME, strlen(entry.name), "the length of the name", &err) < 0) {
@@ -161,6 +163,8 @@ static void add_child(struct lister *lister, const struct cv_directory_entry *pa
 		cv_error_format_errno(&err, CV_EIO, "cannot open");
 		add_damage(lister, &entry, &err);
 	} else {
+		entry.excluded |= options->selection && S_ISREG(status.st_mode) &&
+				  !cv_map_get(&options->selection->read, entry.name);
 		cv_vec_push(lister->arena, &lister->directory->entries, entry);
 		classify(lister, lister->directory->entries.count - 1, &status, in_root);
 	}

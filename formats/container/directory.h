@@ -6,6 +6,7 @@
 #define CV_CONTAINER_DIRECTORY_H
 
 #include "formats/base/limits.h"
+#include "formats/base/map.h"
 #include "formats/model/content.h"
 
 struct cv_directory_entry {
@@ -20,11 +21,18 @@ struct cv_directory_entry {
 	uint64_t inode;
 };
 
+/** A part of a directory, by names from its top. */
+struct cv_selection {
+	struct cv_map listed; /* all else is left out; the parents of each name are among them */
+	struct cv_map read;   /* the other files count as excluded */
+};
+
 struct cv_directory_options {
 	const struct cv_limits *limits;
 	bool is_root; /* also true of any directory with etc/os-release, and of an OCI layout */
 	bool (*excludes)(void *context, const char *name);
 	void *context;
+	const struct cv_selection *selection; /* NULL for all */
 };
 
 struct cv_directory_listing {

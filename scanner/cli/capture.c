@@ -95,12 +95,23 @@ static int describe(struct cv_target *target, struct cv_root *root, struct cv_er
 	return 0;
 }
 
+int cv_capture_here(cv_targets *targets, const struct cv_options *options, struct cv_error *err)
+{
+	struct cv_root root = { .arena = options->arena, .limits = &options->limits, .top = "" };
+	struct cv_target target = { 0 };
+
+	CV_TRY(describe(&target, &root, err));
+	return cv_targets_add(targets, options->arena, &target, err);
+}
+
 int cv_capture_run(const struct cv_options *options, struct cv_error *err)
 {
 	CV_AUTO(destination) struct cv_destination destination = { 0 };
 	CV_AUTO(buffer) struct cv_buffer text = { 0 };
 	bool is_here = !options->sysroot || !options->sysroot[strspn(options->sysroot, "/")];
-	struct cv_root root = { options->arena, &options->limits, is_here ? "" : options->sysroot, 0 };
+	struct cv_root root = { .arena = options->arena,
+				.limits = &options->limits,
+				.top = is_here ? "" : options->sysroot };
 	struct cv_target target = { 0 };
 	struct stat status;
 

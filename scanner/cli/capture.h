@@ -7,4 +7,10 @@
 /** Writes the target file to -o, or to standard output. Returns an exit code, or a CV_E* code. */
 int cv_capture_run(const struct cv_options *options, struct cv_error *err);
 
+/** The name of the target that is captured on the spot. */
+#define CV_TARGET_HERE "here"
+
+/** Adds this machine to @targets. */
+CV_MUST_CHECK int cv_capture_here(cv_targets *targets, const struct cv_options *options, struct cv_error *err);
+
 #endif

@@ -2,6 +2,7 @@
 #include "formats/base/path.h"
 #include "rules/policy/baseline.h"
 #include "rules/policy/policy.h"
+#include "scanner/cli/capture.h"
 #include "scanner/cli/command.h"
 #include "scanner/cli/load.h"
 #include "scanner/cli/publish.h"
@@ -61,6 +62,7 @@ static int run_check(const struct cv_options *options, struct cv_error *err)
 {
 	CV_AUTO(inventory) struct cv_inventory inventory = { 0 };
 	struct cv_settings settings = { .limits = &options->limits, .entries = options->entries, .env = options->env };
+	struct cv_load_request request = { .paths = options->arguments };
 	struct cv_check_result result = { 0 };
 	struct cv_baseline baseline = { 0 };
 	struct cv_policy policy = { 0 };
@@ -74,8 +76,10 @@ static int run_check(const struct cv_options *options, struct cv_error *err)
 	result.strict = options->strict || policy.strict;
 	settings.no_jit = options->no_jit || policy.no_jit;
 	settings.prove = options->prove || policy.prove;
+	if (result.targets.count == 1 && cv_strings_contain(&options->targets, CV_TARGET_HERE))
+		request.env_here = &settings.env;
 
-	CV_TRY(cv_load_inventory(&inventory, options, &(struct cv_load_request){ .paths = options->arguments }, err));
+	CV_TRY(cv_load_inventory(&inventory, options, &request, err));
 	CV_TRY(cv_check_run(&result, options->arena, &inventory, &settings, err));
 	if (options->policy)
 		CV_TRY(apply_requirements(&result, &policy, options, &inventory, err));
@@ -102,6 +106,7 @@ const struct cv_command cv_command_check = {
 	.formats = "text, json, markdown, html, sarif, junit",
 	.examples = {
 		"cuvet check image.tar --target jetson-orin-nano:6.2",
+		"cuvet check demo.whl --target here",
 		"cuvet check demo.whl --sm '8.0;9.0' --driver 535 --strict",
 		"cuvet check demo.whl --target h100:580 --report sarif=cuvet.sarif",
 		"cuvet check demo.whl --sm 9.0 --ignore jit-required",

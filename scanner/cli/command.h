@@ -15,7 +15,7 @@ struct cv_command {
 	size_t most_arguments;
 	const char *summary;
 	const char *formats;	 /* what --format takes, the default first: "text, json"; or NULL */
-	const char *examples[5]; /* whole command lines, ended by NULL */
+	const char *examples[6]; /* whole command lines, ended by NULL */
 
 	/** Returns an exit code, or a CV_E* code, which is printed and gives CV_EXIT_USAGE. */
 	int (*run)(const struct cv_options *options, struct cv_error *err);

@@ -13,9 +13,12 @@
 #include "formats/base/text.h"
 #include "formats/container/assemble.h"
 #include "rules/component/component.h"
+#include "rules/model/loader/layout.h"
 #include "rules/target/file.h"
 #include "scanner/cache/cache.h"
+#include "scanner/cli/capture.h"
 #include "scanner/cli/progress.h"
+#include "scanner/cli/sysroot.h"
 #include "scanner/report/saved.h"
 #include "scanner/walk/walk.h"
 
@@ -31,6 +34,7 @@ struct source {
 	enum cv_role role;
 	int fd;
 	struct cv_fd_stream file;
+	const struct cv_selection *selection; /* of a sysroot; NULL for all of it */
 	bool is_pipe;
 	bool is_report;
 };
@@ -101,24 +105,10 @@ static unsigned job_count(const struct cv_options *options)
 	return sched_getaffinity(0, sizeof(usable), &usable) == 0 ? (unsigned)CV_MIN(CPU_COUNT(&usable), MOST_JOBS) : 1;
 }
 
-static int walk_sources(struct cv_inventory *inventory, const struct cv_options *options,
-			const struct cv_load_request *request, const sources *list, struct cv_walk_input *inputs,
-			struct cv_error *err)
+static int walk_sources(struct cv_inventory *inventory, const struct cv_walk_options *options, const sources *list,
+			struct cv_walk_input *inputs, struct cv_error *err)
 {
-	const char *temp_directory = getenv("TMPDIR");
-	struct cv_cache cache = { .directory = options->cache ?: getenv("CUVET_CACHE"),
-				  .most_bytes = options->cache_size ?: USUAL_CACHE_SIZE };
-	struct cv_walk_options walk = {
-		.limits = &options->limits,
-		.jobs = job_count(options),
-		.excludes = options->excludes,
-		.digests = request->digests,
-		.temp_directory = temp_directory && *temp_directory ? temp_directory : "/tmp",
-		.signatures = cv_component_signatures(),
-		.sink = request->sink,
-		.cache = cache.directory && *cache.directory ? &cache : NULL,
-		.progress = cv_progress_begin() ? cv_progress_update : NULL,
-	};
+	struct cv_walk_options walk = *options;
 	size_t count = 0;
 
 	cv_vec_each(source, list) {
@@ -128,15 +118,16 @@ static int walk_sources(struct cv_inventory *inventory, const struct cv_options 
 			.path = (*source)->path,
 			.stream = (*source)->is_pipe ? &(*source)->file.stream : NULL,
 			.is_root = (*source)->role == CV_ROLE_SYSROOT,
+			.selection = (*source)->selection,
 		};
 	}
+	if (!count)
+		return 0;
+	walk.progress = cv_progress_begin() ? cv_progress_update : NULL;
 
-	int status = count ? cv_walk(&inventory->arena, inputs, count, &walk, err) : 0;
+	int status = cv_walk(&inventory->arena, inputs, count, &walk, err);
 
 	cv_progress_end();
-	cv_cache_trim(&cache);
-	if (cache.failed)
-		fprintf(stderr, "cuvet: warning: %s\n", cv_text_printable(options->arena, cache.failure.message));
 	return status;
 }
 
@@ -175,25 +166,91 @@ static void warn_unread(const struct cv_inventory *inventory, struct cv_arena *a
 		fprintf(stderr, "cuvet: and %zu more that could not be read\n", count - UNREAD_SHOWN);
 }
 
-int cv_load_inventory(struct cv_inventory *inventory, const struct cv_options *options,
-		      const struct cv_load_request *request, struct cv_error *err)
+static int load_sources(struct cv_inventory *inventory, const struct cv_options *options,
+			const struct cv_walk_options *walk, const sources *list, struct cv_error *err)
 {
-	CV_AUTO(sources) sources list = { 0 };
-	const char *sysroot = options->sysroot;
+	struct cv_walk_input *walked = cv_arena_alloc(options->arena, list->count, sizeof(*walked));
 
-	CV_TRY(add_sources(&list, options->arena, &request->paths, CV_ROLE_SUBJECT, err));
-	CV_TRY(add_sources(&list, options->arena, &options->with, CV_ROLE_WITH, err));
-	CV_TRY(add_sources(&list, options->arena, &(cv_strings){ &sysroot, sysroot != NULL, 0 }, CV_ROLE_SYSROOT, err));
-
-	struct cv_walk_input *walked = cv_arena_alloc(options->arena, list.count, sizeof(*walked));
-
-	CV_TRY(walk_sources(inventory, options, request, &list, walked, err));
-	cv_vec_each(source, &list) {
+	CV_TRY(walk_sources(inventory, walk, list, walked, err));
+	cv_vec_each(source, list) {
 		if (!(*source)->is_report)
 			CV_TRY(add_artifact(inventory, options, *source, walked++->content, err));
 		else if (cv_saved_read(inventory, &(*source)->file.stream, (*source)->role, &options->limits, err) < 0)
 			return cv_error_prefix(err, "%s", (*source)->path);
 	}
+	return 0;
+}
+
+static bool has_container(const struct cv_inventory *inventory)
+{
+	cv_vec_each(volume, &inventory->volumes) {
+		if (!(*volume)->parent && cv_volume_is_container(*volume))
+			return true;
+	}
+	return false;
+}
+
+static void inherit_environment(cv_strings *env, struct cv_arena *arena)
+{
+	const char *path = getenv("LD_LIBRARY_PATH");
+	cv_strings given = *env;
+
+	*env = (cv_strings){ 0 };
+	if (path)
+		cv_vec_push(arena, env, cv_arena_printf(arena, "LD_LIBRARY_PATH=%s", path));
+	cv_vec_each(variable, &given)
+		cv_vec_push(arena, env, *variable);
+}
+
+/* The sysroot comes last, since the other inputs decide what is read of it. */
+static int load_all(struct cv_inventory *inventory, const struct cv_options *options,
+		    const struct cv_load_request *request, const struct cv_walk_options *walk, struct cv_error *err)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	CV_AUTO(sources) sources list = { 0 };
+	struct cv_sysroot_query query = { options->sysroot, &options->limits, inventory, options->env };
+
+	CV_TRY(add_sources(&list, options->arena, &request->paths, CV_ROLE_SUBJECT, err));
+	CV_TRY(add_sources(&list, options->arena, &options->with, CV_ROLE_WITH, err));
+
+	size_t others = list.count;
+
+	CV_TRY(add_sources(&list, options->arena, &(cv_strings){ &query.path, query.path != NULL, 0 }, CV_ROLE_SYSROOT,
+			   err));
+	CV_TRY(load_sources(inventory, options, walk, &(sources){ list.items, others, 0 }, err));
+	if (request->env_here && !query.path && !has_container(inventory)) {
+		inherit_environment(request->env_here, options->arena);
+		query = (struct cv_sysroot_query){ "/", &options->limits, inventory, *request->env_here };
+		CV_TRY(add_sources(&list, options->arena, &(cv_strings){ &query.path, 1, 0 }, CV_ROLE_SYSROOT, err));
+	}
+	if (list.count == others)
+		return 0;
+	list.items[others]->selection = list.items[others]->is_pipe ? NULL : cv_sysroot_select(&scratch, &query);
+	return load_sources(inventory, options, walk, &(sources){ list.items + others, 1, 0 }, err);
+}
+
+int cv_load_inventory(struct cv_inventory *inventory, const struct cv_options *options,
+		      const struct cv_load_request *request, struct cv_error *err)
+{
+	const char *temp_directory = getenv("TMPDIR");
+	struct cv_cache cache = { .directory = options->cache ?: getenv("CUVET_CACHE"),
+				  .most_bytes = options->cache_size ?: USUAL_CACHE_SIZE };
+	struct cv_walk_options walk = {
+		.limits = &options->limits,
+		.jobs = job_count(options),
+		.excludes = options->excludes,
+		.digests = request->digests,
+		.temp_directory = temp_directory && *temp_directory ? temp_directory : "/tmp",
+		.signatures = cv_component_signatures(),
+		.sink = request->sink,
+		.cache = cache.directory && *cache.directory ? &cache : NULL,
+	};
+	int status = load_all(inventory, options, request, &walk, err);
+
+	cv_cache_trim(&cache);
+	if (cache.failed)
+		fprintf(stderr, "cuvet: warning: %s\n", cv_text_printable(options->arena, cache.failure.message));
+	CV_TRY(status);
 	cv_inventory_sort(inventory);
 	warn_unread(inventory, options->arena);
 	return 0;
@@ -227,7 +284,8 @@ int cv_load_target(cv_targets *targets, const struct cv_options *options, const 
 	struct stat status;
 
 	if (!strchr(text, '/') && !cv_text_ends(text, ".json") && (stat(path, &status) != 0 || S_ISDIR(status.st_mode)))
-		return cv_targets_add_named(targets, options->arena, text, err);
+		return strcmp(text, CV_TARGET_HERE) == 0 ? cv_capture_here(targets, options, err) :
+							   cv_targets_add_named(targets, options->arena, text, err);
 	CV_TRY(cv_load_file(options, path, &content, err));
 	return cv_target_file_read(targets, options->arena, path, content, err);
 }

@@ -9,6 +9,12 @@ struct cv_load_request {
 	cv_strings paths;	   /* artifacts or saved reports; --with and --sysroot are added to them */
 	unsigned digests;	   /* CV_SHA* bits */
 	struct cv_code_sink *sink; /* may be NULL */
+
+	/**
+	 * Not NULL when this machine is the only target. Unless the subject is an image or a root, the machine is then
+	 * the sysroot too, and this process's LD_LIBRARY_PATH is put in front of the variables in this list.
+	 */
+	cv_strings *env_here;
 };
 
 /** Fills the empty @inventory, sorted, and names on standard error what matters and could not be read. */

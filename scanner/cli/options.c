@@ -18,7 +18,7 @@
 
 static const struct cv_option table[] = {
 	{ "target", 't', LIST("TARGET", targets), TARGETED,
-	  "a Jetson and its JetPack, a GPU and its driver, or a target file" },
+	  "a Jetson and its JetPack, a GPU and its driver, a target file, or here" },
 	{ "sm", 0, TEXT("LIST", parts.sm), TARGETED, "GPUs as PyTorch, CMake or nvcc spell them: 8.0;9.0a;12.0+PTX" },
 	{ "driver", 0, TEXT("VERSION", parts.driver), TARGETED, "a driver (535.104) or its CUDA level (12.2)" },
 	{ "glibc", 0, TEXT("VERSION", parts.glibc), TARGETED, "the target's glibc" },

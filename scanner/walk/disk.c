@@ -122,7 +122,8 @@ static int visit_directory(const struct cv_visit *visit, struct cv_error *err)
 {
 	CV_AUTO(directory_listing) struct cv_directory_listing directory = { 0 };
 	struct files files = { .visit = visit };
-	struct cv_directory_options options = { visit->budget->limits, visit->walk->input->is_root, excludes, &files };
+	struct cv_directory_options options = { visit->budget->limits, visit->walk->input->is_root, excludes, &files,
+						visit->walk->input->selection };
 
 	visit->content->container = "directory";
 	CV_TRY(cv_directory_list(&directory, visit->path, &options, err));

@@ -20,9 +20,10 @@ struct cv_walk_options {
 
 struct cv_walk_input {
 	const char *path;
-	struct cv_stream *stream;   /* a pipe that is already open; NULL to open @path */
-	bool is_root;		    /* links resolve inside it, as they do in any directory with etc/os-release */
-	struct cv_content *content; /* the result */
+	struct cv_stream *stream; /* a pipe that is already open; NULL to open @path */
+	bool is_root;		  /* links resolve inside it, as they do in any directory with etc/os-release */
+	const struct cv_selection *selection; /* of a directory; NULL for all of it */
+	struct cv_content *content;	      /* the result */
 };
 
 /**

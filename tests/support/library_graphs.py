@@ -179,7 +179,7 @@ class Graph:
             self.files[path] = self.library(name, directory, candidates)
 
 
-def _make_root(graph, top):
+def make_root(graph, top):
     build.tree(top, {"etc/os-release": "ID=debian\n", "etc/ld.so.conf": "/opt/conf\n"})
     if graph.chance(0.7):
         subprocess.run([shutil.which("ldconfig") or "/sbin/ldconfig", "-X", "-r", top], capture_output=True, check=True)
@@ -212,7 +212,7 @@ def compare(loader, seed, is_root):
     graph = Graph(seed, top, is_root, loader.stops_on_unversioned_provider)
     build.tree(top, graph.files)
     if is_root:
-        _make_root(graph, top)
+        make_root(graph, top)
     runs = [loader.open(f"{graph.prefix}/{entry}", graph.library_path, top if is_root else None)
             for entry in graph.entries]
     copies, faults = _predict(graph, top, is_root)

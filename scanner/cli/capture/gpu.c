@@ -178,8 +178,9 @@ void cv_capture_gpu(struct cv_target *target, const struct cv_root *root)
 			     cv_version_text(arena, l4t));
 	apply_compat(target, root);
 	if (!target->sm)
-		cv_root_warn(root,
-			     "no GPU was recognised; to judge kernels, add \"sm\": \"9.0\" or the like to the file");
+		cv_root_warn(
+			root,
+			"no GPU was recognised, so kernels are not judged; a target file can name one with \"sm\"");
 
 	const char *driver = cv_target_driver_text(arena, target->driver);
 	const char *release = jetpack ? jetpack->name : driver;

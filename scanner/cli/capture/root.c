@@ -11,7 +11,9 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "formats/binary.h"
 #include "formats/host/reader.h"
+#include "scanner/walk/budget.h"
 
 void cv_root_warn(const struct cv_root *root, const char *format, ...)
 {
@@ -41,8 +43,11 @@ const char *cv_root_resolve(const struct cv_root *root, const char *path)
 
 		const char *next = cv_arena_printf(&scratch, "%s/%s", done, part);
 		ssize_t size = readlink(cv_arena_printf(&scratch, "%s%s", root->top, next), link, sizeof(link));
+		bool is_no_link = size < 0 && errno == EINVAL;
 
-		if (size < 0 && errno == EINVAL) {
+		if (root->met && (is_no_link || size > 0) && !cv_map_get(root->met, next + 1))
+			cv_map_put(root->met, root->arena, cv_arena_string(root->arena, next + 1), root->met);
+		if (is_no_link) {
 			done = next;
 			continue;
 		}
@@ -135,4 +140,29 @@ const struct cv_host *cv_root_read_elf(struct cv_root *root, const char *real_pa
 		root->failures++;
 	}
 	return &content.binary->host;
+}
+
+const struct cv_host *cv_root_scan(const struct cv_root *root, const char *real_path)
+{
+	struct cv_budget budget;
+	struct cv_binary_context context = { .arena = root->arena,
+					     .limits = root->limits,
+					     .path = real_path,
+					     .charge = cv_budget_charge,
+					     .budget = &budget };
+	struct cv_content content = { 0 };
+	struct cv_fd_stream file;
+	struct cv_error ignored;
+	struct cv_slice head;
+	struct stat status;
+	CV_AUTO(fd) int fd = open_regular(root, real_path, &status);
+
+	if (fd < 0)
+		return NULL;
+	cv_budget_init(&budget, NULL, root->limits, (uint64_t)status.st_size);
+	cv_fd_stream_init(&file, fd, 0, (uint64_t)status.st_size);
+	if (cv_stream_peek(&file.stream, &head, &ignored) < 0 || !cv_host_probe(head) ||
+	    cv_binary_scan(&context, &file.stream, &content, &ignored) < 0)
+		return NULL;
+	return content.binary ? &content.binary->host : NULL;
 }

@@ -2,13 +2,15 @@
 #ifndef CV_CAPTURE_ROOT_H
 #define CV_CAPTURE_ROOT_H
 
+#include "formats/base/map.h"
 #include "scanner/cli/options.h"
 
 struct cv_root {
 	struct cv_arena *arena;
 	const struct cv_limits *limits;
-	const char *top; /* on disk; "" for this machine */
-	size_t failures; /* files that matter and could not be read */
+	const char *top;    /* on disk; "" for this machine */
+	size_t failures;    /* files that matter and could not be read */
+	struct cv_map *met; /* unless NULL, gets each name that a path leads through, without its first slash */
 };
 
 /** @path without links, still absolute from the top of @root; NULL when nothing is there. */
@@ -25,6 +27,9 @@ cv_strings cv_root_list(const struct cv_root *root, const char *path);
 
 /** The host facts of the ELF file at @real_path; NULL for any other file. One that cannot be read is reported. */
 const struct cv_host *cv_root_read_elf(struct cv_root *root, const char *real_path);
+
+/** The same with what the file names for dlopen(), which takes a search of its bytes. Nothing is reported. */
+const struct cv_host *cv_root_scan(const struct cv_root *root, const char *real_path);
 
 /** Tells the user of something that the capture lacks. */
 void cv_root_warn(const struct cv_root *root, const char *format, ...) CV_PRINTF(2, 3);

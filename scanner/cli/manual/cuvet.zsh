@@ -44,7 +44,7 @@ scan) _arguments \
 	'--max-window=[bytes of history that a zstd or xz stream may need (134217728)]:max-window: ' \
 	'*:argument:_files' ;;
 check) _arguments \
-	'*-t[a Jetson and its JetPack, a GPU and its driver, or a target file; repeatable]:target:_cuvet_targets' '*--target=[a Jetson and its JetPack, a GPU and its driver, or a target file; repeatable]:target:_cuvet_targets' \
+	'*-t[a Jetson and its JetPack, a GPU and its driver, a target file, or here; repeatable]:target:_cuvet_targets' '*--target=[a Jetson and its JetPack, a GPU and its driver, a target file, or here; repeatable]:target:_cuvet_targets' \
 	'--sm=[GPUs as PyTorch, CMake or nvcc spell them\: 8.0;9.0a;12.0+PTX]:sm: ' \
 	'--driver=[a driver (535.104) or its CUDA level (12.2)]:driver: ' \
 	'--glibc=[the target'\''s glibc]:glibc: ' \
@@ -80,7 +80,7 @@ check) _arguments \
 	'--max-window=[bytes of history that a zstd or xz stream may need (134217728)]:max-window: ' \
 	'*:argument:_files' ;;
 diff) _arguments \
-	'*-t[a Jetson and its JetPack, a GPU and its driver, or a target file; repeatable]:target:_cuvet_targets' '*--target=[a Jetson and its JetPack, a GPU and its driver, or a target file; repeatable]:target:_cuvet_targets' \
+	'*-t[a Jetson and its JetPack, a GPU and its driver, a target file, or here; repeatable]:target:_cuvet_targets' '*--target=[a Jetson and its JetPack, a GPU and its driver, a target file, or here; repeatable]:target:_cuvet_targets' \
 	'--sm=[GPUs as PyTorch, CMake or nvcc spell them\: 8.0;9.0a;12.0+PTX]:sm: ' \
 	'--driver=[a driver (535.104) or its CUDA level (12.2)]:driver: ' \
 	'--glibc=[the target'\''s glibc]:glibc: ' \
