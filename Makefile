@@ -8,7 +8,7 @@ JOBS       ?= $(shell nproc)
 # ISA-L and libdeflate inflate faster than zlib, and are used where they are installed. "no" leaves one out.
 ISAL       ?= $(shell $(PKG_CONFIG) --exists libisal 2>/dev/null && echo yes)
 LIBDEFLATE ?= $(shell $(PKG_CONFIG) --exists libdeflate 2>/dev/null && echo yes)
-PKGS := libelf libzip libarchive libcjson libpcre2-8 zlib libzstd liblz4 liblzma nettle libxxhash
+PKGS := libelf libzip libarchive libcjson libpcre2-8 zlib libzstd liblz4 liblzma nettle libxxhash sqlite3
 PKGS += $(if $(filter yes,$(ISAL)),libisal) $(if $(filter yes,$(LIBDEFLATE)),libdeflate)
 
 # Asked for when first used, so that "make demo" can install the packages before that.

@@ -13,6 +13,7 @@
 #include "formats/container/script.h"
 #include "formats/container/system.h"
 #include "formats/package/package.h"
+#include "formats/package/rpm_database.h"
 
 /* 10 KiB of zeros, compressed, take 108 bytes at most. No tar with a binary in it is so small. */
 #define LARGEST_EMPTY_PAYLOAD 128
@@ -22,6 +23,8 @@ unsigned cv_assemble_wants(const char *name)
 	unsigned wanted = cv_image_layout_wants(name) | (cv_misnamed_wants(name) ? CV_WANT_HEAD : 0) |
 			  (cv_script_wants(name) ? CV_WANT_SCRIPT : 0);
 
+	if (cv_rpm_database_name(name))
+		return wanted | CV_WANT_BYTES | CV_WANT_RPM_HEADERS;
 	if (cv_system_wants(name))
 		return wanted | CV_WANT_BYTES;
 	for (const struct cv_package_format *const *format = cv_package_formats; *format; format++) {
@@ -176,6 +179,7 @@ static void add_package(struct cv_assembly *assembly, const struct cv_placed *pl
 		package->path = place->path;
 		package->volume = volume;
 		package->layer = place->layer;
+		package->digests = place->content->digests;
 		volume->package = package;
 		cv_vec_push(arena_of(assembly), &assembly->inventory->packages, package);
 	}

@@ -67,6 +67,7 @@ static int read_config(struct cv_image *image, struct cv_arena *arena, const str
 	const char *user = cv_json_get_text(settings, "User");
 	const cJSON *volume;
 	cv_strings diff_ids = cv_json_get_strings(arena, cv_json_get(json, "rootfs"), "diff_ids");
+	const cJSON *label;
 
 	image->platform = cv_image_platform(arena, json) ?: image->platform;
 	image->env = cv_json_get_strings(arena, settings, "Env");
@@ -78,6 +79,11 @@ static int read_config(struct cv_image *image, struct cv_arena *arena, const str
 	cJSON_ArrayForEach(volume, cv_json_get(settings, "Volumes")) {
 		if (volume->string)
 			cv_vec_push(arena, &image->volumes, cv_arena_string(arena, volume->string));
+	}
+	cJSON_ArrayForEach(label, cv_json_get(settings, "Labels")) {
+		if (label->string && cJSON_IsString(label))
+			cv_vec_push(arena, &image->labels,
+				    cv_arena_printf(arena, "%s=%s", label->string, label->valuestring));
 	}
 	read_history(image, arena, cv_json_get(json, "history"));
 	if (diff_ids.count != image->layers.count)

@@ -94,3 +94,47 @@ void cv_operands_each(const char *machine, struct cv_slice code, uint64_t addres
 	else if (cv_text_equal(machine, "aarch64"))
 		each_aarch64(code, (size_t)(-address % 4), visit, state);
 }
+
+static void each_x86_address(struct cv_slice code, uint64_t address, cv_address_visit *visit, void *state)
+{
+	enum { LEA = 0x8d, RIP_RELATIVE = 0x05, ADDRESS_MASK = 0xc7, LENGTH = 6 };
+	uint32_t distance;
+
+	for (size_t at = 0; word_at(code, at + 2, &distance); at++) {
+		if (code.data[at] == LEA && (code.data[at + 1] & ADDRESS_MASK) == RIP_RELATIVE)
+			visit(state, address + at + LENGTH + (uint64_t)(int32_t)distance);
+	}
+}
+
+#define ADRP_MASK 0x9f000000U
+#define ADRP 0x90000000U
+#define ADD_MASK 0xffc00000U
+#define ADD 0x91000000U
+
+/* An address is a page, and an offset that is added to it. */
+static void each_aarch64_address(struct cv_slice code, uint64_t address, cv_address_visit *visit, void *state)
+{
+	uint64_t pages[REGISTER + 1] = { 0 };
+	bool has_page[REGISTER + 1] = { false };
+	uint32_t word;
+
+	for (size_t at = 0; word_at(code, at, &word); at += 4) {
+		int64_t distance = (int64_t)((int32_t)(word << 8) >> 13) * 4 + (word >> 29 & 3);
+
+		if ((word & ADRP_MASK) == ADRP) {
+			pages[word & REGISTER] = (((address + at) >> 12) + (uint64_t)distance) << 12;
+			has_page[word & REGISTER] = true;
+		} else if ((word & ADD_MASK) == ADD && has_page[word >> 5 & REGISTER]) {
+			visit(state, pages[word >> 5 & REGISTER] + (word >> 10 & 0xfff));
+		}
+	}
+}
+
+void cv_operands_each_address(const char *machine, struct cv_slice code, uint64_t address, cv_address_visit *visit,
+			      void *state)
+{
+	if (cv_text_equal(machine, "x86_64"))
+		each_x86_address(code, address, visit, state);
+	else if (cv_text_equal(machine, "aarch64"))
+		each_aarch64_address(code, address, visit, state);
+}

@@ -13,4 +13,10 @@ typedef void cv_operand_visit(void *state, uint32_t value);
 void cv_operands_each(const char *machine, struct cv_slice code, uint64_t address, cv_operand_visit *visit,
 		      void *state);
 
+typedef void cv_address_visit(void *state, uint64_t address);
+
+/** Likewise for each address of data that @code forms. */
+void cv_operands_each_address(const char *machine, struct cv_slice code, uint64_t address, cv_address_visit *visit,
+			      void *state);
+
 #endif

@@ -6,6 +6,7 @@
 
 #include "formats/base/text.h"
 #include "formats/host/operands.h"
+#include "formats/host/outputs.h"
 #include "formats/host/search.h"
 #include "formats/host/signature.h"
 
@@ -14,6 +15,8 @@
 
 /* Functions that return a version are a tenth of this. */
 #define LONGEST_FUNCTION (16 * CV_KIB)
+
+#define LONGEST_VERSION 32
 
 /* PE records no size. Microsoft's linker pads a function's last "ret" with "int3". */
 #define UNSIZED_REACH 512
@@ -150,6 +153,52 @@ static void try_operand(void *state, uint32_t value)
 	add_value(attempt, text, strlen(text));
 }
 
+static void add_version(struct attempt *attempt, struct cv_version version)
+{
+	const char *text = cv_version_text(&attempt->file->scratch, version);
+
+	if (text && is_in_range(attempt->signature, version.part[0]))
+		add_value(attempt, text, strlen(text));
+}
+
+static void try_address(void *state, uint64_t address)
+{
+	struct attempt *attempt = state;
+	struct cv_host_file *file = attempt->file;
+	struct cv_version version = { 0 };
+	struct cv_error no_match;
+	struct cv_range range;
+	struct cv_cursor data;
+
+	if (cv_host_file_locate(file, address, "a version", &range, &no_match) < 0)
+		return;
+	range.size = CV_MIN(range.size, LONGEST_VERSION);
+	if (cv_host_file_load(file, &file->scratch, range, "a version", &data, &no_match) < 0)
+		return;
+	if (attempt->signature->kind == CV_SIGNATURE_STRING)
+		version = cv_version_parse((const char *)data.bytes.data);
+	while (attempt->signature->kind == CV_SIGNATURE_RECORD && version.count < 3 &&
+	       cv_cursor_u32(&data, "a part", &version.part[version.count], &no_match) == 0)
+		version.count++;
+	if (version.count >= 3)
+		add_version(attempt, version);
+}
+
+static void read_function(struct attempt *attempt, struct cv_slice code, uint64_t address)
+{
+	const char *machine = attempt->file->host->machine;
+	enum cv_signature_kind kind = attempt->signature->kind;
+
+	if (kind == CV_SIGNATURE_FUNCTION)
+		cv_operands_each(machine, code, address, try_operand, attempt);
+	else if (kind == CV_SIGNATURE_PROPERTIES)
+		add_version(attempt, cv_outputs_properties(machine, code));
+	else if (kind == CV_SIGNATURE_OUTPUTS)
+		add_version(attempt, cv_outputs_version(machine, code));
+	else
+		cv_operands_each_address(machine, code, address, try_address, attempt);
+}
+
 static int try_function(struct attempt *attempt, struct cv_error *err)
 {
 	struct cv_host_file *file = attempt->file;
@@ -169,7 +218,7 @@ static int try_function(struct attempt *attempt, struct cv_error *err)
 
 			code.bytes.size = end ? (size_t)(end - code.bytes.data) : 0;
 		}
-		cv_operands_each(file->host->machine, code.bytes, function->address, try_operand, attempt);
+		read_function(attempt, code.bytes, function->address);
 		break;
 	}
 	return 0;
@@ -257,6 +306,8 @@ static bool applies(const struct attempt *attempts, size_t index)
 
 static int try_signature(struct attempt *attempt, struct cv_error *err)
 {
+	if (cv_signature_reads_function(attempt->signature->kind))
+		return try_function(attempt, err);
 	switch (attempt->signature->kind) {
 	case CV_SIGNATURE_EXPORT:
 		try_exports(attempt);
@@ -268,8 +319,6 @@ static int try_signature(struct attempt *attempt, struct cv_error *err)
 		cv_vec_each(text, &attempt->file->resources)
 			try_template(attempt, *text);
 		return 0;
-	case CV_SIGNATURE_FUNCTION:
-		return try_function(attempt, err);
 	case CV_SIGNATURE_CODE:
 		return try_code(attempt, err);
 	default:

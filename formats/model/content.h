@@ -54,7 +54,7 @@ struct cv_content {
 	uint64_t size;			 /* as stored, so before that compression is undone */
 	struct cv_digests digests;	 /* of the stored bytes, where asked for */
 	struct cv_digests plain_digests; /* of the bytes without the compression, where asked for */
-	struct cv_slice kept;		 /* the bytes, with a NUL after them, where asked for; of an rpm, its header */
+	struct cv_slice kept; /* the bytes, with a NUL after them, where asked for; of rpm's files, the headers */
 	struct cv_slice head; /* the first bytes of what is no binary, with a NUL after them, where asked for */
 	struct cv_binary *binary;
 	CV_VEC(struct cv_member) members; /* in stored order; a directory's by name, all levels in one list */

@@ -23,6 +23,7 @@ struct cv_input {
 	const char *disk_path; /* absolute, to relate inputs to each other; NULL for a pipe and most saved ones */
 	uint64_t size;	       /* 0 for a directory */
 	struct cv_digests digests;
+	bool is_saved; /* it is known only from a saved report */
 };
 
 struct cv_variant_property {
@@ -38,6 +39,16 @@ struct cv_variant {
 	const char *flaw; /* the place and the reason, when it cannot be read; then the rest is empty */
 };
 
+/** Software inside a package, as an SBOM that the package carries lists it. Only @name and @document are never NULL. */
+struct cv_bundled {
+	const char *name;
+	const char *version;
+	const char *purl;
+	const char *supplier;
+	const char *license;
+	const char *document; /* that SBOM's file name */
+};
+
 struct cv_package {
 	const char *type; /* the purl type: "pypi", "conda", "deb", "rpm", "hex", "otp" or "maven" */
 	const char *name;
@@ -50,8 +61,14 @@ struct cv_package {
 	const char *license;
 	const char *homepage;
 	const char *architecture;
-	cv_strings tags;		  /* a wheel's: "cp312-abi3-manylinux_2_28_x86_64" */
-	cv_strings requirements;	  /* in the package's own syntax: Requires-Dist, Depends */
+	cv_strings tags;	   /* a wheel's: "cp312-abi3-manylinux_2_28_x86_64" */
+	cv_strings requirements;   /* in the package's own syntax: Requires-Dist, Depends */
+	cv_strings provides;	   /* other names by which a requirement can ask for it */
+	const char *contact;	   /* the supplier's e-mail address, where the metadata has it apart from the name */
+	const char *download;	   /* the address that it was installed from; or NULL */
+	struct cv_digests digests; /* of the package file, where they are known */
+	CV_VEC(struct cv_bundled) bundled;
+	cv_strings unread_sboms;	  /* "NAME: reason", for those that it carries and that could not be read */
 	cv_strings constraints;		  /* conda's "constrains": on packages that need not be installed */
 	const struct cv_variant *variant; /* or NULL */
 	unsigned layer;

@@ -45,6 +45,7 @@ struct cv_image {
 	const char *platform;  /* "linux/arm64/v8" */
 	const char *machine;   /* the platform's CPU, spelled as in struct cv_host */
 	cv_strings env;	       /* "KEY=value" */
+	cv_strings labels;     /* likewise */
 	cv_strings entrypoint;
 	cv_strings command;
 	const char *working_directory;

@@ -3,6 +3,7 @@
 
 #include "formats/base/json.h"
 #include "formats/base/path.h"
+#include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "formats/package/package.h"
 #include "formats/package/purl.h"
@@ -54,6 +55,19 @@ static const char *text_in(struct cv_arena *arena, const cJSON *json, const char
 	return text && *text ? cv_arena_string(arena, text) : NULL;
 }
 
+/* The address of a private channel can hold a password or a token. */
+static const char *download_of(const struct cv_tree *tree, const cJSON *json)
+{
+	CV_PATTERN(user, "(?<=://)[^/]*@");
+	CV_PATTERN(token, "/t/[^/]+(?=/)|\\?.*");
+	const char *url = cv_json_get_text(json, "url");
+
+	if (!cv_text_starts(url, "http") || strlen(url) > CV_PATTERN_LONGEST_SUBJECT)
+		return NULL;
+	url = cv_pattern_replace(&token, tree->scratch, cv_pattern_replace(&user, tree->scratch, url, ""), "");
+	return cv_arena_string(tree->arena, url);
+}
+
 static int read_index(const struct cv_tree *tree, const cJSON *json, const char *file_type, struct cv_package *package,
 		      struct cv_error *err)
 {
@@ -65,6 +79,8 @@ static int read_index(const struct cv_tree *tree, const cJSON *json, const char 
 		.license = text_in(tree->arena, json, "license"),
 		.architecture = text_in(tree->arena, json, "subdir"),
 		.requirements = cv_json_get_strings(tree->arena, json, "depends"),
+		.download = download_of(tree, json),
+		.digests.sha256 = text_in(tree->arena, json, "sha256"),
 		.constraints = cv_json_get_strings(tree->arena, json, "constrains"),
 	};
 	if (!package->name || !package->version)

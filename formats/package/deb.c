@@ -54,19 +54,30 @@ static const char *license_of(const struct cv_tree *tree, const struct cv_tree_e
 	struct cv_error ignored;
 	const char *text;
 
-	if (cv_package_read_text(tree, root, path, &text, &ignored) < 0 || !cv_text_starts(text, "Format:"))
+	if (cv_package_read_text(tree, root, path, &text, &ignored) < 0 || !cv_text_starts(text, "Format"))
 		return NULL;
 	while (*text) {
 		cv_fields fields = cv_fields_read(&scratch, &text, "\n");
 		const char *license = cv_fields_get(&scratch, &fields, "License");
+		cv_strings patterns = cv_strings_split(&scratch, cv_fields_get(&scratch, &fields, "Files"), " \t\n");
 
-		if (license && cv_text_equal(cv_fields_get(&scratch, &fields, "Files"), "*"))
+		if (license && cv_strings_contain(&patterns, "*"))
 			return cv_text_trim(tree->arena, license, strcspn(license, "\n"));
 	}
 	return NULL;
 }
 
-static const char *purl_of(const struct cv_tree *tree, const struct cv_package *package, const struct cv_system *system)
+/* Advisories name the source package: "glibc", or "util-linux (2.38.1-5)" where its version is another. */
+static const char *upstream_of(struct cv_arena *scratch, const cv_fields *fields)
+{
+	cv_strings words = cv_strings_split(scratch, cv_fields_get(scratch, fields, "Source"), " \t()");
+
+	words.count = CV_MIN(words.count, 2);
+	return cv_strings_join(scratch, &words, "@");
+}
+
+static const char *purl_of(const struct cv_tree *tree, const struct cv_package *package, const cv_fields *fields,
+			   const struct cv_system *system)
 {
 	bool from_ubuntu = strstr(package->version, "ubuntu") || strstr(package->supplier ?: "", "ubuntu");
 	struct cv_purl purl = {
@@ -74,23 +85,22 @@ static const char *purl_of(const struct cv_tree *tree, const struct cv_package *
 		.space = from_ubuntu ? "ubuntu" : "debian",
 		.name = cv_text_lower(tree->scratch, package->name),
 		.version = package->version,
-		.qualifiers = { { "arch", package->architecture }, { "distro", NULL } },
+		.qualifiers = { { "arch", package->architecture },
+				{ "distro", cv_package_distro(tree->scratch, system) },
+				{ "upstream", upstream_of(tree->scratch, fields) } },
 	};
 
 	if (system && system->os_id)
 		purl.space = cv_text_lower(tree->scratch, system->os_id);
-	if (system && system->os_id && system->os_version)
-		purl.qualifiers[1].value = cv_arena_printf(tree->scratch, "%s-%s", system->os_id, system->os_version);
 	return cv_purl_text(tree->arena, &purl);
 }
 
-static void add_requirements(struct cv_package *package, const struct cv_tree *tree,
-			     const struct cv_metadata_field *field)
+static void add_items(cv_strings *list, const struct cv_tree *tree, const struct cv_metadata_field *field)
 {
 	cv_strings items = cv_strings_split(tree->scratch, field ? field->value : NULL, ",");
 
 	cv_vec_each(item, &items)
-		cv_vec_push(tree->arena, &package->requirements, cv_text_trim(tree->arena, *item, strlen(*item)));
+		cv_vec_push(tree->arena, list, cv_text_trim(tree->arena, *item, strlen(*item)));
 }
 
 static int read_control(const struct cv_tree *tree, const cv_fields *fields, const struct cv_system *system,
@@ -107,9 +117,12 @@ static int read_control(const struct cv_tree *tree, const cv_fields *fields, con
 	if (!package->name || !package->version)
 		return cv_error_set(err, CV_ECORRUPT, "the entry of %s has no %s", package->name ?: "a package",
 				    package->name ? "Version" : "Package field");
-	add_requirements(package, tree, cv_fields_find(fields, "Pre-Depends"));
-	add_requirements(package, tree, cv_fields_find(fields, "Depends"));
-	package->purl = purl_of(tree, package, system);
+	add_items(&package->requirements, tree, cv_fields_find(fields, "Pre-Depends"));
+	add_items(&package->requirements, tree, cv_fields_find(fields, "Depends"));
+	add_items(&package->provides, tree, cv_fields_find(fields, "Provides"));
+	cv_vec_each(name, &package->provides)
+		*name = cv_arena_copy(tree->arena, *name, strcspn(*name, " ("));
+	package->purl = purl_of(tree, package, fields, system);
 	return 0;
 }
 

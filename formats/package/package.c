@@ -59,8 +59,15 @@ struct cv_package *cv_package_install(struct cv_installation *installation, cons
 	return copy;
 }
 
-void cv_package_claim(const struct cv_tree *tree, const struct cv_tree_entry *directory, const char *path,
-		      const struct cv_package *owner)
+const char *cv_package_distro(struct cv_arena *arena, const struct cv_system *system)
+{
+	if (!system || !system->os_id || !system->os_version)
+		return NULL;
+	return cv_arena_printf(arena, "%s-%s", system->os_id, system->os_version);
+}
+
+const struct cv_tree_entry *cv_package_claim(const struct cv_tree *tree, const struct cv_tree_entry *directory,
+					     const char *path, const struct cv_package *owner)
 {
 	CV_AUTO(buffer) struct cv_buffer whole = { 0 };
 
@@ -70,6 +77,8 @@ void cv_package_claim(const struct cv_tree *tree, const struct cv_tree_entry *di
 
 	struct cv_tree_entry *entry = cv_tree_find(tree, cv_buffer_text(&whole));
 
-	if (entry && entry->type != CV_NODE_DIRECTORY)
-		entry->owner = owner;
+	if (!entry || entry->type == CV_NODE_DIRECTORY)
+		return NULL;
+	entry->owner = owner;
+	return entry;
 }

@@ -75,8 +75,11 @@ CV_MUST_CHECK int cv_package_read_text(const struct cv_tree *tree, const struct 
 struct cv_package *cv_package_install(struct cv_installation *installation, const struct cv_tree_entry *record,
 				      const struct cv_package *package) CV_NEVER_NULL;
 
-/** Gives @owner the entry at @path, which is relative to @directory unless it is absolute, if there is one. */
-void cv_package_claim(const struct cv_tree *tree, const struct cv_tree_entry *directory, const char *path,
-		      const struct cv_package *owner);
+/** The "distro" of a purl, "debian-12"; NULL unless @system, which may be NULL, has an id and a version. */
+const char *cv_package_distro(struct cv_arena *arena, const struct cv_system *system);
+
+/** Gives @owner the file at @path, which is relative to @directory unless it is absolute. Returns it; or NULL. */
+const struct cv_tree_entry *cv_package_claim(const struct cv_tree *tree, const struct cv_tree_entry *directory,
+					     const char *path, const struct cv_package *owner);
 
 #endif

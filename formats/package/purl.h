@@ -4,7 +4,7 @@
 
 #include "formats/base/arena.h"
 
-#define CV_PURL_QUALIFIERS 4
+#define CV_PURL_QUALIFIERS 5
 
 struct cv_purl {
 	const char *type;

@@ -5,6 +5,7 @@
 #include "formats/base/buffer.h"
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "formats/package/bundled.h"
 #include "formats/package/fields.h"
 #include "formats/package/package.h"
 #include "formats/package/purl.h"
@@ -21,9 +22,10 @@ static bool is_record(const char *name)
 
 static bool wants(const char *name)
 {
-	return is_record(name) || cv_text_ends(name, ".dist-info/WHEEL") || cv_text_ends(name, ".dist-info/RECORD") ||
-	       cv_text_ends(name, ".dist-info/INSTALLER") || cv_text_ends(name, ".egg-info/installed-files.txt") ||
-	       cv_text_ends(name, ".egg-info/requires.txt") || cv_text_ends(name, ".dist-info/" CV_VARIANT_FILE);
+	return is_record(name) || cv_bundled_wants(name) || cv_text_ends(name, ".dist-info/WHEEL") ||
+	       cv_text_ends(name, ".dist-info/RECORD") || cv_text_ends(name, ".dist-info/INSTALLER") ||
+	       cv_text_ends(name, ".egg-info/installed-files.txt") || cv_text_ends(name, ".egg-info/requires.txt") ||
+	       cv_text_ends(name, ".dist-info/" CV_VARIANT_FILE);
 }
 
 /* Old tools write UNKNOWN for what they were not told. */
@@ -52,13 +54,14 @@ static const char *license_of(const struct cv_tree *tree, const cv_fields *field
 	return license;
 }
 
-static const char *supplier_of(const struct cv_tree *tree, const cv_fields *fields)
+static void read_supplier(const struct cv_tree *tree, const cv_fields *fields, struct cv_package *package)
 {
 	const char *name = known(tree->arena, fields, "Author") ?: known(tree->arena, fields, "Maintainer");
 	const char *address =
-		known(tree->scratch, fields, "Author-email") ?: known(tree->scratch, fields, "Maintainer-email");
+		known(tree->arena, fields, "Author-email") ?: known(tree->arena, fields, "Maintainer-email");
 
-	return name ?: cv_arena_string(tree->arena, address);
+	package->supplier = name ?: address;
+	package->contact = name ? address : NULL;
 }
 
 static const char *homepage_of(const struct cv_tree *tree, const cv_fields *fields)
@@ -102,13 +105,13 @@ static int read_metadata(const struct cv_tree *tree, const char *text, struct cv
 		.type = "pypi",
 		.name = cv_fields_get(tree->arena, &fields, "Name"),
 		.version = cv_fields_get(tree->arena, &fields, "Version"),
-		.supplier = supplier_of(tree, &fields),
 		.license = license_of(tree, &fields),
 		.homepage = homepage_of(tree, &fields),
 		.requirements = cv_fields_all(tree->arena, &fields, "Requires-Dist"),
 	};
 	if (!package->name || !package->version)
 		return cv_error_set(err, CV_ECORRUPT, "the metadata has no %s", package->name ? "Version" : "Name");
+	read_supplier(tree, &fields, package);
 	package->purl = purl_of(tree, package);
 	return 0;
 }
@@ -215,6 +218,7 @@ static int read_wheel(const struct cv_package_file *file, struct cv_package *pac
 	    read_metadata(tree, text, package, err) < 0 || cv_package_read_text(tree, info, "WHEEL", &text, err) < 0)
 		return cv_error_prefix(err, "%s", info->name);
 	package->tags = tags_in(tree, text);
+	cv_bundled_read(tree, info, package);
 	package->variant = cv_wheel_variant_read(tree, info);
 	find_absent(tree, optional_text(tree, info, "RECORD"), file->absent);
 	return 0;
@@ -259,6 +263,7 @@ static int read_record(struct cv_installation *installation, const struct cv_tre
 
 	if (cv_text_ends(record->name, "/METADATA")) {
 		package->tags = tags_in(tree, optional_text(tree, info, "WHEEL"));
+		cv_bundled_read(tree, info, package);
 
 		/* Files that conda or dpkg installed keep that owner, unless pip or uv has reinstalled them. */
 		text = optional_text(tree, info, "INSTALLER");

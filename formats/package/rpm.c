@@ -1,195 +1,92 @@
-/* RPM packages. The walk has unpacked the payload, and kept the main header. */
+/* RPM packages: a file, of which the walk has kept the main header, and the database of those that are installed. */
 #include <string.h>
 
+#include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "formats/package/package.h"
 #include "formats/package/purl.h"
+#include "formats/package/requirement.h"
+#include "formats/package/rpm_database.h"
+#include "formats/package/rpm_header.h"
 
-/* rpm, lib/rpmtag.h and docs/manual/format.md. */
-enum {
-	TAG_NAME = 1000,
-	TAG_VERSION = 1001,
-	TAG_RELEASE = 1002,
-	TAG_EPOCH = 1003,
-	TAG_VENDOR = 1011,
-	TAG_LICENSE = 1014,
-	TAG_PACKAGER = 1015,
-	TAG_URL = 1020,
-	TAG_ARCH = 1022,
-	TAG_REQUIRE_FLAGS = 1048,
-	TAG_REQUIRE_NAME = 1049,
-	TAG_REQUIRE_VERSION = 1050,
-	TAG_END,
-};
-
-enum { TYPE_INT32 = 4, TYPE_STRING = 6, TYPE_STRING_ARRAY = 8 };
 enum { SENSE_LESS = 2, SENSE_GREATER = 4, SENSE_EQUAL = 8 };
 
 #define HEADER_MAGIC "\x8e\xad\xe8\x01"
 #define HEADER_PREAMBLE 8
-#define INDEX_ENTRY_SIZE 16
 
-struct value {
-	uint32_t type; /* 0 when the header lacks the tag */
-	uint32_t count;
-	struct cv_cursor bytes; /* from the value to the end of the store */
-};
-
-struct header {
-	struct value values[TAG_END - TAG_NAME];
-};
-
-static int read_index_entry(struct header *header, struct cv_cursor *index, const struct cv_cursor *store,
-			    struct cv_error *err)
+static cv_strings requirements_in(const struct cv_rpm_header *header, struct cv_arena *arena)
 {
-	struct value value;
-	uint32_t tag;
-	uint32_t offset;
-
-	CV_TRY(cv_cursor_u32(index, "tag", &tag, err));
-	CV_TRY(cv_cursor_u32(index, "type", &value.type, err));
-	CV_TRY(cv_cursor_u32(index, "offset", &offset, err));
-	CV_TRY(cv_cursor_u32(index, "count", &value.count, err));
-	if (tag < TAG_NAME || tag >= TAG_END)
-		return 0;
-	CV_TRY(cv_cursor_at(store, offset, store->bytes.size - CV_MIN(offset, store->bytes.size), "value", &value.bytes,
-			    err));
-	header->values[tag - TAG_NAME] = value;
-	return 0;
-}
-
-static int read_header(struct header *header, struct cv_slice bytes, struct cv_error *err)
-{
-	struct cv_cursor in = cv_cursor_over(bytes, 0);
-	struct cv_cursor index;
-	struct cv_cursor store;
-	uint32_t count;
-	uint32_t size;
-
-	in.big_endian = true;
-	if (!cv_slice_has(bytes, 0, HEADER_MAGIC, strlen(HEADER_MAGIC)))
-		return cv_error_set(err, CV_ECORRUPT, "is missing");
-	CV_TRY(cv_cursor_skip(&in, HEADER_PREAMBLE, "preamble", err));
-	CV_TRY(cv_cursor_u32(&in, "number of tags", &count, err));
-	CV_TRY(cv_cursor_u32(&in, "size of the values", &size, err));
-	CV_TRY(cv_cursor_take(&in, (uint64_t)count * INDEX_ENTRY_SIZE, "tags", &index, err));
-	CV_TRY(cv_cursor_take(&in, size, "values", &store, err));
-	while (cv_cursor_left(&index))
-		CV_TRY(read_index_entry(header, &index, &store, err));
-	return 0;
-}
-
-static struct value value_of(const struct header *header, unsigned tag, uint32_t type)
-{
-	struct value value = header->values[tag - TAG_NAME];
-
-	return value.type == type ? value : (struct value){ 0 };
-}
-
-/* The next string of @value; "" when it has no more. */
-static int next_string(struct value *value, const char **out, struct cv_error *err)
-{
-	*out = "";
-	if (!value->count)
-		return 0;
-	value->count--;
-	CV_TRY(cv_cursor_string_at(&value->bytes, value->bytes.position, "string", out, err));
-	return cv_cursor_skip(&value->bytes, strlen(*out) + 1, "string", err);
-}
-
-/* The next number of @value; 0 when it has no more. */
-static int next_number(struct value *value, uint32_t *out, struct cv_error *err)
-{
-	*out = 0;
-	if (!value->count)
-		return 0;
-	value->count--;
-	return cv_cursor_u32(&value->bytes, "number", out, err);
-}
-
-/* Borrowed from the header, which lives as long as the inventory; NULL when absent or empty. */
-static int read_string(const struct header *header, unsigned tag, const char **out, struct cv_error *err)
-{
-	struct value value = value_of(header, tag, TYPE_STRING);
-
-	CV_TRY(next_string(&value, out, err));
-	*out = **out ? *out : NULL;
-	return 0;
-}
-
-static int read_requirements(const struct header *header, struct cv_arena *arena, cv_strings *out, struct cv_error *err)
-{
-	struct value names = value_of(header, TAG_REQUIRE_NAME, TYPE_STRING_ARRAY);
-	struct value versions = value_of(header, TAG_REQUIRE_VERSION, TYPE_STRING_ARRAY);
-	struct value senses = value_of(header, TAG_REQUIRE_FLAGS, TYPE_INT32);
+	struct cv_rpm_value names = header->values[CV_RPM_REQUIRE_NAMES];
+	struct cv_rpm_value versions = header->values[CV_RPM_REQUIRE_VERSIONS];
+	struct cv_rpm_value senses = header->values[CV_RPM_REQUIRE_FLAGS];
+	cv_strings requirements = { 0 };
 
 	while (names.count) {
-		const char *name;
-		const char *version;
-		uint32_t sense;
+		const char *name = cv_rpm_next_string(&names);
+		const char *version = cv_rpm_next_string(&versions);
+		uint32_t sense = cv_rpm_next_number(&senses);
 
-		CV_TRY(next_string(&names, &name, err));
-		CV_TRY(next_string(&versions, &version, err));
-		CV_TRY(next_number(&senses, &sense, err));
 		if (!*name || cv_text_starts(name, "rpmlib("))
 			continue;
 		if (*version)
 			name = cv_arena_printf(arena, "%s %s%s%s %s", name, sense & SENSE_LESS ? "<" : "",
 					       sense & SENSE_GREATER ? ">" : "", sense & SENSE_EQUAL ? "=" : "",
 					       version);
-		cv_vec_push(arena, out, name);
+		cv_vec_push(arena, &requirements, name);
 	}
-	cv_strings_sort_unique(out);
-	return 0;
+	cv_strings_sort_unique(&requirements);
+	return requirements;
 }
 
-/* The namespace of a purl: "Fedora Project" is "fedora". */
+/* The namespace of a purl: "Fedora Project" and "fedora" are "fedora", and "opensuse-leap" is "opensuse". */
 static const char *vendor_word(struct cv_arena *scratch, const char *vendor)
 {
 	char *word = cv_text_lower(scratch, vendor ?: "");
 
-	if (cv_text_starts(word, "red hat"))
+	if (cv_text_starts(word, "red hat") || strcmp(word, "rhel") == 0)
 		return "redhat";
 	word[strspn(word, "abcdefghijklmnopqrstuvwxyz0123456789")] = '\0';
 	return word;
 }
 
-static int read_package(const struct header *header, const struct cv_tree *tree, struct cv_package *package,
-			struct cv_error *err)
+/* Text is borrowed from the header, which lives as long as the inventory. @system may be NULL. */
+static int read_package(const struct cv_rpm_header *header, const struct cv_tree *tree, const struct cv_system *system,
+			struct cv_package *package, struct cv_error *err)
 {
-	struct value epochs = value_of(header, TAG_EPOCH, TYPE_INT32);
-	const char *version;
-	const char *release;
-	const char *vendor;
-	uint32_t epoch;
+	struct cv_rpm_value epochs = header->values[CV_RPM_EPOCH];
+	const char *version = cv_rpm_header_text(header, CV_RPM_VERSION);
+	const char *release = cv_rpm_header_text(header, CV_RPM_RELEASE);
+	const char *vendor = cv_rpm_header_text(header, CV_RPM_VENDOR);
+	uint32_t epoch = cv_rpm_next_number(&epochs);
 
-	CV_TRY(read_string(header, TAG_NAME, &package->name, err));
-	CV_TRY(read_string(header, TAG_VERSION, &version, err));
-	CV_TRY(read_string(header, TAG_RELEASE, &release, err));
-	CV_TRY(read_string(header, TAG_VENDOR, &vendor, err));
-	CV_TRY(read_string(header, TAG_PACKAGER, &package->supplier, err));
-	CV_TRY(read_string(header, TAG_LICENSE, &package->license, err));
-	CV_TRY(read_string(header, TAG_URL, &package->homepage, err));
-	CV_TRY(read_string(header, TAG_ARCH, &package->architecture, err));
-	CV_TRY(next_number(&epochs, &epoch, err));
+	*package = (struct cv_package){
+		.type = "rpm",
+		.name = cv_rpm_header_text(header, CV_RPM_NAME),
+		.supplier = vendor ?: cv_rpm_header_text(header, CV_RPM_PACKAGER),
+		.license = cv_rpm_header_text(header, CV_RPM_LICENSE),
+		.homepage = cv_rpm_header_text(header, CV_RPM_URL),
+		.architecture = cv_rpm_header_text(header, CV_RPM_ARCH),
+		.requirements = requirements_in(header, tree->arena),
+	};
 	if (!package->name || !version)
 		return cv_error_set(err, CV_ECORRUPT, "has no %s", package->name ? "version" : "name");
 	version = release ? cv_arena_printf(tree->arena, "%s-%s", version, release) : version;
 
 	struct cv_purl purl = {
 		.type = "rpm",
-		.space = vendor_word(tree->scratch, vendor),
+		.space = vendor_word(tree->scratch, system && system->os_id ? system->os_id : vendor),
 		.name = package->name,
 		.version = version,
 		.qualifiers = { { "arch", package->architecture },
-				{ "epoch", epoch ? cv_arena_printf(tree->scratch, "%u", epoch) : NULL } },
+				{ "distro", cv_package_distro(tree->scratch, system) },
+				{ "epoch", epoch ? cv_arena_printf(tree->scratch, "%u", epoch) : NULL },
+				{ "rpmmod", cv_rpm_header_text(header, CV_RPM_MODULE) },
+				{ "upstream", cv_rpm_header_text(header, CV_RPM_SOURCE) } },
 	};
 
-	package->type = "rpm";
 	package->version = epoch ? cv_arena_printf(tree->arena, "%u:%s", epoch, version) : version;
-	package->supplier = vendor ?: package->supplier;
 	package->purl = cv_purl_text(tree->arena, &purl);
-	return read_requirements(header, tree->arena, &package->requirements, err);
+	return 0;
 }
 
 static bool probe(const struct cv_content *content, const char *name, struct cv_package_parts *parts)
@@ -201,11 +98,152 @@ static bool probe(const struct cv_content *content, const char *name, struct cv_
 
 static int read_file(const struct cv_package_file *file, struct cv_package *package, struct cv_error *err)
 {
-	struct header header = { 0 };
+	struct cv_cursor in = cv_cursor_over(file->content->kept, 0);
+	struct cv_rpm_header header;
 
-	if (read_header(&header, file->content->kept, err) < 0 || read_package(&header, file->files, package, err) < 0)
+	if (!cv_slice_has(in.bytes, 0, HEADER_MAGIC, strlen(HEADER_MAGIC)))
+		return cv_error_set(err, CV_ECORRUPT, "main header: is missing");
+	if (cv_cursor_skip(&in, HEADER_PREAMBLE, "preamble", err) < 0 || cv_rpm_header_read(&header, &in, err) < 0 ||
+	    read_package(&header, file->files, NULL, package, err) < 0)
 		return cv_error_prefix(err, "main header");
 	return 0;
 }
 
-const struct cv_package_format cv_rpm_format = { .kind = "rpm", .probe = probe, .read = read_file };
+/* A database, while its packages are added. */
+struct database {
+	const struct cv_tree *tree;
+	const struct cv_tree_entry *root;
+	struct cv_map required; /* the names and paths that any of its packages requires */
+};
+
+static void note_required(struct database *database, const struct cv_rpm_header *header)
+{
+	struct cv_arena *scratch = database->tree->scratch;
+
+	for (struct cv_rpm_value requirements = header->values[CV_RPM_REQUIRE_NAMES]; requirements.count;) {
+		cv_strings names = cv_requirement_names(scratch, "rpm", cv_rpm_next_string(&requirements));
+
+		cv_vec_each(name, &names)
+			cv_map_put(&database->required, scratch, *name, *name);
+	}
+}
+
+/* A package provides each of its files and libraries. Only what is asked for is worth keeping. */
+static void add_provided(const struct database *database, struct cv_package *package, const char *name)
+{
+	if (cv_map_get(&database->required, name) && strcmp(name, package->name) != 0)
+		cv_vec_push(database->tree->arena, &package->provides, cv_arena_string(database->tree->arena, name));
+}
+
+static void claim_files(const struct database *database, const struct cv_rpm_header *header, struct cv_package *package)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	CV_AUTO(buffer) struct cv_buffer path = { 0 };
+	struct cv_rpm_value indexes = header->values[CV_RPM_DIRECTORY_INDEXES];
+	cv_strings directories = { 0 };
+	size_t lead = 0;
+
+	for (struct cv_rpm_value names = header->values[CV_RPM_DIRECTORY_NAMES]; names.count;)
+		cv_vec_push(&scratch, &directories, cv_rpm_next_string(&names));
+	for (struct cv_rpm_value names = header->values[CV_RPM_BASE_NAMES]; names.count;) {
+		const char *name = cv_rpm_next_string(&names);
+		uint32_t index = cv_rpm_next_number(&indexes);
+
+		cv_buffer_resize(&path, 0);
+		cv_buffer_printf(&path, "%s%s", index < directories.count ? directories.items[index] : "", name);
+		if (!cv_tree_spend(database->tree, path.size))
+			return;
+		add_provided(database, package, path.data);
+
+		const struct cv_tree_entry *file =
+			cv_package_claim(database->tree, database->root, path.data + strspn(path.data, "/"), package);
+
+		/* Every installation rewrites the database. The package came with most of its files, if most agree. */
+		if (file && !lead)
+			package->layer = file->added_by;
+		if (file)
+			lead = file->added_by == package->layer ? lead + 1 : lead - 1;
+	}
+}
+
+static int add_installed(const struct database *database, struct cv_installation *installation,
+			 const struct cv_tree_entry *record, const struct cv_rpm_header *header, struct cv_error *err)
+{
+	const struct cv_system *system = database->root == database->tree->top ? installation->system : NULL;
+	struct cv_package read;
+
+	if (read_package(header, database->tree, system, &read, err) < 0)
+		return cv_error_prefix(err, "the header of %s", read.name ?: "a package");
+
+	struct cv_package *package = cv_package_install(installation, record, &read);
+
+	for (struct cv_rpm_value names = header->values[CV_RPM_PROVIDE_NAMES]; names.count;)
+		add_provided(database, package, cv_rpm_next_string(&names));
+	claim_files(database, header, package);
+	cv_strings_sort_unique(&package->provides);
+	return 0;
+}
+
+static bool is_record(const char *name)
+{
+	return cv_rpm_database_name(name) != NULL;
+}
+
+static const struct cv_tree_entry *root_of(const struct cv_tree_entry *record)
+{
+	for (const char *rest = cv_rpm_database_name(record->name); rest; rest = strchr(rest + 1, '/'))
+		record = record->parent;
+	return record;
+}
+
+/* A root can hold a second database: one from before a conversion, or a hard link to the first. */
+static bool is_first_in(const struct cv_tree *tree, const struct cv_tree_entry *root,
+			const struct cv_tree_entry *record)
+{
+	for (const char *const *name = cv_rpm_database_names; *name; name++) {
+		const struct cv_tree_entry *found = cv_tree_follow_in(tree, root, *name);
+
+		if (found && found->content && found->content->size && is_record(found->name))
+			return found == record;
+	}
+	return false;
+}
+
+static int read_record(struct cv_installation *installation, const struct cv_tree_entry *record, struct cv_error *err)
+{
+	const struct cv_tree *tree = installation->tree;
+	const struct cv_tree_entry *log = cv_tree_follow(tree, cv_arena_printf(tree->scratch, "%s-wal", record->name));
+	struct database database = { .tree = tree, .root = root_of(record) };
+	struct cv_rpm_header header;
+	struct cv_error later;
+	struct cv_slice bytes;
+	int status = 0;
+
+	if (!is_first_in(tree, database.root, record))
+		return 0;
+	CV_TRY(cv_tree_read(tree, record, &bytes, err));
+	for (struct cv_cursor in = cv_cursor_over(bytes, 0); cv_cursor_left(&in);) {
+		CV_TRY(cv_rpm_header_read(&header, &in, err));
+		note_required(&database, &header);
+	}
+	for (struct cv_cursor in = cv_cursor_over(bytes, 0); cv_cursor_left(&in);) {
+		CV_TRY(cv_rpm_header_read(&header, &in, err));
+
+		int result = add_installed(&database, installation, record, &header, status ? &later : err);
+
+		status = status ?: result;
+	}
+	if (!status && log && log->content && log->content->size)
+		return cv_error_set(err, CV_EUNSUPPORTED,
+				    "its latest changes are in %s, which is not read; run rpm --rebuilddb in that root",
+				    cv_path_base(log->name));
+	return status;
+}
+
+const struct cv_package_format cv_rpm_format = {
+	.kind = "rpm",
+	.probe = probe,
+	.read = read_file,
+	.is_record = is_record,
+	.read_record = read_record,
+};

@@ -16,10 +16,16 @@ struct cv_component_info {
 	const char *name;     /* as in struct cv_component */
 	const char *title;    /* "cuDNN" */
 	const char *supplier; /* "NVIDIA" */
-	const char *cpe;      /* "vendor:product" in the NVD; NULL where it has none that this version number suits */
+	const char *license;  /* an SPDX expression; NULL where that depends on the release */
+	const char *homepage;
+	bool toolkit_numbered; /* its version starts with the CUDA release */
+	bool is_program;       /* and so is never inside another file */
 };
 
 /** NULL for a name that is not in the table. */
 const struct cv_component_info *cv_component_info(const char *name);
+
+/** Each row of the table in turn; NULL past the last. */
+const struct cv_component_info *cv_component_info_at(size_t index);
 
 #endif

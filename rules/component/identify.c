@@ -153,19 +153,36 @@ static unsigned cuda_major_of(const struct cv_binary *binary)
 	return newest;
 }
 
-static void settle(struct candidate *candidate)
+/* auditwheel gives a library the whole name of the file that it copied: libcudnn-74a4c495.so.9.1.0. */
+static void take_version_from_soname(struct candidate *candidate, struct cv_arena *arena)
+{
+	struct cv_component *component = &candidate->component;
+	const char *soname = component->file->binary->host.soname;
+	const char *number =
+		candidate->row->stem && has_stem(soname, candidate->row->stem) ? strstr(soname, ".so.") : NULL;
+	struct cv_version version = cv_version_parse(cv_text_after(number, ".so."));
+
+	if (version.count < 3)
+		return;
+	component->version = cv_version_cut(version, 3);
+	cv_vec_push(arena, &candidate->evidence, cv_arena_printf(arena, "calls itself %s", soname));
+}
+
+static void settle(struct candidate *candidate, struct cv_arena *arena)
 {
 	struct cv_component *component = &candidate->component;
 
+	if (!cv_version_known(component->version))
+		take_version_from_soname(candidate, arena);
 	if (candidate->ambiguous) {
 		component->at_least = component->version;
 		component->version = (struct cv_version){ 0 };
 	}
 	if (!cv_version_known(component->version) && !cv_version_known(component->at_least))
 		component->at_least = candidate->named_version;
-	if (candidate->row->toolkit_numbered)
+	if (candidate->row->info.toolkit_numbered)
 		component->cuda_major = component->version.part[0] ?: candidate->named_version.part[0];
-	else if (!component->cuda_major)
+	else if (!component->cuda_major && !candidate->row->has_old_runtime)
 		component->cuda_major = candidate->runtime.part[0] ?: cuda_major_of(component->file->binary);
 }
 
@@ -254,7 +271,7 @@ void cv_components_identify(struct cv_inventory *inventory, size_t first_file)
 	for (size_t i = first_file; i < inventory->files.count; i++)
 		add_file(&found, &scratch, inventory->files.items[i]);
 	cv_vec_each(candidate, &found) {
-		settle(candidate);
+		settle(candidate, &scratch);
 		if (cv_version_known(candidate->component.version) && !candidate->component.linked_statically)
 			add_sibling(&places, &scratch, candidate);
 	}

@@ -9,7 +9,7 @@
 #include "formats/base/text.h"
 
 static const struct component_text {
-	const char *name, *title, *supplier, *stem, *numbering, *cpe;
+	const char *name, *title, *supplier, *form, *stem, *numbering, *license, *homepage;
 } component_texts[] = {
 #include "rules/data/components.inc"
 };
@@ -20,8 +20,9 @@ static const struct signature_text {
 #include "rules/data/signatures.inc"
 };
 
-static const char *const kind_names[CV_SIGNATURE_KINDS] = { "export",	"name", "resource", "text",
-							    "function", "code", "program",  "all" };
+static const char *const kind_names[CV_SIGNATURE_KINDS] = { "export",	"name",	  "resource",	"text",
+							    "function", "code",	  "properties", "outputs",
+							    "record",	"string", "program",	"all" };
 static const char *const proof_names[CV_PROOF_KINDS] = { NULL, "mark", "name", "version", "cuda", "like" };
 
 /* The ways in which NVIDIA packs a version into a number. */
@@ -31,7 +32,8 @@ static const struct packing {
 	uint32_t minor;
 	enum { PATCH, NO_PATCH, OTHER_PATCH } rest;
 } packings[] = {
-	{ "thousands", 1000, 100, PATCH }, { "ten-thousands", 10000, 100, PATCH }, { "hex", 0x10000, 0x100, PATCH },
+	{ "thousands", 1000, 100, PATCH }, { "ten-thousands", 10000, 100, PATCH },
+	{ "hex", 0x10000, 0x100, PATCH },  { "hundreds", UINT32_MAX, 100, PATCH },
 	{ "cuda", 1000, 10, NO_PATCH },	   { "release", 10000, 100, OTHER_PATCH },
 };
 
@@ -99,7 +101,7 @@ static void parse_signature(const struct signature_text *text, struct cv_signatu
 		row->high = (uint32_t)strtoul(dash + 1, NULL, 0);
 	}
 	parse_conditions(row, text->needs);
-	if (row->kind == CV_SIGNATURE_FUNCTION)
+	if (cv_signature_reads_function(row->kind))
 		cv_map_put(&table.signatures.functions, &table.arena, row->subject, row);
 	cv_map_put(&table.proof_by_name, &table.arena, row->name, proof);
 }
@@ -109,9 +111,13 @@ static void parse_table(void)
 	for (size_t i = 0; i < CV_COUNT(component_texts); i++) {
 		const struct component_text *text = &component_texts[i];
 
-		table.components[i] = (struct cv_component_row){ { text->name, text->title, text->supplier, text->cpe },
-								 text->stem,
-								 cv_text_equal(text->numbering, "toolkit") };
+		table.components[i] = (struct cv_component_row){
+			.info = { text->name, text->title, text->supplier, text->license, text->homepage,
+			.toolkit_numbered = cv_text_equal(text->numbering, "toolkit"),
+			.is_program = cv_text_equal(text->form, "program"), },
+			.stem = text->stem,
+.has_old_runtime = cv_text_equal(text->numbering, "own, old runtime"),
+		};
 	}
 	for (size_t i = 0; i < CV_COUNT(signature_texts); i++)
 		parse_signature(&signature_texts[i], &table.rows[i], &table.proofs[i]);
@@ -139,6 +145,12 @@ const struct cv_component_info *cv_component_info(const char *name)
 	const struct cv_component_row *row = component_called(name);
 
 	return row ? &row->info : NULL;
+}
+
+const struct cv_component_info *cv_component_info_at(size_t index)
+{
+	load_table();
+	return index < CV_COUNT(table.components) ? &table.components[index].info : NULL;
 }
 
 const struct cv_proof *cv_proof_of(const char *name)
@@ -192,6 +204,8 @@ const char *cv_proof_describe(const struct cv_proof *proof, struct cv_arena *are
 {
 	const char *subject = proof->signature->subject;
 
+	if (cv_signature_reads_function(proof->signature->kind) && proof->signature->kind != CV_SIGNATURE_FUNCTION)
+		return cv_arena_printf(arena, "%s gives %s", subject, value ?: "");
 	switch (proof->signature->kind) {
 	case CV_SIGNATURE_EXPORT:
 		return cv_arena_printf(arena, "exports %s", fill_template(arena, subject, value));

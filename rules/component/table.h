@@ -7,8 +7,8 @@
 
 struct cv_component_row {
 	struct cv_component_info info;
-	const char *stem;      /* how its SONAME starts, after "lib"; NULL when it is never inside another file */
-	bool toolkit_numbered; /* its version starts with the CUDA release */
+	const char *stem;     /* how its SONAME starts, after "lib"; NULL when it is never inside another file */
+	bool has_old_runtime; /* so its static cudart does not tell the CUDA that it was built for */
 };
 
 enum cv_proof_kind {

@@ -90,7 +90,7 @@ static int embed_one(const struct cv_options *options, const struct format *form
 {
 	CV_AUTO(inventory) struct cv_inventory inventory = { 0 };
 	CV_AUTO(destination) struct cv_destination destination = { 0 };
-	struct cv_load_request request = { .paths = { &wheel, 1, 1 }, .digests = CV_SHA1 | CV_SHA256 };
+	struct cv_load_request request = { .paths = { &wheel, 1, 1 }, .digests = CV_SHA1 | CV_SHA256 | CV_SHA512 };
 	const char *path = copy_path(options, wheel);
 	struct cv_wheel_sbom sbom;
 

@@ -42,6 +42,8 @@ static const struct cv_option table[] = {
 	{ "merge", 0, TEXT("FILE", merge), CV_FOR_SCAN, "add to this SPDX or CycloneDX document from another tool" },
 	{ "supplier", 0, TEXT("NAME", supplier), CV_FOR_SCAN | CV_FOR_EMBED,
 	  "the artifact's supplier in an SBOM, where its metadata names none" },
+	{ "author", 0, TEXT("NAME", author), CV_FOR_SCAN | CV_FOR_EMBED,
+	  "who makes the document: 'Example <sbom@example.org>'" },
 	{ "verbose", 'v', FLAG(verbose), REPORTING, "list everything instead of folding the tail into a count" },
 	{ "platform", 0, TEXT("PLATFORM", platform), READING_IMAGES, "the image to take from an index: linux/arm64" },
 	{ "image", 0, TEXT("NAME", image), READING_IMAGES, "the image to take from an archive of several" },

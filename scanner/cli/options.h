@@ -50,6 +50,7 @@ struct cv_options {
 
 	const char *merge;
 	const char *supplier;
+	const char *author;
 	const char *arch;
 	bool capture;
 	bool help;

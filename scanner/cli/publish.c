@@ -23,6 +23,7 @@ int cv_publish_settings(struct cv_report *report, const struct cv_options *optio
 		.verbose = options->verbose,
 		.created = (time_t)seconds,
 		.supplier = options->supplier,
+		.author = options->author,
 		.merge_path = options->merge,
 	};
 	return options->merge ? cv_load_file(options, options->merge, &report->merge, err) : 0;
@@ -96,7 +97,8 @@ static int add(struct cv_publisher *publisher, const struct cv_options *options,
 		cv_vec_push(options->arena, &publisher->publications,
 			    ((struct cv_publication){ writer->write[kind], path }));
 		publisher->needs_overview |= kind == CV_REPORT_SCAN || writer->shows_overview;
-		publisher->digests |= writer->is_sbom ? CV_SHA1 | CV_SHA256 : 0;
+		publisher->digests |= writer->digests;
+		publisher->merges |= writer->merges;
 		return 0;
 	}
 	return cv_error_set(err, CV_EUSAGE, "no format '%s' here (there are %s)%s", format,
@@ -117,7 +119,7 @@ int cv_publisher_init(struct cv_publisher *publisher, const struct cv_options *o
 		CV_TRY(add(publisher, options, kind,
 			   cv_arena_copy(options->arena, *request, (size_t)(equals - *request)), equals + 1, err));
 	}
-	if (options->merge && !publisher->digests)
+	if (options->merge && !publisher->merges)
 		return cv_error_set(err, CV_EUSAGE, "--merge needs --format spdx or cyclonedx, as %s is",
 				    options->merge);
 	return cv_publish_settings(&publisher->report, options, err);

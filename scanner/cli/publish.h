@@ -13,6 +13,7 @@ struct cv_publication {
 struct cv_publisher {
 	CV_VEC(struct cv_publication) publications;
 	unsigned digests; /* the CV_SHA* bits that they need from the scan */
+	bool merges;	  /* one of the formats takes --merge */
 	bool needs_overview;
 	const struct cv_options *options;
 	struct cv_report report; /* with the settings filled in; the command adds its results */

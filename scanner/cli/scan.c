@@ -35,7 +35,7 @@ const struct cv_command cv_command_scan = {
 	.fewest_arguments = 1,
 	.most_arguments = SIZE_MAX,
 	.summary = "what is inside, what it requires and which GPUs it runs on",
-	.formats = "text, json, markdown, html, spdx, cyclonedx",
+	.formats = "text, json, markdown, html, spdx, spdx3, cyclonedx",
 	.examples = {
 		"cuvet scan demo.whl",
 		"cuvet scan demo.whl --format spdx -o demo.spdx.json",

@@ -24,6 +24,7 @@ build liblz4-dev library liblz4
 build liblzma-dev library liblzma
 build nettle-dev library nettle
 build libxxhash-dev library libxxhash
+build libsqlite3-dev library sqlite3
 build libbz2-dev header bzlib.h
 build libiberty-dev header libiberty/demangle.h
 build libunistring-dev header unistr.h
@@ -60,6 +61,7 @@ dist dpkg-dev program dpkg-source
 dist qemu-user program qemu-aarch64
 conformance chromium program chromium
 conformance rpm program rpmbuild
+conformance db-util program db_load
 conformance erlang-crypto files /usr/lib/erlang/lib/crypto-*
 conformance zsh program zsh
 conformance man-db program man

@@ -16,7 +16,7 @@ esac
 
 # Each development package comes with the package that holds its copyright file.
 packages='libelf-dev libelf1 libarchive-dev libpcre2-dev zlib1g-dev libzstd-dev liblz4-dev liblzma-dev libbz2-dev
-	libbz2-1.0 nettle-dev libxxhash-dev libiberty-dev libdeflate-dev libdeflate0 libunistring-dev'
+	libbz2-1.0 nettle-dev libxxhash-dev libiberty-dev libdeflate-dev libdeflate0 libunistring-dev libsqlite3-dev'
 sources='libzip cjson libisal'
 lib=$top/usr/lib/$triplet
 work=$top/work

@@ -7,12 +7,11 @@
 #include "formats/base/text.h"
 #include "scanner/release.h"
 #include "scanner/report/saved/record.h"
-#include "scanner/report/sbom/license.h"
 #include "scanner/report/sbom/merge.h"
 
-/* Of the 1.x that can be merged into: the first with properties, and the first with evidence in today's shape. */
+/* Of the 1.x that can be merged into: the first with properties, and the one that a new document has. */
 #define OLDEST_MINOR 4
-#define EVIDENCE_MINOR 6
+#define CURRENT_MINOR 6
 
 static const char *const types[CV_ELEMENT_KINDS] = {
 	"application", "container", "file", "operating-system", "library", "library", "file",
@@ -22,7 +21,7 @@ struct cyclonedx {
 	struct cv_merge *merge;
 	struct cv_arena *arena;
 	const struct cv_sbom *sbom;
-	bool with_evidence;
+	bool is_current;  /* the document has the fields of CURRENT_MINOR */
 	const char **ids; /* this and the next by element */
 	cJSON **records;
 	struct cv_map dependencies; /* their records, by "ref" */
@@ -80,16 +79,74 @@ static void add_hash(const struct cyclonedx *bom, cJSON *record, const char *alg
 	cv_json_add_text(item, "content", digits);
 }
 
-static void add_license(const struct cyclonedx *bom, cJSON *record, const char *text)
+static void add_license_entry(const struct cyclonedx *bom, cJSON *record, const char *key, const char *text,
+			      const char *acknowledgement)
 {
-	const char *expression = cv_license_expression(bom->arena, text);
 	cJSON *item = append_object(bom, record, "licenses");
 
-	if (expression && strpbrk(expression, " ("))
-		cv_json_add_text(item, "expression", expression);
-	else
-		cv_json_add_text(cv_merge_object(bom->merge, item, "license"), expression ? "id" : "name",
-				 expression ?: text);
+	if (strcmp(key, "expression") != 0)
+		item = cv_merge_object(bom->merge, item, "license");
+	cv_json_add_text(item, key, text);
+	cv_merge_add_if_known(item, "acknowledgement", bom->is_current ? acknowledgement : NULL);
+}
+
+/* "concluded" is where BSI looks for the licence under which a component is distributed. */
+static void add_license(const struct cyclonedx *bom, cJSON *record, const struct cv_license *license)
+{
+	const char *expression = license->expression;
+	const char *key = strpbrk(expression, " (") ? "expression" : license->references.count ? "name" : "id";
+
+	if (strcmp(key, "name") == 0 && strcmp(license->text, expression) != 0)
+		add_license_entry(bom, record, "name", license->text, "declared");
+	add_license_entry(bom, record, key, expression, "concluded");
+}
+
+/* @page stands in for an address that the party lacks. */
+static void add_party(const struct cyclonedx *bom, cJSON *parent, const char *key, const struct cv_party *party,
+		      const char *page)
+{
+	const char *url = party->url ?: party->email ? NULL : page;
+
+	if ((!party->name && !url) || cv_json_get(parent, key))
+		return;
+
+	cJSON *entity = cv_merge_object(bom->merge, parent, key);
+
+	cv_merge_add_if_known(entity, "name", party->name);
+	if (url)
+		cv_json_add_text(cv_merge_list(bom->merge, entity, "url"), NULL, url);
+	if (party->email)
+		cv_json_add_text(append_object(bom, entity, "contact"), "email", party->email);
+}
+
+static cJSON *add_reference(const struct cyclonedx *bom, cJSON *record, const char *type, const char *url)
+{
+	cJSON *reference = append_object(bom, record, "externalReferences");
+
+	cv_json_add_text(reference, "type", type);
+	cv_json_add_text(reference, "url", url);
+	return reference;
+}
+
+/* As BSI TR-03183-2 has them. A file without an address is referred to by its name. */
+static void add_file_fields(const struct cyclonedx *bom, cJSON *record, const struct cv_element *element)
+{
+	bool is_archive = element->form == CV_FILE_ARCHIVE;
+	const char *name = element->file_name;
+
+	if (element->download || (name && element->digests.sha512))
+		add_hash(bom,
+			 add_reference(bom, record, "distribution",
+				       element->download ?: cv_sbom_relative_url(bom->arena, name)),
+			 "SHA-512", element->digests.sha512);
+	if (element->form == CV_FILE_NONE)
+		return;
+	if (name)
+		add_property(bom, record, element->id, "bsi:component:filename", name);
+	add_property(bom, record, element->id, "bsi:component:executable",
+		     is_archive ? "non-executable" : "executable");
+	add_property(bom, record, element->id, "bsi:component:archive", is_archive ? "archive" : "no archive");
+	add_property(bom, record, element->id, "bsi:component:structured", is_archive ? "structured" : "unstructured");
 }
 
 static void add_evidence(const struct cyclonedx *bom, cJSON *record, const struct cv_element *element)
@@ -124,23 +181,15 @@ static cJSON *new_component(const struct cyclonedx *bom, const struct cv_element
 	cv_json_add_text(record, "name", element->name);
 	cv_merge_add_if_known(record, "version", element->version);
 	cv_merge_add_if_known(record, "purl", element->purl);
-	cv_merge_add_if_known(record, "cpe", element->cpe);
-	if (element->supplier) {
-		cJSON *supplier = cv_merge_object(bom->merge, record, "supplier");
-
-		cv_json_add_text(supplier, "name", element->supplier);
-		if (element->supplier_email)
-			cv_json_add_text(append_object(bom, supplier, "contact"), "email", element->supplier_email);
-	}
-	if (element->license)
-		add_license(bom, record, element->license);
-	if (element->homepage) {
-		cJSON *reference = append_object(bom, record, "externalReferences");
-
-		cv_json_add_text(reference, "type", "website");
-		cv_json_add_text(reference, "url", element->homepage);
-	}
-	if (element->locations.count && bom->with_evidence)
+	add_party(bom, record, "supplier", &element->supplier, NULL);
+	if (bom->is_current)
+		add_party(bom, record, "manufacturer", &element->supplier, element->homepage);
+	if (element->license.expression)
+		add_license(bom, record, &element->license);
+	if (element->homepage)
+		add_reference(bom, record, "website", element->homepage);
+	add_file_fields(bom, record, element);
+	if (element->locations.count && bom->is_current)
 		add_evidence(bom, record, element);
 	return record;
 }
@@ -155,24 +204,29 @@ static void add_element(const struct cyclonedx *bom, const struct cv_element *el
 	if (!known || element->kind == CV_ELEMENT_FILE) {
 		add_hash(bom, record, "SHA-1", element->digests.sha1);
 		add_hash(bom, record, "SHA-256", element->digests.sha256);
+		add_hash(bom, record, "SHA-512", element->digests.sha512);
 	}
 	note_properties(bom, record, id);
 	cv_vec_each(fact, &element->facts)
 		add_property(bom, record, id, fact->key, fact->value);
 }
 
-static void add_dependency(struct cyclonedx *bom, const char *from, const char *to)
+static cJSON *dependencies_of(struct cyclonedx *bom, const char *from)
 {
 	cJSON *record = cv_map_get(&bom->dependencies, from);
 
-	if (strcmp(from, to) == 0 || !cv_merge_is_new(bom->merge, from, "dependsOn", to))
-		return;
 	if (!record) {
 		record = append_object(bom, bom->merge->document, "dependencies");
 		cv_json_add(record, "ref", cJSON_CreateString(from));
 		cv_map_put(&bom->dependencies, bom->arena, from, record);
 	}
-	cv_json_add(cv_merge_list(bom->merge, record, "dependsOn"), NULL, cJSON_CreateString(to));
+	return cv_merge_list(bom->merge, record, "dependsOn");
+}
+
+static void add_dependency(struct cyclonedx *bom, const char *from, const char *to)
+{
+	if (strcmp(from, to) != 0 && cv_merge_is_new(bom->merge, from, "dependsOn", to))
+		cv_json_add(dependencies_of(bom, from), NULL, cJSON_CreateString(to));
 }
 
 static void add_links(struct cyclonedx *bom, const struct cv_element *element)
@@ -188,7 +242,7 @@ static void add_links(struct cyclonedx *bom, const struct cv_element *element)
 		add_dependency(bom, id, other);
 		if (link->kind == CV_LINK_CONTAINS)
 			add_property(bom, bom->records[link->to->index], other, CV_SBOM_FACT_PREFIX "contained_in", id);
-		else
+		else if (link->kind != CV_LINK_REQUIRES)
 			add_property(bom, bom->records[element->index], id,
 				     link->kind == CV_LINK_STATIC ? CV_SBOM_FACT_PREFIX "links_statically" :
 								    CV_SBOM_FACT_PREFIX "links_dynamically",
@@ -206,8 +260,9 @@ static void begin_new(struct cyclonedx *bom)
 	cv_json_add_text(document, "serialNumber", cv_arena_printf(bom->arena, "urn:uuid:%s", bom->sbom->uuid));
 	cv_json_add_number(document, "version", 1);
 	cv_json_add_text(metadata_of(bom), "timestamp", bom->sbom->created);
+	cv_json_add_text(append_object(bom, metadata_of(bom), "lifecycles"), "phase", "post-build");
 	cv_merge_list(bom->merge, document, "components");
-	bom->with_evidence = true;
+	bom->is_current = true;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): cJSON bounds how deep a document nests. */
@@ -249,6 +304,8 @@ static void index_document(struct cyclonedx *bom)
 		cJSON_ArrayForEach(other, cv_json_get(item, "dependsOn"))
 			cv_merge_is_new(bom->merge, from, "dependsOn", other->valuestring);
 	}
+	cJSON_ArrayForEach(item, cv_json_get(metadata_of(bom), "authors"))
+		cv_merge_is_new(bom->merge, NULL, "author", cv_json_get_text(item, "name"));
 	note_properties(bom, metadata_of(bom), NULL);
 }
 
@@ -265,7 +322,7 @@ static int begin_merged(struct cyclonedx *bom, const struct cv_report *report, s
 		return cv_error_set(err, CV_EUNSUPPORTED,
 				    "%s: is CycloneDX %s, and only 1.%d and later can be merged into",
 				    report->merge_path, text ?: "of no version", OLDEST_MINOR);
-	bom->with_evidence = version.part[1] >= EVIDENCE_MINOR;
+	bom->is_current = version.part[1] >= CURRENT_MINOR;
 	/* A changed BOM keeps its serial number and counts up its version. */
 	if (cv_record_get_number(cv_json_get(document, "version"), INT32_MAX, &revision))
 		cJSON_ReplaceItemInObjectCaseSensitive(document, "version", cJSON_CreateNumber((double)revision + 1));
@@ -297,6 +354,41 @@ static void add_tool(const struct cyclonedx *bom)
 	cv_json_add_text(tool, "version", CV_RELEASE);
 }
 
+static void add_author(const struct cyclonedx *bom)
+{
+	const struct cv_party *author = &bom->sbom->author;
+
+	if (!author->name || !cv_merge_is_new(bom->merge, NULL, "author", author->name))
+		return;
+
+	cJSON *contact = append_object(bom, metadata_of(bom), "authors");
+
+	cv_json_add_text(contact, "name", author->name);
+	cv_merge_add_if_known(contact, "email", author->email);
+	if (bom->is_current)
+		add_party(bom, metadata_of(bom), "manufacturer", author, NULL);
+}
+
+static void add_compositions(struct cyclonedx *bom)
+{
+	static const char *const aggregates[CV_COMPLETENESSES] = { "unknown", "incomplete", "complete" };
+	cJSON *lists[CV_COMPLETENESSES] = { 0 };
+
+	cv_vec_each(item, &bom->sbom->elements) {
+		const struct cv_element *element = *item;
+		cJSON **list = &lists[element->completeness];
+
+		if (!*list) {
+			cJSON *composition = append_object(bom, bom->merge->document, "compositions");
+
+			cv_json_add_text(composition, "aggregate", aggregates[element->completeness]);
+			*list = cv_merge_list(bom->merge, composition, "dependencies");
+		}
+		cv_json_add_text(*list, NULL, element->id);
+		dependencies_of(bom, element->id);
+	}
+}
+
 int cv_cyclonedx_write(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
 	CV_AUTO(merge) struct cv_merge merge = { .arena = out->arena };
@@ -314,11 +406,15 @@ int cv_cyclonedx_write(struct cv_output *out, const struct cv_report *report, st
 	else
 		begin_new(&bom);
 	add_tool(&bom);
+	add_author(&bom);
 	cv_vec_each(fact, &sbom->facts)
 		add_property(&bom, metadata_of(&bom), NULL, fact->key, fact->value);
 	cv_vec_each(element, &sbom->elements)
 		add_element(&bom, *element);
 	cv_vec_each(element, &sbom->elements)
 		add_links(&bom, *element);
+	/* How complete another tool's document is, only that tool can say. */
+	if (!report->merge_path)
+		add_compositions(&bom);
 	return cv_merge_write(&merge, out, report, err);
 }

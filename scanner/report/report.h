@@ -16,6 +16,7 @@ struct cv_report {
 	bool exports;			      /* the JSON of scan keeps all that a verdict reads */
 	time_t created;			      /* SOURCE_DATE_EPOCH, or now */
 	const char *supplier;		      /* --supplier; or NULL */
+	const char *author;		      /* --author; or NULL */
 	const char *merge_path;		      /* --merge, and that file's content; or NULL */
 	struct cv_slice merge;
 };
@@ -43,8 +44,9 @@ enum cv_report_kind { CV_REPORT_SCAN, CV_REPORT_CHECK, CV_REPORT_DIFF, CV_REPORT
 struct cv_writer {
 	const char *format;
 	cv_write_report *write[CV_REPORT_KINDS]; /* NULL where the command has no such format */
+	unsigned digests;			 /* the CV_SHA* bits of the hashes of files that it gives */
+	bool merges;				 /* it takes --merge */
 	bool shows_overview;			 /* for every command, and not only for scan */
-	bool is_sbom;				 /* needs the hashes of files, and takes --merge */
 };
 
 /** Ended by a row without a format. */
@@ -53,7 +55,7 @@ extern const struct cv_writer cv_writers[];
 cv_write_report cv_text_write_scan, cv_text_write_check, cv_text_write_diff;
 cv_write_report cv_json_write_scan, cv_json_write_check, cv_json_write_diff;
 cv_write_report cv_markdown_write, cv_html_write;
-cv_write_report cv_spdx_write, cv_cyclonedx_write;
+cv_write_report cv_spdx_write, cv_spdx3_write, cv_cyclonedx_write;
 cv_write_report cv_sarif_write, cv_junit_write;
 
 #endif

@@ -1,24 +1,21 @@
 /* SPDX 2.3, as JSON. */
 #include <string.h>
 
-#include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "scanner/release.h"
-#include "scanner/report/sbom/license.h"
+#include "scanner/report/sbom/elements.h"
 #include "scanner/report/sbom/merge.h"
-#include "scanner/report/sbom/names.h"
 
 #define VERSION "SPDX-2.3"
 #define DOCUMENT_ID "SPDXRef-DOCUMENT"
 #define TOOL "Tool: cuvet-" CV_RELEASE
-#define LONGEST_LICENSE_NAME 100
-
-CV_PATTERN(license_reference, "^LicenseRef-[A-Za-z0-9.-]+\\z");
+#define LIFECYCLE "Made by analysing the built artifact (SBOM type: analyzed)."
 
 static const char *const purposes[CV_ELEMENT_KINDS] = {
 	"ARCHIVE", "CONTAINER", "ARCHIVE", "OPERATING_SYSTEM", "LIBRARY", "LIBRARY", "FILE",
 };
-static const char *const relationship_types[CV_LINK_KINDS] = { "CONTAINS", "STATIC_LINK", "DYNAMIC_LINK" };
+static const char *const relationship_types[CV_LINK_KINDS] = { "CONTAINS", "STATIC_LINK", "DYNAMIC_LINK",
+							       "DEPENDS_ON" };
 
 struct spdx {
 	struct cv_merge *merge;
@@ -89,54 +86,46 @@ static void add_checksum(const struct spdx *spdx, cJSON *record, const char *alg
 	cv_json_add_text(item, "checksumValue", digits);
 }
 
-static void add_reference(const struct spdx *spdx, cJSON *record, const char *category, const char *type,
-			  const char *locator)
+static void add_purl(const struct spdx *spdx, cJSON *record, const char *purl)
 {
-	if (!locator)
+	if (!purl)
 		return;
 
 	cJSON *item = cv_json_add(cv_merge_list(spdx->merge, record, "externalRefs"), NULL, cJSON_CreateObject());
 
-	cv_json_add_text(item, "referenceCategory", category);
-	cv_json_add_text(item, "referenceType", type);
-	cv_json_add_text(item, "referenceLocator", locator);
+	cv_json_add_text(item, "referenceCategory", "PACKAGE-MANAGER");
+	cv_json_add_text(item, "referenceType", "purl");
+	cv_json_add_text(item, "referenceLocator", purl);
 }
 
 /* Metadata does not say whether a supplier is a person. Parentheses would be taken for the address. */
-static const char *supplier_text(struct cv_arena *arena, const struct cv_element *element)
+static const char *party_text(struct cv_arena *arena, const struct cv_party *party)
 {
-	char *name = cv_arena_string(arena, element->supplier);
+	char *name = cv_arena_string(arena, party->name);
 
 	if (!name)
 		return "NOASSERTION";
 	for (char *at = name; (at = strpbrk(at, "()"));)
 		*at = *at == '(' ? '[' : ']';
-	if (element->supplier_email)
-		return cv_arena_printf(arena, "Organization: %s (%s)", name, element->supplier_email);
+	if (party->email)
+		return cv_arena_printf(arena, "Organization: %s (%s)", name, party->email);
 	return cv_arena_printf(arena, "Organization: %s", name);
 }
 
-/* The expression for @text. Free text is declared once in the document, and referred to. */
-static const char *declare_license(const struct spdx *spdx, const char *text)
+/* The expression of @license. Each LicenseRef is declared once in the document. */
+static const char *declare_license(const struct spdx *spdx, const struct cv_license *license)
 {
-	const char *id = text ? cv_license_expression(spdx->arena, text) : "NOASSERTION";
-	bool is_name = text && strlen(text) <= LONGEST_LICENSE_NAME;
+	cv_vec_each(reference, &license->references) {
+		if (!cv_merge_is_new(spdx->merge, DOCUMENT_ID, "license", reference->id))
+			continue;
 
-	if (id)
-		return id;
-	if (cv_pattern_test(&license_reference, text))
-		id = text;
-	else
-		id = cv_sbom_id(spdx->arena, cv_arena_printf(spdx->arena, "LicenseRef-%s", is_name ? text : "text"),
-				text);
-	if (cv_merge_is_new(spdx->merge, DOCUMENT_ID, "license", id)) {
 		cJSON *item = cv_json_add(top_list(spdx, "hasExtractedLicensingInfos"), NULL, cJSON_CreateObject());
 
-		cv_json_add_text(item, "licenseId", id);
-		cv_json_add_text(item, "name", is_name ? text : "NOASSERTION");
-		cv_json_add_text(item, "extractedText", text);
+		cv_json_add_text(item, "licenseId", reference->id);
+		cv_json_add_text(item, "name", reference->name ?: "NOASSERTION");
+		cv_json_add_text(item, "extractedText", reference->text);
 	}
-	return id;
+	return license->expression ?: "NOASSERTION";
 }
 
 static bool contains_files(const struct cv_element *element)
@@ -158,17 +147,13 @@ static cJSON *new_package(const struct spdx *spdx, const struct cv_element *elem
 	cv_merge_add_if_known(record, "versionInfo", element->version);
 	cv_merge_add_if_known(record, "packageFileName", element->file_name);
 	cv_json_add_text(record, "primaryPackagePurpose", is_directory ? "OTHER" : purposes[element->kind]);
-	cv_json_add_text(record, "supplier", supplier_text(spdx->arena, element));
-	cv_json_add_text(record, "downloadLocation", "NOASSERTION");
+	cv_json_add_text(record, "supplier", party_text(spdx->arena, &element->supplier));
+	cv_json_add_text(record, "downloadLocation", element->download ?: "NOASSERTION");
 	cv_merge_add_if_known(record, "homepage", element->homepage);
-	cv_json_add_text(record, "licenseDeclared", declare_license(spdx, element->license));
+	cv_json_add_text(record, "licenseDeclared", declare_license(spdx, &element->license));
 	cJSON_AddBoolToObject(record, "filesAnalyzed", contains_files(element));
-	if (element->locations.count)
-		cv_json_add_text(
-			record, "sourceInfo",
-			cv_arena_printf(spdx->arena, "found in %s", cv_text_list(spdx->arena, &element->locations, 3)));
-	add_reference(spdx, record, "PACKAGE-MANAGER", "purl", element->purl);
-	add_reference(spdx, record, "SECURITY", "cpe23Type", element->cpe);
+	cv_merge_add_if_known(record, "sourceInfo", cv_element_source_text(spdx->arena, element));
+	add_purl(spdx, record, element->purl);
 	return record;
 }
 
@@ -249,6 +234,7 @@ static void begin_new(const struct spdx *spdx)
 	cv_json_add_text(document, "name", spdx->sbom->name);
 	cv_json_add_text(document, "documentNamespace", namespace_of(spdx->arena, spdx->sbom->uuid));
 	cv_json_add_text(cv_merge_object(spdx->merge, document, "creationInfo"), "created", spdx->sbom->created);
+	cv_json_add_text(cv_merge_object(spdx->merge, document, "creationInfo"), "comment", LIFECYCLE);
 	cv_json_add_text(document, "comment",
 			 "Only the binaries that matter are listed as files, so no package has a verification code.");
 	top_list(spdx, "packages");
@@ -328,13 +314,13 @@ static int begin_merged(const struct spdx *spdx, const struct cv_report *report,
 	return 0;
 }
 
-static void add_creator(const struct spdx *spdx)
+static void add_creator(const struct spdx *spdx, const char *creator)
 {
 	cJSON *information = cv_merge_object(spdx->merge, spdx->merge->document, "creationInfo");
 	cv_strings creators = cv_json_get_strings(spdx->arena, information, "creators");
 
-	if (!cv_strings_contain(&creators, TOOL))
-		cv_json_add_text(cv_merge_list(spdx->merge, information, "creators"), NULL, TOOL);
+	if (!cv_strings_contain(&creators, creator))
+		cv_json_add_text(cv_merge_list(spdx->merge, information, "creators"), NULL, creator);
 }
 
 int cv_spdx_write(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
@@ -353,7 +339,9 @@ int cv_spdx_write(struct cv_output *out, const struct cv_report *report, struct 
 		CV_TRY(begin_merged(&spdx, report, err));
 	else
 		begin_new(&spdx);
-	add_creator(&spdx);
+	add_creator(&spdx, TOOL);
+	if (sbom->author.name)
+		add_creator(&spdx, party_text(out->arena, &sbom->author));
 	add_annotations(&spdx, merge.document, DOCUMENT_ID, &sbom->facts);
 	cv_vec_each(element, &sbom->elements)
 		add_element(&spdx, *element);

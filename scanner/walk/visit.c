@@ -7,6 +7,7 @@
 #include "formats/base/path.h"
 #include "formats/container/assemble.h"
 #include "formats/container/script.h"
+#include "formats/package/rpm_database.h"
 #include "scanner/walk/read_ahead.h"
 #include "scanner/walk/spool.h"
 
@@ -255,10 +256,20 @@ static void keep_bytes(const struct level *level)
 {
 	const struct cv_visit *visit = &level->visit;
 	const struct cv_buffer *kept = &level->tee.kept;
+	CV_AUTO(buffer) struct cv_buffer headers = { 0 };
 	struct cv_error err;
 
-	if (level->tee.stream.position <= level->tee.keep_most &&
-	    cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
+	if (level->tee.stream.position > level->tee.keep_most)
+		return;
+	if (visit->wants & CV_WANT_RPM_HEADERS) {
+		if (cv_rpm_database_condense((struct cv_slice){ (const uint8_t *)kept->data, kept->size }, &headers,
+					     &err) < 0) {
+			cv_visit_report(visit, &err);
+			return;
+		}
+		kept = &headers;
+	}
+	if (cv_budget_count_metadata(visit->budget, kept->size, &err) == 0) {
 		visit->content->kept.data = (uint8_t *)cv_arena_copy(&visit->worker->arena, kept->data, kept->size);
 		visit->content->kept.size = kept->size;
 	}
@@ -294,13 +305,19 @@ static bool is_empty_layer(const struct cv_visit *visit, struct cv_slice head)
 	return visit->wants & CV_WANT_ANY_DIGEST && cv_slice_has(head, 0, zeros, sizeof(zeros));
 }
 
+static uint64_t most_kept(const struct cv_visit *visit)
+{
+	uint64_t most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
+
+	return visit->wants & CV_WANT_RPM_HEADERS ? CV_MAX(most, most * CV_RPM_DATABASE_RATIO) : most;
+}
+
 /* Of a file that is too large, nothing is kept; assembly says so if it needs that file. */
 static bool is_kept(const struct cv_visit *visit, const struct cv_stream *in, struct cv_slice head)
 {
 	size_t start = cv_slice_has(head, 0, "\xef\xbb\xbf", 3) ? 3 : 0;
 
-	if (!(visit->wants & CV_WANT_BYTES) ||
-	    (in->size != CV_SIZE_UNKNOWN && in->size > visit->budget->limits->value[CV_LIMIT_METADATA]))
+	if (!(visit->wants & CV_WANT_BYTES) || (in->size != CV_SIZE_UNKNOWN && in->size > most_kept(visit)))
 		return false;
 	if (!(visit->wants & CV_WANT_JSON))
 		return true;
@@ -342,7 +359,7 @@ static void visit_level(const struct cv_visit *visit, struct cv_stream *in, bool
 		open_level(&level);
 	} else {
 		if (is_kept(visit, in, head))
-			level.tee.keep_most = CV_MAX(visit->budget->limits->value[CV_LIMIT_METADATA], 1);
+			level.tee.keep_most = most_kept(visit);
 		else if (is_stored)
 			keep_script(&level, head, in->size);
 		read_leaf(&level, head);

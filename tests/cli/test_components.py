@@ -35,6 +35,37 @@ def test_renamed_libraries_are_named_with_their_versions(machine):
            ("h", "nccl"): "2.27.3", ("i", "tensorrt"): "10.3.0"}
 
 
+@MACHINES
+def test_the_codecs_and_binary_tools_are_named_with_their_versions(machine):
+    def library(name, source):
+        return build.library(source, soname=name, machine=machine, flags=["-O2"])
+
+    assert versions({
+        "a": nvidia.cuobjdump("12.3.52", machine=machine),
+        "b": nvidia.nvdisasm("13.2.51", machine=machine),
+        "c": nvidia.nvjpeg("12.4.0", machine=machine),
+        "d": nvidia.with_properties("nvjpeg2k", "nvjpeg2kGetProperty", "0.8.1", machine=machine),
+        "e": library("libnvfatbin.so.12", "int nvFatbinVersion(int *a, int *b) { *a = 12; *b = 8; return 0; }"),
+        "f": library("libnppc.so.13", "static const int v[] = {13, 0, 1}; const int *nppGetLibVersion() { return v; }"),
+        "g": library("libnppig.so.13", build.defining("nppiResize")),
+        "h": library("libcufile.so.0", 'const char *cuFileGetVersion(void) { return "1.13.1"; }'),
+        "i": library("libtensorrt_rtx.so.1", nvidia.returning("getInferLibVersion", 10400)),
+    }) == {("a", "cuobjdump"): "12.3.52", ("b", "nvdisasm"): "13.2.51", ("c", "nvjpeg"): "12.4.0",
+           ("d", "nvjpeg2000"): "0.8.1", ("e", "nvfatbin"): "12.8", ("f", "npp"): "13.0.1", ("g", "npp"): "13.0.1",
+           ("h", "cufile"): "1.13.1", ("i", "tensorrt-rtx"): "1.4.0"}
+
+
+def test_nvrtc_is_found_inside_a_file_that_does_not_export_it():
+    source = nvidia.texts("nvrtc: error: --device-c (-dc) is not compatible", nvidia.banner("12.8.93"))
+    assert versions({"warp.so": build.library(source + nvidia.static_cudart("12.8"))}, static=True) == \
+        {("warp.so", "nvrtc"): "12.8.93", ("warp.so", "cudart"): "12.8"}
+
+
+def test_a_shim_that_opens_cublas_is_not_cublas():
+    source = build.defining("cublasCreate_v2") + nvidia.texts("libcublas.so.12") + nvidia.static_cudart("12.8")
+    assert [each["name"] for each in scan(build.write("shim.so", build.library(source)))["components"]] == ["cudart"]
+
+
 def test_an_image_without_package_metadata_gives_its_components():
     report = scan(build.image([{"opt/one.bin": nvidia.cudart("12.4"), "opt/two.bin": nvidia.cudnn("graph", "9.3.0")}]))
     assert [(each["name"], each["version"]) for each in report["components"] if not each["linked_statically"]] == \

@@ -20,8 +20,8 @@ def form(request):
     return request.param
 
 
-def digests(data):
-    return {"SHA1": hashlib.sha1(data).hexdigest(), "SHA256": hashlib.sha256(data).hexdigest()}
+def digests(form, data):
+    return {name: hashlib.new(name, data).hexdigest() for name in ["SHA1", "SHA256"] + ["SHA512"] * (form != "spdx")}
 
 
 def serial(document):
@@ -32,8 +32,8 @@ def test_a_wheel_is_its_package_with_hashes_files_and_links(form):
     path = full_wheel()
     bom = Bom(sbom(form, path))
     assert (bom.version(bom["demo"]), bom.identifiers(bom["demo"])) == ("1.0", ["pkg:pypi/demo@1.0"])
-    assert bom.hashes(bom["demo"]) == digests(path.read_bytes())
-    assert bom.hashes(bom["demo/libcore.so.1"]) == digests(library(defining("core"), soname="libcore.so.1"))
+    assert bom.hashes(bom["demo"]) == digests(form, path.read_bytes())
+    assert bom.hashes(bom["demo/libcore.so.1"]) == digests(form, library(defining("core"), soname="libcore.so.1"))
     assert bom.links() == {("demo", "CONTAINS", "demo/_C.so"), ("demo", "CONTAINS", "demo/libcore.so.1"),
                            ("demo/_C.so", "DYNAMIC_LINK", "demo/libcore.so.1")}
 
@@ -66,19 +66,17 @@ def test_an_image_has_layers_packages_and_only_the_files_that_matter(form):
     assert bom.facts(bom["app/lib/beam-0.3.0/priv/libbeam.so"])["nif:module"] == ["Elixir.Demo"]
 
 
-def test_a_component_is_listed_once_with_its_purl_cpe_and_evidence(form):
+def test_a_component_is_listed_once_with_its_purl_and_evidence(form):
     bom = Bom(sbom(form, wheel({"demo/renamed.so": cudart("12.8"), "demo/user.so": library(static_cudart("12.8"))})))
-    assert bom.identifiers(bom["cudart"]) == ["pkg:generic/cudart@12.8",
-                                              "cpe:2.3:a:nvidia:cuda_toolkit:12.8:*:*:*:*:*:*:*"]
+    assert bom.identifiers(bom["cudart"]) == ["pkg:generic/cudart@12.8"]
     assert [each.split(": ")[0] for each in bom.facts(bom["cudart"])["evidence"]] == ["demo/renamed.so", "demo/user.so"]
     assert bom.links() >= {("demo", "CONTAINS", "cudart"), ("cudart", "CONTAINS", "demo/renamed.so"),
                            ("demo/user.so", "STATIC_LINK", "cudart")}
 
 
-def test_a_cpe_has_the_toolkit_release_without_the_build_number(form):
+def test_no_part_of_the_toolkit_has_the_cpe_of_the_whole(form):
     bom = Bom(sbom(form, write("tool", ptxas("12.8.93"))))
-    assert bom.identifiers(bom["ptxas"]) == ["pkg:generic/ptxas@12.8.93",
-                                             "cpe:2.3:a:nvidia:cuda_toolkit:12.8:*:*:*:*:*:*:*"]
+    assert bom.identifiers(bom["ptxas"]) == ["pkg:generic/ptxas@12.8.93"]
 
 
 def test_a_version_that_is_not_proved_is_not_given(form):
@@ -141,16 +139,17 @@ def test_a_supplier_comes_from_metadata_or_the_option_and_is_never_invented(meta
 ])
 def test_a_licence_is_an_expression_only_where_it_is_one(text, expression):
     path = wheel({}, metadata=f"License: {text}\n")
-    spdx, [licence] = sbom("spdx", path), Bom(sbom("cyclonedx", path))["demo"]["licenses"]
+    spdx, licences = sbom("spdx", path), Bom(sbom("cyclonedx", path))["demo"]["licenses"]
     declared = Bom(spdx)["demo"]["licenseDeclared"]
     if expression:
         assert declared == expression
-        assert licence == ({"expression": expression} if " " in expression else {"license": {"id": expression}})
+        concluded = {"expression" if " " in expression else "id": expression, "acknowledgement": "concluded"}
+        assert licences == [concluded if " " in expression else {"license": concluded}]
     else:
         [extracted] = spdx["hasExtractedLicensingInfos"]
         assert re.fullmatch(r"LicenseRef-[A-Za-z0-9.-]+", declared)
         assert (extracted["licenseId"], extracted["extractedText"]) == (declared, text)
-        assert licence == {"license": {"name": text}}
+        assert [each["license"]["name"] for each in licences] == list(dict.fromkeys([text, declared]))
 
 
 def test_odd_names_give_plain_distinct_ids(form):

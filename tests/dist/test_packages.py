@@ -43,7 +43,7 @@ def test_the_tarball():
     assert "no dynamic section" in run("readelf", "-d", "bin/cuvet")
     notices = Path("share/doc/cuvet/THIRD-PARTY-NOTICES").read_text()
     assert [name for name in ["libelf", "libzip", "libarchive", "cjson", "pcre2", "isal", "zstd", "lz4", "lzma", "bz2",
-                              "zlib", "libdeflate", "nettle", "xxhash", "libiberty", "libunistring", "libc6"]
+                              "zlib", "libdeflate", "nettle", "xxhash", "libiberty", "libunistring", "sqlite", "libc6"]
             if not any(line.startswith("========") and name in line for line in notices.splitlines())] == []
     assert_works("bin/cuvet")
 

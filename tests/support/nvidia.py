@@ -100,12 +100,31 @@ def nvrtc(version, **options):
     return _library(f"libnvrtc.so.{_parts(version)[0]}", source, options)
 
 
+def with_properties(name, function, version, cuda="12.8", **options):
+    """A library such as nvJPEG, whose function gives one part of its version at a time."""
+    cases = " ".join(f"case {kind}: *value = {part}; return 0;" for kind, part in enumerate(_parts(version)[:3]))
+    source = f"int {function}(unsigned kind, int *value) {{ switch (kind) {{ {cases} }} return 2; }}"
+    return _library(f"lib{name}.so.{_parts(version)[0]}", source, {"flags": ["-O2"], **options}, cuda)
+
+
+def nvjpeg(version, **options):
+    return with_properties("nvjpeg", "nvjpegGetProperty", version, **options)
+
+
 def program(*strings, **options):
     return build.library(texts(*strings) + "int main(void) { return 0; }", shared=False, **options)
 
 
 def ptxas(version, **options):
     return program("Ptx optimizing assembler", banner(version), **options)
+
+
+def cuobjdump(version, **options):
+    return program("fat binary listing tool", banner(version), **options)
+
+
+def nvdisasm(version, **options):
+    return program("CUDA disassembler", banner(version), **options)
 
 
 def stub_driver(**options):

@@ -5,7 +5,7 @@ import json
 import jsonschema
 
 from tests.support.build import (Hardlink, Symlink, calling, defining, extension, fake, fatbin, image, library, tar,
-                                 wheel, wheel_files, zip_bytes)
+                                 tree, wheel, wheel_files, zip_bytes)
 from tests.support.loading import nif
 from tests.support.nvidia import cudart
 from tests.support.run import FIXTURES, ROOT, cuvet
@@ -40,6 +40,12 @@ def full_wheel(**options):
 def dpkg_status(name, version):
     return (f"Package: {name}\nStatus: install ok installed\nVersion: {version}\nArchitecture: amd64\n"
             "Maintainer: Debian <packages@example.org>\n\n")
+
+
+def debian_root_with(**packages):
+    """A root in which these are installed, each with some more lines for dpkg's status file."""
+    status = "".join(f"Package: {name}\nVersion: 1.0\n{fields}\n\n" for name, fields in packages.items())
+    return tree("root", {"etc/os-release": "ID=debian\nVERSION_ID=12\n", "var/lib/dpkg/status": status})
 
 
 def full_image():
@@ -150,7 +156,7 @@ class Bom:
         if self.is_spdx:
             for each in self.document["relationships"]:
                 kind = "CONTAINS" if each.get("comment") == "cuvet:contains" else each["relationshipType"]
-                if kind != "DESCRIBES":
+                if kind not in ("DESCRIBES", "DEPENDS_ON"):
                     yield each["spdxElementId"], kind, each["relatedSpdxElement"]
             return
         edges = {(each["ref"], to) for each in self.document["dependencies"] for to in each.get("dependsOn", [])}
@@ -162,6 +168,21 @@ class Bom:
                      + [(this, "DYNAMIC_LINK", other) for other in facts.get("links_dynamically", [])])
             assert {link[::2] for link in links} <= edges
             yield from links
+
+    def requirements(self):
+        """Pairs of the names of a package and of one that it requires."""
+        if self.is_spdx:
+            pairs = {(each["spdxElementId"], each["relatedSpdxElement"]) for each in self.document["relationships"]
+                     if each["relationshipType"] == "DEPENDS_ON"}
+        else:
+            pairs = {(each["ref"], to) for each in self.document["dependencies"] for to in each["dependsOn"]}
+            pairs -= {link[::2] for link in self._links()}
+        return {(self.name(self.records[one]), self.name(self.records[other])) for one, other in pairs}
+
+    def completeness(self):
+        """Of CycloneDX: by name, whether its dependencies are all there."""
+        return {self.name(self.records[key]): each["aggregate"] for each in self.document["compositions"]
+                for key in each["dependencies"]}
 
     def links(self):
         """Triples of a name, CONTAINS, STATIC_LINK or DYNAMIC_LINK, and a name. Fails on an id that leads nowhere."""

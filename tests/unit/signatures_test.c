@@ -12,7 +12,7 @@ CV_TEST(each_row_has_a_name_of_its_own_and_a_subject_of_its_kind)
 		assert_ptr_equal(cv_proof_of(row->name)->signature, row);
 		if (row->kind == CV_SIGNATURE_CODE)
 			assert_true(row->machine && cv_pattern_test(&code, row->subject));
-		else if (row->kind < CV_SIGNATURE_CODE)
+		else if (row->kind < CV_SIGNATURE_CODE || cv_signature_reads_function(row->kind))
 			assert_true(cv_pattern_test(&template, row->subject));
 		if (row->kind == CV_SIGNATURE_CODE || row->kind == CV_SIGNATURE_FUNCTION)
 			assert_true(row->low > 0 && row->low <= row->high);

@@ -2,12 +2,13 @@
 function __cuvet_targets; cuvet targets --format json | sed -n 's/^ *{"name":"\([^"]*\)".*/\1/p'; end
 function __cuvet_rules; cuvet rules --format json | sed -n 's/^ *{"id":"\([^"]*\)".*/\1/p'; end
 complete -c cuvet -n __fish_use_subcommand -f -a scan -d 'what is inside, what it requires and which GPUs it runs on'
-complete -c cuvet -n '__fish_seen_subcommand_from scan' -s f -l format -x -a 'text json markdown html spdx cyclonedx' -d 'the format to write'
+complete -c cuvet -n '__fish_seen_subcommand_from scan' -s f -l format -x -a 'text json markdown html spdx spdx3 cyclonedx' -d 'the format to write'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -s o -l output -r -d 'write there instead of to standard output'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l report -r -d 'also write this format to this file; repeatable'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l exports -d 'keep exports in the JSON, so that it can stand for the artifact'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l merge -r -d 'add to this SPDX or CycloneDX document from another tool'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l supplier -x -d 'the artifact'\''s supplier in an SBOM, where its metadata names none'
+complete -c cuvet -n '__fish_seen_subcommand_from scan' -l author -x -d 'who makes the document: '\''Example <sbom@example.org>'\'''
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -s v -l verbose -d 'list everything instead of folding the tail into a count'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l platform -x -d 'the image to take from an index: linux/arm64'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l image -x -d 'the image to take from an archive of several'
@@ -106,6 +107,7 @@ complete -c cuvet -n __fish_use_subcommand -f -a embed -d 'a copy of a wheel wit
 complete -c cuvet -n '__fish_seen_subcommand_from embed' -s f -l format -x -a 'cyclonedx spdx' -d 'the format to write'
 complete -c cuvet -n '__fish_seen_subcommand_from embed' -s o -l output -r -d 'the directory to write into'
 complete -c cuvet -n '__fish_seen_subcommand_from embed' -l supplier -x -d 'the artifact'\''s supplier in an SBOM, where its metadata names none'
+complete -c cuvet -n '__fish_seen_subcommand_from embed' -l author -x -d 'who makes the document: '\''Example <sbom@example.org>'\'''
 complete -c cuvet -n '__fish_seen_subcommand_from embed' -l exclude -x -d 'paths not to scan; repeatable'
 complete -c cuvet -n '__fish_seen_subcommand_from embed' -s j -l jobs -x -d 'threads; one for each core by default'
 complete -c cuvet -n '__fish_seen_subcommand_from embed' -s h -l help -d 'show the options and examples'

@@ -19,12 +19,13 @@ shift words
 (( CURRENT-- ))
 case $words[1] in
 scan) _arguments \
-	'-f[the format to write]:format:(text json markdown html spdx cyclonedx)' '--format=[the format to write]:format:(text json markdown html spdx cyclonedx)' \
+	'-f[the format to write]:format:(text json markdown html spdx spdx3 cyclonedx)' '--format=[the format to write]:format:(text json markdown html spdx spdx3 cyclonedx)' \
 	'-o[write there instead of to standard output]:output:_files' '--output=[write there instead of to standard output]:output:_files' \
 	'*--report=[also write this format to this file; repeatable]:report:_files' \
 	'--exports[keep exports in the JSON, so that it can stand for the artifact]' \
 	'--merge=[add to this SPDX or CycloneDX document from another tool]:merge:_files' \
 	'--supplier=[the artifact'\''s supplier in an SBOM, where its metadata names none]:supplier: ' \
+	'--author=[who makes the document\: '\''Example <sbom@example.org>'\'']:author: ' \
 	'-v[list everything instead of folding the tail into a count]' '--verbose[list everything instead of folding the tail into a count]' \
 	'--platform=[the image to take from an index\: linux/arm64]:platform: ' \
 	'--image=[the image to take from an archive of several]:image: ' \
@@ -127,6 +128,7 @@ embed) _arguments \
 	'-f[the format to write]:format:(cyclonedx spdx)' '--format=[the format to write]:format:(cyclonedx spdx)' \
 	'-o[the directory to write into]:output:_files' '--output=[the directory to write into]:output:_files' \
 	'--supplier=[the artifact'\''s supplier in an SBOM, where its metadata names none]:supplier: ' \
+	'--author=[who makes the document\: '\''Example <sbom@example.org>'\'']:author: ' \
 	'*--exclude=[paths not to scan; repeatable]:exclude: ' \
 	'-j[threads; one for each core by default]:jobs: ' '--jobs=[threads; one for each core by default]:jobs: ' \
 	'-h[show the options and examples]' '--help[show the options and examples]' \

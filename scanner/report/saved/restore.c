@@ -71,6 +71,7 @@ static int add_input(struct cv_restorer *restorer, const cJSON *record, struct c
 	}
 	if (input->role == CV_ROLE_SUBJECT)
 		input->role = restorer->role;
+	input->is_saved = true;
 	return keep(restorer, CV_SAVED_INPUTS, input, err);
 }
 

@@ -26,6 +26,7 @@ static const struct cv_field input_fields[] = {
 	{ ROW("size", size, NUMBER, ALWAYS) },
 	{ ROW("sha1", digests.sha1, TEXT, IF_SET) },
 	{ ROW("sha256", digests.sha256, TEXT, IF_SET) },
+	{ ROW("sha512", digests.sha512, TEXT, IF_SET) },
 };
 const struct cv_shape cv_shape_input = { SHAPE(input_fields) };
 #undef OWNER
@@ -48,6 +49,7 @@ static const struct cv_field image_fields[] = {
 	{ ROW("platform", platform, TEXT, ALWAYS) },
 	{ ROW("machine", machine, TEXT, ALWAYS) },
 	{ ROW("env", env, TEXTS, ALWAYS) },
+	{ ROW("labels", labels, TEXTS, IF_SET) },
 	{ ROW("entrypoint", entrypoint, TEXTS, ALWAYS) },
 	{ ROW("command", command, TEXTS, ALWAYS) },
 	{ ROW("working_directory", working_directory, TEXT, ALWAYS) },
@@ -131,6 +133,18 @@ static const struct cv_field variant_fields[] = {
 static const struct cv_shape variant = { SHAPE(variant_fields) };
 #undef OWNER
 
+#define OWNER struct cv_bundled
+static const struct cv_field bundled_fields[] = {
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("version", version, TEXT, IF_SET) },
+	{ ROW("purl", purl, TEXT, IF_SET) },
+	{ ROW("supplier", supplier, TEXT, IF_SET) },
+	{ ROW("license", license, TEXT, IF_SET) },
+	{ ROW("document", document, TEXT, REQUIRED) },
+};
+static const struct cv_shape bundled = { SHAPE(bundled_fields) };
+#undef OWNER
+
 #define OWNER struct cv_package
 static const struct cv_field package_fields[] = {
 	{ ROW("name", name, TEXT, REQUIRED) },
@@ -145,6 +159,14 @@ static const struct cv_field package_fields[] = {
 	{ ROW("architecture", architecture, TEXT, ALWAYS) },
 	{ ROW("tags", tags, TEXTS, ALWAYS) },
 	{ ROW("requirements", requirements, TEXTS, ALWAYS) },
+	{ ROW("provides", provides, TEXTS, IF_SET) },
+	{ ROW("contact", contact, TEXT, IF_SET) },
+	{ ROW("download", download, TEXT, IF_SET) },
+	{ ROW("sha1", digests.sha1, TEXT, IF_SET) },
+	{ ROW("sha256", digests.sha256, TEXT, IF_SET) },
+	{ ROW("sha512", digests.sha512, TEXT, IF_SET) },
+	{ ROW("bundled", bundled, LIST, IF_SET), .shape = &bundled },
+	{ ROW("unread_sboms", unread_sboms, TEXTS, IF_SET) },
 	{ ROW("constraints", constraints, TEXTS, IF_SET) },
 	{ ROW("variant", variant, OBJECT, IF_SET), .shape = &variant },
 	{ ROW("layer", layer, NUMBER, IF_SET) },
@@ -159,6 +181,7 @@ static const struct cv_field file_fields[] = {
 	{ ROW("size", size, NUMBER, ALWAYS) },
 	{ ROW("sha1", digests.sha1, TEXT, IF_SET) },
 	{ ROW("sha256", digests.sha256, TEXT, IF_SET) },
+	{ ROW("sha512", digests.sha512, TEXT, IF_SET) },
 	{ ROW("damaged", damaged, FLAG, IF_SET) },
 	{ ROW("layer", layer, NUMBER, IF_SET) },
 };

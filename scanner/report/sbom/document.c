@@ -3,23 +3,17 @@
 #include <string.h>
 
 #include "formats/base/path.h"
-#include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/component/component.h"
 #include "rules/component/gpu_use.h"
-#include "scanner/release.h"
 #include "scanner/report/common/positions.h"
+#include "scanner/report/sbom/elements.h"
 #include "scanner/report/sbom/facts.h"
-#include "scanner/report/sbom/names.h"
+#include "scanner/report/sbom/packages.h"
 #include "scanner/report/sbom/providers.h"
 
-CV_PATTERN(sha1_digits, "^[0-9a-f]{40}\\z");
-CV_PATTERN(sha256_digits, "^[0-9a-f]{64}\\z");
-
-/* trivy knows an image and an operating system by these words in their ids. */
-static const char *const id_prefixes[CV_ELEMENT_KINDS] = {
-	"Artifact", "ContainerImage", "Layer", "OperatingSystem", "Package", "Component", "File",
-};
+#define NOT_CATALOGUED \
+	"packages of any kind but conda, deb, hex, maven, otp, pypi and rpm, such as apk, cargo, golang and npm"
 
 /* An input or a package, and the files that its facts sum up. */
 struct holder {
@@ -33,9 +27,8 @@ struct builder {
 	const struct cv_inventory *inventory;
 	struct cv_sbom *sbom;
 	cv_positions positions;
-	struct cv_map ids;
-	struct cv_map links;
 	struct cv_map components;
+	cv_listed_packages listed;
 
 	/* By position in the inventory. */
 	struct holder *inputs;
@@ -43,46 +36,6 @@ struct builder {
 	struct cv_element ***layers; /* of each volume that is an image */
 	struct cv_element **files;
 };
-
-static struct cv_element *add_element(struct builder *builder, enum cv_element_kind kind, const char *name,
-				      const char *place)
-{
-	struct cv_arena *arena = builder->arena;
-	struct cv_element *element = cv_arena_new(arena, struct cv_element);
-	size_t index = builder->sbom->elements.count;
-
-	name = cv_sbom_unless_blank(name) ?: "unnamed";
-	*element = (struct cv_element){ .kind = kind, .index = index, .name = name };
-	element->id = cv_sbom_id(arena, cv_arena_printf(arena, "%s-%s", id_prefixes[kind], cv_path_base(name)),
-				 cv_arena_printf(arena, "%s\n%s", name, place ?: ""));
-	if (cv_map_put(&builder->ids, arena, element->id, element))
-		element->id = cv_arena_printf(arena, "%s.%zu", element->id, index);
-	cv_vec_push(arena, &builder->sbom->elements, element);
-	return element;
-}
-
-static void add_link(struct builder *builder, struct cv_element *from, enum cv_link_kind kind,
-		     const struct cv_element *to)
-{
-	if (!from || !to || from == to)
-		return;
-
-	const char *key = cv_arena_printf(builder->arena, "%zu %d %zu", from->index, kind, to->index);
-
-	if (!cv_map_put(&builder->links, builder->arena, key, key))
-		cv_vec_push(builder->arena, &from->links, ((struct cv_link){ kind, to }));
-}
-
-static const char *checked_digits(struct cv_pattern *pattern, const char *digits)
-{
-	return digits && cv_pattern_test(pattern, digits) ? digits : NULL;
-}
-
-/* A saved report or an image's manifest can have anything in their place. */
-static struct cv_digests checked_digests(const char *sha1, const char *sha256)
-{
-	return (struct cv_digests){ checked_digits(&sha1_digits, sha1), checked_digits(&sha256_digits, sha256), NULL };
-}
 
 static struct holder *holder_of_input(const struct builder *builder, const struct cv_volume *volume)
 {
@@ -145,29 +98,25 @@ static const char *input_name(struct cv_arena *arena, const struct cv_input *inp
 
 static struct cv_element *add_package(struct builder *builder, const struct cv_package *package)
 {
-	struct cv_arena *arena = builder->arena;
-	const char *location = inner_path(package->volume, package->path);
-	struct cv_element *element = add_element(builder, CV_ELEMENT_PACKAGE, package->name, location);
+	struct cv_element *element = cv_sbom_add_package(builder->sbom, &builder->listed, package,
+							 inner_path(package->volume, package->path));
 
-	element->version = cv_sbom_unless_blank(package->version);
-	element->purl = cv_sbom_unless_blank(package->purl);
-	element->license = cv_sbom_unless_blank(package->license);
-	element->homepage = cv_sbom_url(package->homepage);
-	cv_sbom_split_supplier(arena, package->supplier, &element->supplier, &element->supplier_email);
-	if (*location && (package->installed || package->volume->parent))
-		cv_vec_push(arena, &element->locations, location);
 	builder->packages[cv_positions_find(&builder->positions, package)].element = element;
 	return element;
 }
 
 static struct cv_element *add_image(struct builder *builder, const struct cv_image *image, const char *fallback_name)
 {
-	struct cv_element *element = add_element(builder, CV_ELEMENT_IMAGE, image->reference ?: fallback_name, NULL);
+	struct cv_element *element =
+		cv_element_add(builder->sbom, CV_ELEMENT_IMAGE, image->reference ?: fallback_name, NULL);
 
 	element->version = cv_sbom_unless_blank(image->digest) ?: cv_sbom_unless_blank(image->id);
 	element->purl = cv_sbom_image_purl(builder->arena, image, fallback_name);
 	cv_sbom_fact_add(&element->facts, builder->arena, "image:id", image->id);
 	cv_sbom_fact_add(&element->facts, builder->arena, "image:platform", image->platform);
+	/* A label may be inherited from the base image, so none is taken for this image's supplier or licence. */
+	cv_vec_each(label, &image->labels)
+		cv_sbom_fact_add(&element->facts, builder->arena, "image:label", *label);
 	return element;
 }
 
@@ -175,7 +124,7 @@ static void add_root(struct builder *builder, const struct cv_input *input, cons
 {
 	struct cv_arena *arena = builder->arena;
 	const char *name = input_name(arena, input);
-	struct cv_digests digests = checked_digests(input->digests.sha1, input->digests.sha256);
+	bool is_one_binary = top && strcmp(top->kind, "file") == 0;
 	struct cv_element *root;
 
 	if (top && top->package) {
@@ -185,14 +134,16 @@ static void add_root(struct builder *builder, const struct cv_input *input, cons
 	} else if (top && top->image) {
 		root = add_image(builder, top->image, name);
 	} else {
-		root = add_element(builder, CV_ELEMENT_ARTIFACT, name, NULL);
-		root->version = digests.sha256 ? cv_arena_printf(arena, "sha256:%s", digests.sha256) : NULL;
+		root = cv_element_add(builder->sbom, CV_ELEMENT_ARTIFACT, name, NULL);
 	}
 	root->is_root = true;
-	root->digests = digests;
-	root->file_name = input->size && strcmp(input->path, "-") != 0 ? name : NULL;
-	if (!root->supplier)
-		cv_sbom_split_supplier(arena, builder->report->supplier, &root->supplier, &root->supplier_email);
+	if (input->size)
+		cv_element_set_file(root, is_one_binary ? CV_FILE_CODE : CV_FILE_ARCHIVE,
+				    strcmp(input->path, "-") != 0 ? name : NULL, input->digests);
+	if (root->kind == CV_ELEMENT_ARTIFACT && root->digests.sha256)
+		root->version = cv_arena_printf(arena, "sha256:%s", root->digests.sha256);
+	if (!root->supplier.name)
+		root->supplier = cv_sbom_party(arena, builder->report->supplier);
 	builder->inputs[cv_positions_find(&builder->positions, input)].element = root;
 }
 
@@ -226,14 +177,18 @@ static struct cv_element **add_layers(struct builder *builder, const struct cv_i
 	for (size_t i = 0; i < image->layers.count; i++) {
 		const struct cv_layer *layer = &image->layers.items[i];
 		const char *name = cv_arena_printf(arena, "layer-%zu", i + 1);
-		struct cv_element *element = layers[i] = add_element(builder, CV_ELEMENT_LAYER, name, layer->diff_id);
+		struct cv_element *element = layers[i] =
+			cv_element_add(builder->sbom, CV_ELEMENT_LAYER, name, layer->diff_id);
 
 		element->version = cv_sbom_unless_blank(layer->diff_id);
-		element->digests = checked_digests(NULL, cv_text_after(layer->digest ?: layer->diff_id, "sha256:"));
+		cv_element_set_file(element, CV_FILE_ARCHIVE, NULL,
+				    (struct cv_digests){
+					    .sha256 = cv_text_after(layer->digest ?: layer->diff_id, "sha256:"),
+					    .sha512 = cv_text_after(layer->digest, "sha512:"),
+				    });
 		element->supplier = owner->supplier;
-		element->supplier_email = owner->supplier_email;
 		cv_sbom_fact_add(&element->facts, arena, "layer:step", layer->step);
-		add_link(builder, owner, CV_LINK_CONTAINS, element);
+		cv_element_link(builder->sbom, owner, CV_LINK_CONTAINS, element);
 	}
 	return layers;
 }
@@ -246,19 +201,20 @@ static void add_volume(struct builder *builder, const struct cv_volume *volume)
 	if (volume->image && volume->parent) {
 		struct cv_element *image = add_image(builder, volume->image, place);
 
-		add_link(builder, owner, CV_LINK_CONTAINS, image);
+		cv_element_link(builder->sbom, owner, CV_LINK_CONTAINS, image);
 		owner = image;
 	}
 	if (volume->image)
 		builder->layers[cv_positions_find(&builder->positions, volume)] =
 			add_layers(builder, volume->image, owner);
 	if (volume->system && cv_sbom_unless_blank(volume->system->os_id)) {
-		struct cv_element *system = add_element(builder, CV_ELEMENT_SYSTEM, volume->system->os_id, NULL);
+		struct cv_element *system =
+			cv_element_add(builder->sbom, CV_ELEMENT_SYSTEM, volume->system->os_id, NULL);
 
 		system->version = cv_sbom_unless_blank(volume->system->os_version);
 		/* The ID of os-release names the vendor, as it does in a purl. */
-		system->supplier = system->name;
-		add_link(builder, owner, CV_LINK_CONTAINS, system);
+		system->supplier.name = system->name;
+		cv_element_link(builder->sbom, owner, CV_LINK_CONTAINS, system);
 	}
 }
 
@@ -274,10 +230,10 @@ static void add_packages(struct builder *builder)
 
 		if (!holder || holder->element->is_root)
 			continue;
-		add_link(builder, holder_of_volume(builder, package->volume, package)->element, CV_LINK_CONTAINS,
-			 holder->element);
-		add_link(builder, layer_of(builder, package->volume, package->layer), CV_LINK_CONTAINS,
-			 holder->element);
+		cv_element_link(builder->sbom, holder_of_volume(builder, package->volume, package)->element,
+				CV_LINK_CONTAINS, holder->element);
+		cv_element_link(builder->sbom, layer_of(builder, package->volume, package->layer), CV_LINK_CONTAINS,
+				holder->element);
 	}
 }
 
@@ -297,12 +253,13 @@ static struct cv_element *add_file(struct builder *builder, const struct cv_file
 	if (builder->files[file->index])
 		return builder->files[file->index];
 
-	struct cv_element *element = add_element(builder, CV_ELEMENT_FILE, inner_path(file->volume, file->path), NULL);
+	struct cv_element *element =
+		cv_element_add(builder->sbom, CV_ELEMENT_FILE, inner_path(file->volume, file->path), NULL);
 
-	element->digests = checked_digests(file->digests.sha1, file->digests.sha256);
+	cv_element_set_file(element, CV_FILE_CODE, file->name, file->digests);
 	cv_sbom_facts_of_file(&element->facts, builder->arena, file);
-	add_link(builder, holder_of_file(builder, file)->element, CV_LINK_CONTAINS, element);
-	add_link(builder, layer_of(builder, file->volume, file->layer), CV_LINK_CONTAINS, element);
+	cv_element_link(builder->sbom, holder_of_file(builder, file)->element, CV_LINK_CONTAINS, element);
+	cv_element_link(builder->sbom, layer_of(builder, file->volume, file->layer), CV_LINK_CONTAINS, element);
 	return builder->files[file->index] = element;
 }
 
@@ -338,15 +295,15 @@ static struct cv_element *element_of_component(struct builder *builder, const st
 
 	if (element)
 		return element;
-	element = add_element(builder, CV_ELEMENT_COMPONENT, component->name, key);
+	element = cv_element_add(builder->sbom, CV_ELEMENT_COMPONENT, component->name, key);
 	element->version = version;
 	element->purl = cv_sbom_generic_purl(arena, element->name, version);
 	element->evidence = cv_sbom_unless_blank(component->evidence);
-	element->supplier = info ? info->supplier : NULL;
-	/* The NVD numbers the toolkit by its releases, and the third part of 12.8.93 is only a build. */
-	if (info && info->cpe && version)
-		element->cpe = cv_arena_printf(arena, "cpe:2.3:a:%s:%s:*:*:*:*:*:*:*", info->cpe,
-					       cv_version_text(arena, cv_version_cut(component->version, 2)));
+	if (info) {
+		element->supplier.name = info->supplier;
+		element->homepage = info->homepage;
+		element->license = cv_license_of(arena, info->license, false);
+	}
 	cv_sbom_fact_add(&element->facts, arena, "version_at_least", at_least);
 	cv_map_put(&builder->components, arena, key, element);
 	return element;
@@ -364,11 +321,11 @@ static void add_component(struct builder *builder, const struct cv_component *co
 	if (component->cuda_major)
 		cv_sbom_fact_add(&element->facts, arena, "cuda:built_for",
 				 cv_arena_printf(arena, "%u", component->cuda_major));
-	add_link(builder, holder_of_file(builder, component->file)->element, CV_LINK_CONTAINS, element);
+	cv_element_link(builder->sbom, holder_of_file(builder, component->file)->element, CV_LINK_CONTAINS, element);
 	if (component->linked_statically)
-		add_link(builder, file, CV_LINK_STATIC, element);
+		cv_element_link(builder->sbom, file, CV_LINK_STATIC, element);
 	else
-		add_link(builder, element, CV_LINK_CONTAINS, file);
+		cv_element_link(builder->sbom, element, CV_LINK_CONTAINS, file);
 }
 
 static void add_dynamic_links(struct builder *builder)
@@ -383,11 +340,13 @@ static void add_dynamic_links(struct builder *builder)
 				user ? cv_providers_find(&providers, *file, need->soname) : NULL;
 			const struct holder *package = library ? holder_of_package(builder, library->package) : NULL;
 
+			if (user && !library)
+				user->completeness = CV_LINKS_INCOMPLETE;
 			if (library)
-				add_link(builder, user, CV_LINK_DYNAMIC,
-					 builder->files[library->index] ?:
-						 package		? package->element :
-									  NULL);
+				cv_element_link(builder->sbom, user, CV_LINK_DYNAMIC,
+						builder->files[library->index] ?:
+							package		       ? package->element :
+										 NULL);
 		}
 	}
 }
@@ -397,55 +356,24 @@ static void add_summaries(struct builder *builder)
 	struct cv_sbom *sbom = builder->sbom;
 
 	for (size_t i = 0; i < builder->inventory->inputs.count; i++) {
-		if (builder->inputs[i].element)
-			cv_sbom_facts_of_files(&builder->inputs[i].element->facts, builder->arena,
-					       &builder->inputs[i].files);
+		struct cv_element *root = builder->inputs[i].element;
+
+		if (root)
+			cv_sbom_facts_of_files(&root->facts, builder->arena, &builder->inputs[i].files);
+		if (root && !cv_inventory_complete(builder->inventory))
+			root->completeness = CV_LINKS_INCOMPLETE;
 	}
 	for (size_t i = 0; i < builder->inventory->packages.count; i++) {
 		if (builder->packages[i].files.count)
 			cv_sbom_facts_of_files(&builder->packages[i].element->facts, builder->arena,
 					       &builder->packages[i].files);
 	}
-	cv_sbom_facts_of_inventory(sbom->root ? &sbom->elements.items[sbom->root->index]->facts : &sbom->facts,
-				   builder->arena, builder->report->overview);
-}
 
-static void hash_text(struct cv_hasher *hasher, const char *text)
-{
-	cv_hasher_update(hasher, text ?: "", strlen(text ?: "") + 1);
-}
+	cv_sbom_facts *whole = sbom->root ? &sbom->elements.items[sbom->root->index]->facts : &sbom->facts;
 
-static void hash_facts(struct cv_hasher *hasher, const cv_sbom_facts *facts)
-{
-	cv_vec_each(fact, facts) {
-		hash_text(hasher, fact->key);
-		hash_text(hasher, fact->value);
-	}
-}
-
-static const char *uuid_of(struct cv_arena *arena, const struct cv_sbom *sbom)
-{
-	struct cv_hasher hasher;
-
-	cv_hasher_init(&hasher, CV_SHA1);
-	hash_text(&hasher, "cuvet " CV_RELEASE);
-	hash_text(&hasher, sbom->name);
-	hash_facts(&hasher, &sbom->facts);
-	cv_vec_each(item, &sbom->elements) {
-		const struct cv_element *element = *item;
-		const char *texts[] = {
-			element->id,	  element->version,  element->purl,
-			element->cpe,	  element->supplier, element->supplier_email,
-			element->license, element->homepage, element->digests.sha256,
-		};
-
-		for (size_t i = 0; i < CV_COUNT(texts); i++)
-			hash_text(&hasher, texts[i]);
-		hash_facts(&hasher, &element->facts);
-		cv_vec_each(link, &element->links)
-			hash_text(&hasher, link->to->id);
-	}
-	return cv_sbom_uuid(arena, cv_hasher_finish(&hasher, arena).sha1);
+	cv_sbom_facts_of_inventory(whole, builder->arena, builder->report->overview);
+	if (!builder->report->merge_path)
+		cv_sbom_fact_add(whole, builder->arena, "not_catalogued", NOT_CATALOGUED);
 }
 
 static const char *time_text(struct cv_arena *arena, time_t time)
@@ -473,12 +401,15 @@ struct cv_sbom *cv_sbom_build(struct cv_arena *arena, const struct cv_report *re
 		.files = cv_arena_alloc(arena, inventory->files.count + 1, sizeof(void *)),
 	};
 
+	builder.sbom->arena = arena;
+	builder.sbom->author = cv_sbom_party(arena, report->author);
 	add_roots(&builder);
 	cv_vec_each(volume, &inventory->volumes) {
 		if ((*volume)->input->role == CV_ROLE_SUBJECT)
 			add_volume(&builder, *volume);
 	}
 	add_packages(&builder);
+	cv_sbom_link_packages(builder.sbom, &builder.listed);
 	add_files(&builder);
 	cv_vec_each(component, &inventory->components) {
 		if (cv_file_is_subject(component->file))
@@ -486,7 +417,7 @@ struct cv_sbom *cv_sbom_build(struct cv_arena *arena, const struct cv_report *re
 	}
 	add_dynamic_links(&builder);
 	add_summaries(&builder);
-	builder.sbom->uuid = uuid_of(arena, builder.sbom);
+	builder.sbom->uuid = cv_elements_uuid(builder.sbom);
 	builder.sbom->created = time_text(arena, report->created);
 	return builder.sbom;
 }

@@ -4,97 +4,151 @@
 #include <strings.h>
 
 #include "formats/base/buffer.h"
+#include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "scanner/report/sbom/names.h"
 
-#define LONGEST_EXPRESSION 1024
+#define LONGEST_EXPRESSION 2048
+#define LONGEST_NAME 100
 
 static const struct license_row {
 	const char *id;
 	const char *kind;
 	const char *also;
+	const char *distro;
 } rows[] = {
 #include "rules/data/licenses.inc"
 };
 
-static bool same_word(const char *word, size_t length, const char *other)
-{
-	return strlen(other) == length && strncasecmp(word, other, length) == 0;
-}
-
-static const char *find_id(const char *word, size_t length, const char *kind)
-{
-	for (size_t i = 0; i < CV_COUNT(rows); i++) {
-		if (rows[i].id && same_word(word, length, rows[i].id) && cv_text_equal(rows[i].kind, kind))
-			return rows[i].id;
-	}
-	return NULL;
-}
-
-static const char *find_by_other_name(const char *text)
-{
-	for (size_t i = 0; i < CV_COUNT(rows); i++) {
-		for (const char *name = rows[i].also; name && *name; name += strspn(name, "|")) {
-			size_t length = strcspn(name, "|");
-
-			if (same_word(name, length, text))
-				return rows[i].id;
-			name += length;
-		}
-	}
-	return NULL;
-}
-
-/* What the grammar of SPDX 2.3, annex D, allows next. */
-enum state { WANTS_LICENSE, AFTER_LICENSE, WANTS_EXCEPTION, AFTER_TERM };
+CV_PATTERN(reference_form, "^LicenseRef-[A-Za-z0-9.-]+\\z");
+CV_PATTERN(next_token, "(?i)^ *([(),]|(?:and|or)(?=[ (])|[^(),]+?(?= *(?:[(),]|$| (?:and|or)[ (])))");
+CV_PATTERN(with_exception, "(?i)^(.+?) +with +(.+)$");
 
 struct parser {
-	enum state state;
-	size_t depth;
+	struct cv_arena *arena;
+	bool is_distro;
+	struct cv_license license;
 };
 
-/* The right spelling of @word; NULL if it may not stand here. */
-static const char *accept_word(struct parser *parser, const char *word, size_t length)
+static bool is_among(const char *names, const char *text)
 {
-	enum state state = parser->state;
+	for (const char *name = names; name && *name; name += strspn(name, "|")) {
+		size_t length = strcspn(name, "|");
 
-	if (state == WANTS_LICENSE && *word == '(') {
-		parser->depth++;
-		return "(";
+		if (strlen(text) == length && strncasecmp(name, text, length) == 0)
+			return true;
+		name += length;
 	}
-	if (state == WANTS_LICENSE || state == WANTS_EXCEPTION) {
-		parser->state = state == WANTS_LICENSE ? AFTER_LICENSE : AFTER_TERM;
-		return find_id(word, length, state == WANTS_LICENSE ? "license" : "exception");
-	}
-	if (*word == ')' && parser->depth) {
-		*parser = (struct parser){ AFTER_TERM, parser->depth - 1 };
-		return ")";
-	}
-	if (state == AFTER_LICENSE && same_word(word, length, "WITH")) {
-		parser->state = WANTS_EXCEPTION;
-		return " WITH ";
-	}
-	parser->state = WANTS_LICENSE;
-	return same_word(word, length, "AND") ? " AND " : same_word(word, length, "OR") ? " OR " : NULL;
+	return false;
 }
 
-const char *cv_license_expression(struct cv_arena *arena, const char *text)
+static const char *find_id(const struct parser *parser, const char *name, const char *kind)
 {
-	CV_AUTO(buffer) struct cv_buffer expression = { 0 };
-	struct parser parser = { WANTS_LICENSE, 0 };
-	const char *named = find_by_other_name(text);
-
-	if (named || strlen(text) > LONGEST_EXPRESSION)
-		return named;
-	for (text += strspn(text, " "); *text; text += strspn(text, " ")) {
-		size_t length = strcspn(text, " ()") ?: 1;
-		const char *word = accept_word(&parser, text, length);
-
-		if (!word)
-			return NULL;
-		cv_buffer_puts(&expression, word);
-		text += length;
+	for (const struct license_row *row = rows; row < rows + CV_COUNT(rows); row++) {
+		if (cv_text_equal(row->kind, kind) && (is_among(row->id, name) || is_among(row->also, name) ||
+						       (parser->is_distro && is_among(row->distro, name))))
+			return row->id;
 	}
-	if (parser.depth || parser.state == WANTS_LICENSE || parser.state == WANTS_EXCEPTION)
-		return NULL;
-	return cv_buffer_finish(&expression, arena);
+	return NULL;
+}
+
+static const char *refer_to(struct parser *parser, const char *text)
+{
+	struct cv_arena *arena = parser->arena;
+	struct cv_license_reference reference = { text, text, strlen(text) <= LONGEST_NAME ? text : NULL };
+
+	if (!cv_pattern_test(&reference_form, text))
+		reference.id =
+			cv_sbom_id(arena, cv_arena_printf(arena, "LicenseRef-%s", reference.name ?: "text"), text);
+	cv_vec_push(arena, &parser->license.references, reference);
+	return reference.id;
+}
+
+/* One licence, with any exception; NULL when it cannot be taken for one. */
+static const char *read_term(struct parser *parser, const char *text)
+{
+	const char *id = find_id(parser, text, "license");
+	cv_strings parts;
+
+	if (!id && cv_pattern_match(&with_exception, parser->arena, text, &parts)) {
+		const char *license = find_id(parser, parts.items[1], "license");
+		const char *exception = find_id(parser, parts.items[2], "exception");
+
+		id = license && exception ? cv_arena_printf(parser->arena, "%s WITH %s", license, exception) : NULL;
+	}
+	if (!id && (parser->is_distro || cv_pattern_test(&reference_form, text)))
+		return refer_to(parser, text);
+	return id;
+}
+
+/* The terms and operators at *@text, up to a comma or the end; NULL unless they fit SPDX's grammar. */
+static const char *read_clause(struct parser *parser, const char **text)
+{
+	CV_AUTO(buffer) struct cv_buffer clause = { 0 };
+	bool wants_term = true;
+	size_t depth = 0;
+	cv_strings groups;
+
+	for (; cv_pattern_match(&next_token, parser->arena, *text, &groups) && *groups.items[1] != ',';
+	     *text += strlen(groups.items[0])) {
+		const char *token = groups.items[1];
+		bool is_operator = is_among("and|or", token);
+
+		if (wants_term == (is_operator || *token == ')') || (*token == ')' && !depth--))
+			return NULL;
+		depth += *token == '(';
+		wants_term = is_operator || *token == '(';
+		if (is_operator)
+			token = is_among("and", token) ? " AND " : " OR ";
+		else if (!strchr("()", *token) && !(token = read_term(parser, token)))
+			return NULL;
+		cv_buffer_puts(&clause, token);
+	}
+	return depth || wants_term ? NULL : cv_buffer_finish(&clause, parser->arena);
+}
+
+static const char *bracketed(struct cv_arena *arena, const char *clause)
+{
+	return strstr(clause, " OR ") ? cv_arena_printf(arena, "(%s)", clause) : clause;
+}
+
+/* To Debian, a comma binds less than any operator: "A or B, and C" is "(A OR B) AND C". */
+static const char *read_expression(struct parser *parser, const char *text)
+{
+	CV_PATTERN(comma, "(?i)^ *, *(and|or) ");
+	struct cv_arena *arena = parser->arena;
+	const char *whole = read_clause(parser, &text);
+	cv_strings groups;
+
+	while (whole && parser->is_distro && cv_pattern_match(&comma, arena, text, &groups)) {
+		text += strlen(groups.items[0]);
+
+		const char *next = read_clause(parser, &text);
+
+		if (!next)
+			return NULL;
+		if (is_among("and", groups.items[1]))
+			whole = cv_arena_printf(arena, "%s AND %s", bracketed(arena, whole), bracketed(arena, next));
+		else
+			whole = cv_arena_printf(arena, "%s OR %s", whole, next);
+	}
+	return *text ? NULL : whole;
+}
+
+struct cv_license cv_license_of(struct cv_arena *arena, const char *text, bool is_distro)
+{
+	struct parser parser = { arena, is_distro, { 0 } };
+	struct cv_license *license = &parser.license;
+
+	if (!cv_sbom_unless_blank(text))
+		return *license;
+	license->text = cv_text_trim(arena, text, strlen(text));
+	license->expression = find_id(&parser, license->text, "license");
+	if (!license->expression && strlen(text) <= LONGEST_EXPRESSION)
+		license->expression = read_expression(&parser, license->text);
+	if (!license->expression) {
+		license->references.count = 0;
+		license->expression = refer_to(&parser, license->text);
+	}
+	return *license;
 }

@@ -16,6 +16,8 @@ CV_PATTERN(image_reference, "^([^@]+?)(?::([^:/@]+))?(?:@.*)?$");
 CV_PATTERN(purl_parts, "^(pkg:[^@?#]+)(?:@(?:[0-9]+(?::|%3a))?([^?#]*))?");
 CV_PATTERN(name_separators, "[-_.]+");
 CV_PATTERN(name_and_email, "^([^<]*?)\\s*<?([A-Za-z0-9._+-]+@[A-Za-z0-9-]+(?:\\.[A-Za-z0-9-]+)+)(?:>.*)?$");
+CV_PATTERN(name_and_url, "^([^<]*?)\\s*<?(https?://[^>]+)>?$");
+CV_PATTERN(purl_form, "^pkg:[a-z][a-z0-9.+-]*/[A-Za-z0-9%._~@-][A-Za-z0-9%._~@:/?&=#+-]*\\z");
 CV_PATTERN(web_address, "^https?://[a-z0-9]+(?:[-.][a-z0-9]+)*\\.[a-z]{2,5}(?::[0-9]{1,5})?"
 			"(?:/(?:[A-Za-z0-9._~!$&'()*+,;=:@/?-]|%[0-9A-Fa-f]{2})*(?:#[A-Za-z0-9._~-]*)?)?\\z");
 
@@ -58,6 +60,14 @@ const char *cv_sbom_generic_purl(struct cv_arena *arena, const char *name, const
 	append_encoded(&purl, "pkg:generic/", name);
 	append_encoded(&purl, "@", version);
 	return cv_buffer_finish(&purl, arena);
+}
+
+const char *cv_sbom_relative_url(struct cv_arena *arena, const char *name)
+{
+	struct cv_buffer url = { 0 };
+
+	append_encoded(&url, "", name);
+	return cv_buffer_finish(&url, arena);
 }
 
 const char *cv_sbom_image_purl(struct cv_arena *arena, const struct cv_image *image, const char *fallback_name)
@@ -117,18 +127,27 @@ const char *cv_sbom_purl_key(struct cv_arena *arena, const char *purl)
 	return cv_arena_printf(arena, "%s@%s", name, percent_decoded(arena, parts.items[2] ?: ""));
 }
 
-void cv_sbom_split_supplier(struct cv_arena *arena, const char *text, const char **name, const char **email)
+struct cv_party cv_sbom_party(struct cv_arena *arena, const char *text)
 {
+	struct cv_party party = { 0 };
 	cv_strings parts;
 
-	*name = *email = NULL;
 	if (!cv_sbom_unless_blank(text))
-		return;
-	*name = cv_text_trim(arena, text, strlen(text));
-	if (cv_pattern_match(&name_and_email, arena, *name, &parts)) {
-		*email = parts.items[2];
-		*name = cv_sbom_unless_blank(parts.items[1]) ?: *email;
-	}
+		return party;
+	party.name = cv_text_trim(arena, text, strlen(text));
+	if (cv_pattern_match(&name_and_url, arena, party.name, &parts) && cv_sbom_url(parts.items[2]))
+		party.url = parts.items[2];
+	else if (cv_pattern_match(&name_and_email, arena, party.name, &parts))
+		party.email = parts.items[2];
+	else
+		return party;
+	party.name = cv_sbom_unless_blank(parts.items[1]) ?: parts.items[2];
+	return party;
+}
+
+const char *cv_sbom_purl(const char *text)
+{
+	return text && cv_pattern_test(&purl_form, text) ? text : NULL;
 }
 
 const char *cv_sbom_url(const char *text)

@@ -16,14 +16,27 @@ const char *cv_sbom_uuid(struct cv_arena *arena, const char *sha1);
 /** For what no registry knows. @version may be NULL. */
 const char *cv_sbom_generic_purl(struct cv_arena *arena, const char *name, const char *version);
 
+/** The file name @name as a relative URL. */
+const char *cv_sbom_relative_url(struct cv_arena *arena, const char *name);
+
 /** NULL for an image without a manifest digest, which is what such a purl is made of. */
 const char *cv_sbom_image_purl(struct cv_arena *arena, const struct cv_image *image, const char *fallback_name);
 
 /** What is equal for two purls of one package, however each tool spells them. */
 const char *cv_sbom_purl_key(struct cv_arena *arena, const char *purl);
 
-/** Splits "NVIDIA <a@b.c>". Either part may come back NULL. */
-void cv_sbom_split_supplier(struct cv_arena *arena, const char *text, const char **name, const char **email);
+/** A supplier or an author. Without a name, it has nothing else. */
+struct cv_party {
+	const char *name;
+	const char *email;
+	const char *url;
+};
+
+/** Splits "NVIDIA <a@b.c>" or "SUSE <https://a.b>". An address alone is the name too. @text may be NULL. */
+struct cv_party cv_sbom_party(struct cv_arena *arena, const char *text);
+
+/** @text if it has the form of a purl; else NULL. */
+const char *cv_sbom_purl(const char *text);
 
 /** @text if it is a plain web address; else NULL. */
 const char *cv_sbom_url(const char *text);

@@ -4,6 +4,7 @@ import json
 from tests.support.build import DIRECTORY, Hardlink, Symlink, wheel_files
 from tests.support.layouts import Store, new_docker_save, old_docker_save
 from tests.support.packages import CONDA_INDEX, CONTROL, HEX_METADATA, app_file, conda_info
+from tests.support.rpm_database import RPMS, stored
 
 LAYER = {"usr/lib/a.so": b"", "lib": Symlink("usr/lib"), "lib/.wh.b.so": b"", "lib/h": Hardlink("lib/a.so"),
          "opt": DIRECTORY, "opt/.wh..wh..opq": b"", "lib/b.so": b""}
@@ -11,6 +12,9 @@ ROOT = {"etc/os-release": 'ID="debian"\nVERSION_ID=12\n', "etc/ld.so.conf": "inc
         "etc/ld.so.conf.d/a.conf": "/lib\n", "etc/ld-musl-x86_64.path": "/a:/b\n", "var/lib/dpkg/status": CONTROL,
         "var/lib/dpkg/info/libdemo1.list": "/lib/a.so\n", "var/lib/dpkg/status.d/a": "Package: a\nVersion: 1\n",
         "usr/share/doc/libdemo1/copyright": "Format: 1\n\nFiles: *\nLicense: MIT\n", **LAYER}
+RPM_ROOT = {"var/lib/rpm/Packages": b"".join(map(stored, RPMS)), "usr/bin/sh": b""}
+CARRIED = {"demo-1.0.dist-info/sboms/a.json": '{"bomFormat": "", "components": [{"name": "a", "licenses": [{}]}]}',
+           "demo-1.0.dist-info/sboms/b.json": '{"spdxVersion": "", "packages": [{"name": "b", "externalRefs": [{}]}]}'}
 
 
 def records(files):
@@ -36,6 +40,7 @@ def seeds():
     settings = {"history": [{"created_by": "|1 A=1 /bin/sh -c #(nop) ADD a"}], "config": {"Env": ["A=1"]}}
     index = store.index([store.image([LAYER], "linux/arm64/v8", **settings), store.attestation()], name="demo:1")
     trees = [
+        RPM_ROOT, wheel_files(CARRIED),
         ROOT, {name: value for name, value in ROOT.items() if ".wh." not in name},
         with_layers(store.files(index)), with_layers(new_docker_save([LAYER, {}])),
         with_layers(old_docker_save({"a:1": [LAYER, LAYER], "demo:1": [{}]})),
