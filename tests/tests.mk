@@ -75,10 +75,12 @@ bench:
 C_FILES    = $(shell find formats rules scanner tests fixtures -name '*.[ch]')
 TIDY_FILES = $(filter-out fixtures/% %.h,$(C_FILES))
 
+# How far the static analyzer follows one function. Its own default, 225000, takes several times as long.
+ANALYZER_NODES ?= 30000
+
 lint:
 	@$(DEPS) install build test lint
 	@$(SUBMAKE) lint-c lint-other
-	@$(SUBMAKE) test-programs BUILD=$(BUILD)/werror CFLAGS=-O2 WERROR=-Werror
 
 lint-c: $(TIDY_FILES:%.c=$(BUILD)/tidy/%.ok)
 	@clang-format --dry-run -Werror $(C_FILES)
@@ -86,8 +88,9 @@ lint-c: $(TIDY_FILES:%.c=$(BUILD)/tidy/%.ok)
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(TABLES) $(ASSETS)
 	@mkdir -p $(@D)
-	@$(CC) $(CV_CPPFLAGS) -MM -MP -MT $@ -MF $(@:.ok=.d) $<
-	@clang-tidy --quiet $< -- $(CV_CPPFLAGS) -std=gnu11 > $@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(CC) $(CV_CPPFLAGS) $(CV_CFLAGS) -Werror -fsyntax-only -MMD -MP -MT $@ -MF $(@:.ok=.d) $<
+	@clang-tidy --quiet $< -- $(CV_CPPFLAGS) -std=gnu11 -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
+		> $@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 lint-other:
