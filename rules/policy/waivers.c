@@ -6,7 +6,7 @@
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
 #include "rules/diff/pairing.h"
-#include "rules/policy/policy.h"
+#include "rules/policy/finding_index.h"
 
 /** Whether a waiver's @text stands for @target. An SM, or a GPU without a driver, stands for it with any driver. */
 static bool stands_for(struct cv_arena *arena, const char *text, const struct cv_target *target)
@@ -58,12 +58,15 @@ static bool matches(const struct cv_waiver *waiver, const cv_strings *targets, c
 
 /** Returns whether @waiver matched, even if only findings that another had waived already. */
 static bool apply(const struct cv_waiver *waiver, const cv_strings *targets, const cv_strings *inputs,
-		  struct cv_check_result *result)
+		  const struct cv_finding_index *index, struct cv_check_result *result)
 {
+	const cv_finding_places *places = cv_finding_index_find(index, waiver);
 	bool used = false;
 
-	cv_vec_each(finding, &result->findings) {
-		if (!matches(waiver, targets, inputs, finding))
+	cv_vec_each(place, places) {
+		struct cv_finding *finding = &result->findings.items[*place];
+
+		if ((used && finding->waived) || !matches(waiver, targets, inputs, finding))
 			continue;
 		finding->waived = finding->waived ?: waiver->reason;
 		used = true;
@@ -91,20 +94,25 @@ static void report_unused(const struct cv_policy *policy, struct cv_arena *arena
 void cv_policy_waive(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_inventory *inventory,
 		     struct cv_check_result *result)
 {
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_finding_index index = cv_finding_index_of(&scratch, result, policy->waivers.count);
 	cv_strings inputs = cv_pairing_inputs(arena, inventory);
 	bool complete = cv_inventory_complete(inventory);
 
 	cv_vec_each(waiver, &policy->waivers) {
 		cv_strings targets = targets_of(arena, waiver, result);
 
-		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id) || apply(waiver, &targets, &inputs, result))
+		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id) ||
+		    apply(waiver, &targets, &inputs, &index, result))
 			continue;
 		if (waiver->line && complete && (!waiver->target || targets.count))
 			report_unused(policy, arena, waiver, result);
 	}
+	if (result->findings.count > index.all.count)
+		index = cv_finding_index_of(&scratch, result, policy->waivers.count);
 	cv_vec_each(waiver, &policy->waivers) {
 		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id))
-			apply(waiver, &(cv_strings){ 0 }, &inputs, result);
+			apply(waiver, &(cv_strings){ 0 }, &inputs, &index, result);
 	}
 	cv_vec_each(finding, &result->findings) {
 		cv_vec_each(setting, &policy->severities) {

@@ -28,7 +28,7 @@ WHEELS = {
     "cupti": ("a short stream of host code", cache.NVIDIA_CU12[1], "x86_64"),
 }
 ARTIFACTS = [*WHEELS, "image", "directory"]
-NAMES = [*ARTIFACTS, "small", "growth", "cache"]
+NAMES = [*ARTIFACTS, "small", "growth", "corners", "cache", "here"]
 SURVEYED = [*cache.NVIDIA_CU12, *cache.JAX, cache.TRITON, cache.CUPY, cache.VLLM, cache.PADDLE]
 
 
@@ -118,11 +118,11 @@ def bench_small():
                   median_milliseconds("check", wheel, "--target", "h100:580")] for wheel in wheels])
 
 
-def bench_growth():
+def bench_growth(ways):
     rows = []
-    for what, (make, amount) in growth.WAYS.items():
+    for what, (make, amount) in ways.items():
         with tempfile.TemporaryDirectory() as less, tempfile.TemporaryDirectory() as more:
-            runs = measure.best(measure.check(make(amount, Path(less))), measure.check(make(10 * amount, Path(more))))
+            runs = measure.best(measure.check(*make(amount, Path(less))), measure.check(*make(10 * amount, Path(more))))
         rows.append([f"{amount:,} {what}", *map(time_and_memory, runs), f"{runs[1].seconds / runs[0].seconds:.1f}",
                      f"{runs[1].cpu_seconds / runs[0].cpu_seconds:.1f}"])
     print_table(["Input", "check", "At ten times that", "Growth in time", "In CPU time"], rows)
@@ -140,9 +140,13 @@ def main(words):
     if "small" in names:
         bench_small()
     if "growth" in names:
-        bench_growth()
+        bench_growth(growth.WAYS)
+    if "corners" in names:
+        bench_growth(growth.CORNERS)
     if "cache" in names:
         again.bench_cache()
+    if "here" in names:
+        again.bench_here()
 
 
 main(sys.argv[1:])

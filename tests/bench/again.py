@@ -1,4 +1,4 @@
-"""Checks that should take a moment: an image whose lower layers are in the cache."""
+"""Checks that should take a moment: an image whose lower layers are in the cache, and a wheel against this machine."""
 import hashlib
 import json
 import shutil
@@ -7,8 +7,10 @@ import tempfile
 from pathlib import Path
 
 from tests.bench import measure
+from tests.support import cache
 from tests.support.build import extension, image_files, tree
 from tests.support.real_image import SITE_PACKAGES, real_image
+from tests.support.run import PROGRAM
 
 
 def _add_top_layer(layout):
@@ -60,3 +62,12 @@ def bench_cache():
                         [[title, measure.time_and_memory(run), f"{runs[0].seconds / run.seconds:.2f}x",
                           f"{runs[0].cpu_seconds / run.cpu_seconds:.2f}x"] for title, run in
                          zip(["No cache", "A cold cache", f"A warm cache of {size / 1e6:.0f} MB"], runs)])
+
+
+def bench_here():
+    wheel = cache.real_wheel(cache.NVIDIA_CU12[3])
+    ways = [["--target", "h100:580"], ["--sysroot", "/"], ["--target", "here"]]
+    runs = measure.best(*(measure.command(*PROGRAM, "check", wheel, *words, codes=(0, 1)) for words in ways))
+    measure.print_table([f"{wheel.name.split('-')[0]} with", "check", "CPU time"],
+                        [[f"`{' '.join(words)}`", measure.time_and_memory(run), f"{run.cpu_seconds:.3f} s"]
+                         for words, run in zip(ways, runs)])

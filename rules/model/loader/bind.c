@@ -7,6 +7,7 @@
 #include "rules/component/namespace.h"
 #include "rules/data/software.h"
 #include "rules/data/symbols.h"
+#include "rules/model/loader/index.h"
 
 struct binding {
 	struct cv_process *process;
@@ -161,6 +162,16 @@ static struct cv_library *find_definer(struct binding *binding, const struct cv_
 
 	if (defines(binding, binding->recent, import))
 		return binding->recent;
+
+	const cv_libraries *exporters = cv_index_exporters(binding->process, import->name);
+
+	if (exporters) {
+		cv_vec_each(library, exporters) {
+			if (is_present(process, *library) && defines(binding, *library, import))
+				return binding->recent = *library;
+		}
+		return NULL;
+	}
 	for (size_t i = 0; i < binding->library->host->needs.count; i++) {
 		struct cv_library *provider = provider_of(process, binding->library->state->needs[i].name);
 

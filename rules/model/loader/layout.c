@@ -155,8 +155,12 @@ static void add_volume(struct cv_layout *layout, const struct cv_volume *volume)
 	else if (disk_path && volume->nodes.count)
 		disk_path = cv_arena_printf(arena, "%s/%s", cv_path_directory(arena, disk_path),
 					    cv_path_base(volume->path));
-	if (disk_path)
-		cv_map_put(&layout->volumes_by_disk_path, arena, cv_path_normalize(arena, disk_path), volume);
+	if (disk_path) {
+		disk_path = cv_path_normalize(arena, disk_path);
+		cv_map_put(&layout->volumes_by_disk_path, arena, disk_path, volume);
+		if (!is_directory)
+			cv_vec_push(arena, &layout->single_files, disk_path);
+	}
 
 	cv_vec_each(node, &volume->nodes)
 		add_node(layout, volume, *node);

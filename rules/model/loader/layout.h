@@ -30,6 +30,7 @@ struct cv_layout {
 	CV_VEC(const struct cv_site *) sites;
 	CV_VEC(const struct cv_volume *) directories;	  /* inputs that are directories on disk */
 	CV_VEC(const struct cv_volume *) system_packages; /* deb and rpm files, which install at the root */
+	cv_strings single_files;			  /* their keys in @volumes_by_disk_path */
 	cv_erlang_runtimes erlang;
 	const struct cv_volume *sysroot;
 	bool has_unread_directories;

@@ -122,7 +122,9 @@ static const struct cv_lineage *inherit(struct cv_process *process, struct cv_op
 
 	struct cv_lineage *lineage = cv_arena_new(&process->scratch, struct cv_lineage);
 
-	*lineage = (struct cv_lineage){ opening, rest };
+	/* Libraries of one package tend to have one RPATH, which need not be searched again for each of them. */
+	*lineage =
+		(struct cv_lineage){ opening, rest && cv_search_is_alike(opening, rest->opening) ? rest->next : rest };
 	return lineage;
 }
 

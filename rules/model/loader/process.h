@@ -52,6 +52,7 @@ struct cv_process {
 	const struct cv_lineage *program;   /* the main program, if it has an RPATH */
 	size_t hosting;			    /* how many members, from the first on, are there for the hosting program */
 	size_t judged;			    /* how many members have been */
+	size_t indexed;			    /* and how many are in the world's index */
 	bool in_host;			    /* while the hosting program is being loaded */
 	bool in_dlopen;			    /* while what may be opened later is */
 };

@@ -5,6 +5,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/model/loader/index.h"
 #include "rules/model/loader/supply.h"
 #include "rules/model/start/roots.h"
 
@@ -101,6 +102,14 @@ bool cv_search_is_inherited(struct cv_world *world, struct cv_opening *opening)
 	return opening->library->host && route_of(world, opening)->rpath.count;
 }
 
+bool cv_search_is_alike(const struct cv_opening *a, const struct cv_opening *b)
+{
+	const cv_directories *first = &a->route->rpath;
+	const cv_directories *second = &b->route->rpath;
+
+	return first->count == second->count && memcmp(first->items, second->items, first->count * sizeof(void *)) == 0;
+}
+
 /* Why the loader stops at @opening with an error; NULL when it does not. */
 static const char *refusal_of(const struct cv_opening *opening, const struct cv_host *requester)
 {
@@ -172,6 +181,7 @@ static bool try_directories(struct search *search, const cv_directories *directo
 		trace(search,
 		      cv_arena_printf(search->world->arena, "%s%s", names[way], owner ? owner->library->name : ""),
 		      directories);
+	directories = cv_index_directories(search->world, directories, search->request->name->text);
 	cv_vec_each(directory, directories) {
 		if (try_file(search, *directory, search->request->name->text,
 			     (struct cv_pick){ .way = way, .owner = owner }))

@@ -58,6 +58,9 @@ struct cv_pick cv_search(struct cv_world *world, const struct cv_request *reques
 /** Whether @opening passes its search path on to what it loads. */
 bool cv_search_is_inherited(struct cv_world *world, struct cv_opening *opening);
 
+/** Whether two that are inherited pass on the same directories. */
+bool cv_search_is_alike(const struct cv_opening *a, const struct cv_opening *b);
+
 /** Whether @host is loaded by musl, which has another search order and no symbol versions. */
 bool cv_search_is_musl(const struct cv_world *world, const struct cv_host *host);
 

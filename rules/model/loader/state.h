@@ -26,6 +26,7 @@ struct cv_library_state {
 	CV_VEC(cv_strings) dlopens;	  /* for each name that it may open, the forms to try */
 	bool opens_driver;		  /* and that has been recorded */
 	bool is_reported;		  /* as a part from another release, or as a driver that does not suit */
+	bool is_indexed;		  /* its exports are in the world's index */
 	bool is_missing;		  /* it stands for a library that was not found */
 };
 

@@ -73,6 +73,7 @@ struct cv_world {
 	struct cv_map captured; /* of struct cv_opening */
 	struct cv_map systems;	/* the search's own notes */
 	struct cv_map requirements;
+	struct cv_index *index; /* see index.h */
 	struct cv_opening *bare;
 	const struct cv_library *driver; /* the libcuda that a file without a search path gets, if it is at hand */
 };

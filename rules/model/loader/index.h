@@ -1,0 +1,21 @@
+/*
+ * The loader tries each directory of a search path for each name, and each library for each symbol. Where there are
+ * many, as in what Bazel links, these indexes say which few are worth trying. They are built on first use.
+ */
+#ifndef CV_LOADER_INDEX_H
+#define CV_LOADER_INDEX_H
+
+#include "rules/model/loader/process.h"
+
+typedef CV_VEC(struct cv_library *) cv_libraries;
+
+/** Those of @list that may hold @name, in the same order. @list must stay where it is, unchanged. */
+const cv_directories *cv_index_directories(struct cv_world *world, const cv_directories *list, const char *name);
+
+/**
+ * The libraries that export @symbol, all such members of @process among them. NULL when it has too few members to be
+ * worth an index.
+ */
+const cv_libraries *cv_index_exporters(struct cv_process *process, const char *symbol);
+
+#endif
