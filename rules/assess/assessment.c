@@ -1,6 +1,7 @@
 #include "rules/assess/assessment.h"
 
 #include "rules/assess/steps.h"
+#include "rules/model/exposure.h"
 #include "rules/model/loader/machine.h"
 #include "rules/model/python/labels.h"
 
@@ -51,6 +52,7 @@ int cv_assessment_init(struct cv_assessment *assessment, struct cv_arena *arena,
 	assessment->host_faults = model->faults.count;
 	cv_records_create(assessment);
 	assess_launch(assessment);
+	cv_exposures_run(model);
 	cv_unjudged_find(assessment);
 	if (settings->prove)
 		cv_gaps_find(assessment);

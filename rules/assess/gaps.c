@@ -42,6 +42,8 @@ static bool is_surely_preloaded(const struct cv_assumption *assumption)
 static enum cv_fault_kind kind_of_gap(const struct cv_model *model, const struct cv_assumption *assumption)
 {
 	switch (assumption->kind) {
+	case CV_ASSUMED_BULLETIN_HARMLESS:
+		return CV_FAULT_UNPROVED_BULLETIN;
 	case CV_ASSUMED_NO_EXPORTS:
 	case CV_ASSUMED_C_SYMBOL:
 	case CV_ASSUMED_HOST:

@@ -8,6 +8,7 @@ enum {
 	ANY_ROLE = 2, /* nothing can load the file, which is the fault itself */
 	ANYWHERE = 4, /* it holds on every machine */
 	UNDECIDED = 8,
+	SHIPPED = 64, /* it is a fault to ship the file, even one that is never picked */
 };
 
 static const struct {
@@ -50,6 +51,11 @@ static const struct {
 
 	[CV_FAULT_LABEL] = { CV_ERROR, ANYWHERE },
 
+	[CV_FAULT_VULNERABLE] = { CV_ERROR, SHIPPED | ANYWHERE },
+	[CV_FAULT_MAYBE_VULNERABLE] = { CV_WARNING, SHIPPED | ANYWHERE },
+	[CV_FAULT_UNPROVED_FIX] = { CV_WARNING, SHIPPED | ANYWHERE | UNDECIDED },
+
+	[CV_FAULT_UNPROVED_BULLETIN] = { CV_WARNING, ANYWHERE | UNDECIDED },
 	[CV_FAULT_UNPROVED_LIBRARY] = { CV_WARNING, UNDECIDED },
 	[CV_FAULT_UNPROVED_SYMBOLS] = { CV_WARNING, UNDECIDED },
 };
@@ -69,6 +75,8 @@ static enum cv_severity ceiling_of_code(const struct cv_record *record)
 
 static enum cv_severity ceiling_of_file(const struct cv_record *record, unsigned flags)
 {
+	if (flags & SHIPPED)
+		return CV_ERROR;
 	if (cv_record_is_passed_over(record))
 		return CV_NOTE;
 	if (flags & OF_CODE)

@@ -14,6 +14,15 @@ static const struct {
 	const char *gap;
 	const char *fix;
 } kinds[CV_ASSUMPTION_KINDS] = {
+	[CV_ASSUMED_NO_LATER_BULLETIN] = { "Vulnerabilities are those known by the date of the newest bulletin", NULL,
+					   NULL },
+	[CV_ASSUMED_BULLETIN_HARMLESS] = { "Taken not to apply, being bulletins that were not understood",
+					   "was not understood",
+					   "read the bulletin, and waive this finding if it does not apply" },
+	[CV_ASSUMED_PART_ABSENT] = { "Not looked for, being in parts of the toolkit that are not recognised", NULL,
+				     NULL },
+	[CV_ASSUMED_SAVED_COMPONENTS] = { "Taken to hold only the components that their saved report lists", NULL,
+					  NULL },
 	[CV_ASSUMED_NO_EXPORTS] = { "Taken to define what is imported from them, since the saved report has no exports",
 				    "is from a report without exports, so its symbols were not judged",
 				    "save the report again with scan --exports" },

@@ -92,6 +92,7 @@ int cv_check_run(struct cv_check_result *result, struct cv_arena *arena, const s
 		check_target(result, arena, &assessment, &assumptions);
 	}
 	result->prove = settings->prove;
+	result->has_advisories = settings->advisories != NULL;
 	result->assumptions = cv_assumption_sentences(arena, &assumptions);
 	return 0;
 }

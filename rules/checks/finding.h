@@ -20,10 +20,11 @@ struct cv_finding {
 	const char *symbol;   /* demangled, where the cause is about many; or NULL */
 	const char *predicts; /* the text that would be met at run time; or NULL */
 	const char *fix;
-	cv_strings chain;   /* the paths that lead the loader to it, the root first */
-	cv_strings details; /* further lines: where the loader looked, near misses */
-	cv_strings kernels; /* demangled, where only some are affected */
-	bool stops_entry;   /* it is an error in what an entry point loads */
+	cv_strings chain;		    /* the paths that lead the loader to it, the root first */
+	cv_strings details;		    /* further lines: where the loader looked, near misses */
+	cv_strings kernels;		    /* demangled, where only some are affected */
+	const struct cv_exposure *exposure; /* of a known vulnerability; else NULL */
+	bool stops_entry;		    /* it is an error in what an entry point loads */
 	bool is_of_label;   /* it is about what a package says of itself, and not about running on a target */
 	bool undecided;	    /* the files do not settle it: the verdict is unknown at best */
 	const char *waived; /* why it does not count: a waiver's reason, --ignore or the baseline; or NULL */
@@ -33,6 +34,7 @@ struct cv_check_result {
 	enum cv_verdict verdict;
 	bool strict;	      /* warnings fail too */
 	bool prove;	      /* what was only assumed leaves the verdict unknown */
+	bool has_advisories;  /* vulnerabilities were looked for */
 	size_t binaries;      /* that are being asked about */
 	size_t with_gpu_code; /* among those */
 	cv_targets targets;

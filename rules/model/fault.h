@@ -51,7 +51,13 @@ enum cv_fault_kind {
 	/* Of a struct cv_label_fault. */
 	CV_FAULT_LABEL, /* a wheel's label promises what a file does not keep */
 
+	/* Of a struct cv_exposure_fault. */
+	CV_FAULT_VULNERABLE,	   /* a component is below the fix of a bulletin */
+	CV_FAULT_MAYBE_VULNERABLE, /* its build is not known well enough to tell */
+	CV_FAULT_UNPROVED_FIX,	   /* the same under --prove */
+
 	/* Of a struct cv_gap, under --prove. */
+	CV_FAULT_UNPROVED_BULLETIN,
 	CV_FAULT_UNPROVED_LIBRARY,
 	CV_FAULT_UNPROVED_SYMBOLS,
 
@@ -110,6 +116,11 @@ static inline void cv_fault_doubt(struct cv_fault *fault, enum cv_doubt doubt)
 
 /** In the order of the report: what could hide most comes first. */
 enum cv_assumption_kind {
+	CV_ASSUMED_NO_LATER_BULLETIN, /* the user's copy of the bulletins is current */
+	CV_ASSUMED_BULLETIN_HARMLESS, /* one that was not understood does not apply */
+	CV_ASSUMED_PART_ABSENT,	      /* a faulty part of the toolkit that cuvet does not name is not there */
+	CV_ASSUMED_SAVED_COMPONENTS,  /* a saved report lists every component */
+
 	CV_ASSUMED_NO_EXPORTS, /* symbols were left to a library of a saved report that has no exports */
 	CV_ASSUMED_SYMBOLS,    /* or to one that is not at hand */
 	CV_ASSUMED_C_SYMBOL,   /* an unversioned one to a C library that is not at hand */

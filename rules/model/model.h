@@ -9,8 +9,9 @@
 /** What the user said of how the artifact is run, and of how hard to be on it. */
 struct cv_settings {
 	const struct cv_limits *limits;
-	cv_strings entries; /* --entry */
-	cv_strings env;	    /* --env, as "KEY=value" */
+	cv_strings entries;			/* --entry */
+	cv_strings env;				/* --env, as "KEY=value" */
+	const struct cv_advisories *advisories; /* --advisories; or NULL */
 	bool no_jit;
 	bool prove;
 };

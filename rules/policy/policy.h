@@ -44,6 +44,7 @@ struct cv_policy {
 	struct cv_version max_glibc;
 	uint64_t max_size; /* of each input; 0 for any */
 	uint64_t max_gpu_code_size;
+	double min_score; /* a vulnerability with a lower one is waived */
 
 	CV_VEC(struct cv_rule_severity) severities;
 	CV_VEC(struct cv_waiver) waivers;

@@ -4,15 +4,16 @@
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "formats/package/csaf.h"
 #include "rules/checks/check.h"
 #include "rules/policy/policy.h"
 
 #define POLICY_VERSION 1
 
 static const char *const policy_keys[] = {
-	"schema_version",   "targets",		 "sm",		"strict",    "no_jit",	   "prove",
-	"require_gpu_code", "require_sm",	 "require_ptx", "forbid_sm", "max_driver", "max_glibc",
-	"max_size",	    "max_gpu_code_size", "severities",	"waivers",   "$schema",	   NULL,
+	"schema_version", "targets",	 "sm",	      "strict",	    "no_jit",	 "prove",    "require_gpu_code",
+	"require_sm",	  "require_ptx", "forbid_sm", "max_driver", "max_glibc", "max_size", "max_gpu_code_size",
+	"min_score",	  "severities",	 "waivers",   "$schema",    NULL,
 };
 static const char *const waiver_keys[] = { "rule", "path", "target", "subject", "reason", NULL };
 
@@ -231,6 +232,7 @@ static int read_policy(struct cv_policy *policy, struct cv_arena *arena, struct 
 		}
 	}
 	CV_TRY(read_ceilings(policy, arena, top, err));
+	CV_TRY(cv_csaf_score(cv_config_get(top, "min_score"), &policy->min_score, err));
 	CV_TRY(read_severities(policy, arena, cv_config_get(top, "severities"), err));
 
 	cv_config_items waivers = cv_config_list(arena, cv_config_get(top, "waivers"));

@@ -7,6 +7,7 @@
 #include "rules/checks/checks.h"
 #include "rules/diff/pairing.h"
 #include "rules/policy/finding_index.h"
+#include "rules/model/exposure.h"
 
 /** Whether a waiver's @text stands for @target. An SM, or a GPU without a driver, stands for it with any driver. */
 static bool stands_for(struct cv_arena *arena, const char *text, const struct cv_target *target)
@@ -91,6 +92,18 @@ static void report_unused(const struct cv_policy *policy, struct cv_arena *arena
 	finding->fix = "remove it, or correct it if the fault is still there";
 }
 
+static bool was_run(const struct cv_check_result *result, const char *rule)
+{
+	return result->has_advisories || !cv_text_equal(rule, cv_rule_known_vulnerability.id);
+}
+
+static bool scores_too_low(const struct cv_policy *policy, const struct cv_finding *finding)
+{
+	double score = finding->exposure ? finding->exposure->advisory->score : 0;
+
+	return score > 0 && score < policy->min_score;
+}
+
 void cv_policy_waive(const struct cv_policy *policy, struct cv_arena *arena, const struct cv_inventory *inventory,
 		     struct cv_check_result *result)
 {
@@ -105,7 +118,7 @@ void cv_policy_waive(const struct cv_policy *policy, struct cv_arena *arena, con
 		if (cv_text_equal(waiver->rule, cv_rule_unused_waiver.id) ||
 		    apply(waiver, &targets, &inputs, &index, result))
 			continue;
-		if (waiver->line && complete && (!waiver->target || targets.count))
+		if (waiver->line && complete && was_run(result, waiver->rule) && (!waiver->target || targets.count))
 			report_unused(policy, arena, waiver, result);
 	}
 	if (result->findings.count > index.all.count)
@@ -115,6 +128,8 @@ void cv_policy_waive(const struct cv_policy *policy, struct cv_arena *arena, con
 			apply(waiver, &(cv_strings){ 0 }, &inputs, &index, result);
 	}
 	cv_vec_each(finding, &result->findings) {
+		if (!finding->waived && scores_too_low(policy, finding))
+			finding->waived = "its score is below min_score";
 		cv_vec_each(setting, &policy->severities) {
 			if (cv_text_equal(setting->rule, finding->rule))
 				finding->severity = setting->severity;

@@ -2,6 +2,7 @@
 #include "formats/base/path.h"
 #include "rules/policy/baseline.h"
 #include "rules/policy/policy.h"
+#include "scanner/cli/advisories.h"
 #include "scanner/cli/capture.h"
 #include "scanner/cli/command.h"
 #include "scanner/cli/load.h"
@@ -73,6 +74,7 @@ static int run_check(const struct cv_options *options, struct cv_error *err)
 	CV_TRY(load_targets(&result.targets, &policy, options, err));
 	if (options->baseline)
 		CV_TRY(load_baseline(&baseline, options, err));
+	CV_TRY(cv_advisories_load(&settings.advisories, options, err));
 	result.strict = options->strict || policy.strict;
 	settings.no_jit = options->no_jit || policy.no_jit;
 	settings.prove = options->prove || policy.prove;

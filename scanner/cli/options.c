@@ -33,6 +33,8 @@ static const struct cv_option table[] = {
 	{ "policy", 0, TEXT("FILE", policy), CV_FOR_CHECK, "targets, requirements and waivers kept in a file" },
 	{ "baseline", 0, TEXT("FILE", baseline), CV_FOR_CHECK, "fail only on findings that this JSON report lacks" },
 	{ "ignore", 0, LIST("RULE[:GLOB]", ignores), CV_FOR_CHECK, "waive a rule, everywhere or for some paths" },
+	{ "advisories", 0, TEXT("DIR", advisories), CV_FOR_SCAN | CV_FOR_CHECK,
+	  "a copy of NVIDIA's security bulletins, to compare components with" },
 	{ "arch", 0, TEXT("LIST", arch), CV_FOR_EXTRACT, "only these architectures: sm_87,compute_90" },
 	{ "format", 'f', TEXT("FORMAT", format), REPORTING | CV_FOR_EMBED | LISTING, "the format to write" },
 	{ "output", 'o', TEXT("FILE", output), REPORTING | LISTING, "write there instead of to standard output" },

@@ -38,6 +38,7 @@ struct cv_options {
 	bool no_jit;
 	const char *policy;
 	const char *baseline;
+	const char *advisories;
 	cv_strings ignores;
 
 	const char *platform;

@@ -234,7 +234,7 @@ static void add_links(struct cyclonedx *bom, const struct cv_element *element)
 	const struct cv_merge_record *root = cv_merge_root(bom->merge);
 	const char *id = bom->ids[element->index];
 
-	if (element->is_root && root)
+	if (element->input && root)
 		add_dependency(bom, root->id, id);
 	cv_vec_each(link, &element->links) {
 		const char *other = bom->ids[link->to->index];

@@ -2,6 +2,20 @@
 #include "scanner/report/json_scan.h"
 #include "scanner/report/report.h"
 
+static cJSON *vulnerability_record(struct cv_arena *arena, const struct cv_exposure *exposure)
+{
+	const struct cv_advisory *advisory = exposure->advisory;
+	cJSON *record = cJSON_CreateObject();
+
+	cv_json_add_text(record, "cve", advisory->cve);
+	cv_json_add(record, "score", advisory->score > 0 ? cJSON_CreateNumber(advisory->score) : cJSON_CreateNull());
+	cv_json_add_text(record, "component", advisory->component->name);
+	cv_json_add_version(record, "version", exposure->component->version);
+	cv_json_add_text(record, "fixed_in", cv_fixed_release_text(arena, advisory->component, exposure->fixed));
+	cv_json_add_text(record, "bulletin", advisory->bulletin);
+	return record;
+}
+
 static cJSON *finding_record(struct cv_arena *arena, const struct cv_finding *finding)
 {
 	const struct cv_file *file = finding->file;
@@ -24,6 +38,8 @@ static cJSON *finding_record(struct cv_arena *arena, const struct cv_finding *fi
 	cv_json_add_strings(record, "kernels", &finding->kernels);
 	cJSON_AddBoolToObject(record, "undecided", finding->undecided);
 	cv_json_add_text(record, "waived", finding->waived);
+	if (finding->exposure)
+		cv_json_add(record, "vulnerability", vulnerability_record(arena, finding->exposure));
 	return record;
 }
 

@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "rules/diff/diff.h"
+#include "rules/model/exposure.h"
 
 struct cv_report {
 	const struct cv_inventory *inventory; /* of a diff, the new side */
@@ -19,6 +20,8 @@ struct cv_report {
 	const char *author;		      /* --author; or NULL */
 	const char *merge_path;		      /* --merge, and that file's content; or NULL */
 	struct cv_slice merge;
+	const struct cv_advisories *advisories; /* of scan --advisories, and how the inputs stand to them */
+	cv_exposures exposures;
 };
 
 /** @path without the name of the input before it, which says nothing when each side has only one. */
@@ -55,7 +58,7 @@ extern const struct cv_writer cv_writers[];
 cv_write_report cv_text_write_scan, cv_text_write_check, cv_text_write_diff;
 cv_write_report cv_json_write_scan, cv_json_write_check, cv_json_write_diff;
 cv_write_report cv_markdown_write, cv_html_write;
-cv_write_report cv_spdx_write, cv_spdx3_write, cv_cyclonedx_write;
+cv_write_report cv_spdx_write, cv_spdx3_write, cv_cyclonedx_write, cv_openvex_write;
 cv_write_report cv_sarif_write, cv_junit_write;
 
 #endif

@@ -204,7 +204,7 @@ static void add_links(const struct spdx *spdx, const struct cv_element *element)
 	bool without_files = cJSON_IsFalse(cv_json_get(spdx->records[element->index], "filesAnalyzed"));
 	const char *id = spdx->ids[element->index];
 
-	if (element->is_root)
+	if (element->input)
 		add_relationship(spdx, root ? root->id : DOCUMENT_ID, root ? "CONTAINS" : "DESCRIBES", id);
 	cv_vec_each(link, &element->links) {
 		bool to_file = cv_json_get(spdx->records[link->to->index], "fileName");

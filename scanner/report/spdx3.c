@@ -270,7 +270,7 @@ int cv_spdx3_write(struct cv_output *out, const struct cv_report *report, struct
 		add_facts(&spdx,
 			  is_file ? add_file(&spdx, element, element->id, element->name) : add_package(&spdx, element),
 			  &element->facts);
-		if (element->is_root)
+		if (element->input)
 			append_text(&spdx, sbom, "rootElement", iri_of(&spdx, element->id));
 		if (element->license.expression)
 			add_license(&spdx, element);

@@ -8,6 +8,7 @@ const struct cv_writer cv_writers[] = {
 	{ "spdx", { [CV_REPORT_SCAN] = cv_spdx_write }, CV_SHA1 | CV_SHA256, .merges = true },
 	{ "spdx3", { [CV_REPORT_SCAN] = cv_spdx3_write }, .digests = CV_SHA256 | CV_SHA512 },
 	{ "cyclonedx", { [CV_REPORT_SCAN] = cv_cyclonedx_write }, CV_SHA1 | CV_SHA256 | CV_SHA512, .merges = true },
+	{ "openvex", { [CV_REPORT_SCAN] = cv_openvex_write }, .digests = CV_SHA256 },
 	{ "sarif", .write = { [CV_REPORT_CHECK] = cv_sarif_write } },
 	{ "junit", .write = { [CV_REPORT_CHECK] = cv_junit_write } },
 	{ 0 },

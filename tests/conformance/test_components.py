@@ -43,7 +43,13 @@ SETS = {
 # By the start of a file's true name. Any other library is named for its file, and nothing else may be claimed.
 NAMES = {"libcudnn": "cudnn", "libnvinfer_vc_plugin": "tensorrt-plugins", "libnvinfer": "tensorrt",
          "libnvperf": "nvperf", "libcheckpoint": "cupti-checkpoint", "libpcsamplingutil": "cupti-pcsampling",
-         "libOpenCL": None, "ptxas": "ptxas", "nvcc": "nvcc"}
+         "libOpenCL": None, "ptxas": "ptxas", "nvcc": "nvcc", "cuobjdump": "cuobjdump", "nvdisasm": "nvdisasm",
+         "libnvjpeg2k": "nvjpeg2000", "libnpp": "npp", "libcutensor": "cutensor", "libnvshmem_host": "nvshmem",
+         "libcufile_rdma": None, "libtensorrt_rtx": "tensorrt-rtx", "libtensorrt_": None}
+
+OTHERS = pinned("", """cuda-cuobjdump=13.2.51 cuda-nvdisasm=13.2.51 nvjpeg=13.0.1.86 npp=13.0.1.2 cufile=1.15.1.6""")
+OTHERS += pinned("-cu12", """nvjpeg=12.4.0.76 nvjpeg2k=0.8.0.38 nvjpeg2k=0.11.0.51 nvtiff=0.9.0.86 nvfatbin=12.8.90
+    nvshmem=3.3.20 cusparselt=0.7.1""") + ["nvidia-nvjpeg-cu11==11.9.0.86", "cutensor-cu12==2.2.0"]
 
 
 def true_name(path):
@@ -96,6 +102,28 @@ def test_renamed_libraries_are_all_named_and_none_has_a_wrong_version(cuda, mach
     assert versioned >= 0.9 * named > 0
 
 
+@pytest.mark.parametrize("requirement, machine", [(each, machine) for machine in ("x86_64", "aarch64") for each in OTHERS]
+                         + [("tensorrt-rtx-cu12-libs==1.4.0.76", "x86_64")])
+def test_the_other_libraries_and_tools_are_named_with_their_versions(requirement, machine):
+    files = scan_renamed(cache.real_wheel(requirement, machine))
+    assert any(found for _, found in files)
+    for path, found in files:
+        assert [each["name"] for each in found] == [true_name(path)] * bool(true_name(path)), path
+        assert all(starts(each["version"], requirement) for each in found), (path, found)
+
+
+@pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
+def test_the_nvrtc_inside_warp(machine):
+    found = scan(cache.real_wheel("warp-lang==1.8.1", machine))["components"]
+    assert [(each["version"][:5], each["linked_statically"]) for each in found if each["name"] == "nvrtc"] == \
+        [("12.8.", True)]
+
+
+def test_the_shim_in_ctranslate2_is_not_cublas_and_its_renamed_cudnn_is_found():
+    found = scan(cache.real_wheel("ctranslate2==4.6.0"))["components"]
+    assert {(each["name"], each["version"]) for each in found if each["name"] != "cudart"} == {("cudnn", "9.1.0")}
+
+
 @pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
 def test_of_a_later_cudnn_only_the_heuristics_are_left_with_a_bound(machine):
     found = whole_files(scan(cache.real_wheel("nvidia-cudnn-cu13==9.29.0.40", machine)))
@@ -118,7 +146,7 @@ def test_a_toolkit_gives_its_compilers_and_its_static_runtime(release):
     programs = [tools / name for name in ("nvcc", "ptxas", "nvlink", "fatbinary", "cuobjdump")]
     found = scan(*programs, archive)["components"]
     assert sorted((each["name"], each["version"][:4]) for each in found) == \
-        [("cudart", release), ("nvcc", release), ("ptxas", release)]
+        [("cudart", release), ("cuobjdump", release), ("nvcc", release), ("ptxas", release)]
 
 
 @pytest.mark.parametrize("requirement, names", [

@@ -18,6 +18,7 @@ from tests.support.validators import (assert_passes_pyspdxtools, assert_valid, n
                                       spdx_schema_errors, syft_scan, tool, trivy)
 
 FILES = {"spdx": "bom.spdx.json", "cyclonedx": "bom.cdx.json"}
+SPDX_3 = "bom.spdx3.json"
 SYFT_FORMATS = {"spdx": "spdx-json", "cyclonedx": "cyclonedx-json"}
 TRIVY_FORMATS = {"spdx": "spdx-json", "cyclonedx": "cyclonedx"}
 
@@ -41,7 +42,8 @@ ARTIFACTS = {
 
 def write_reports(directory, *words, **options):
     cuvet("scan", *words, "--format", "json", "-o", directory / "report.json",
-          *(f"--report={form}={directory / name}" for form, name in FILES.items()), env=EPOCH, **options)
+          *(f"--report={form}={directory / name}" for form, name in FILES.items()),
+          f"--report=spdx3={directory / SPDX_3}", "--author=Example <sbom@example.org>", env=EPOCH, **options)
     return directory
 
 
@@ -69,6 +71,10 @@ def test_the_validators_accept_it(scanned, form):
     assert Bom(load(scanned / FILES[form])).links()
 
 
+def test_the_schema_and_the_model_of_spdx_3_accept_it(scanned):
+    assert_valid(scanned / SPDX_3)
+
+
 def test_it_has_the_ntia_minimum_elements(scanned):
     result = ntia_report(scanned / FILES["spdx"])
     unsupplied = {each["name"] for each in load(scanned / "report.json")["packages"] if not each["supplier"]}
@@ -92,6 +98,8 @@ def test_the_validators_can_refuse():
         assert_passes_pyspdxtools(write("bad.spdx.json", Path(FILES["spdx"]).read_text().replace('"SHA1"', '"MD5"')))
     with pytest.raises(AssertionError, match="SHA256"):
         assert_valid(write("bad.cdx.json", Path(FILES["cyclonedx"]).read_text().replace("SHA-256", "SHA256")))
+    with pytest.raises(AssertionError, match="sha-512"):
+        assert_valid(write("bad.spdx3.json", Path(SPDX_3).read_text().replace('"sha512"', '"sha-512"')))
 
 
 def every_licence():
@@ -129,7 +137,7 @@ CORNERS = {
 @pytest.mark.parametrize("name", CORNERS)
 def test_the_validators_accept_the_corners(name):
     write_reports(Path(), *CORNERS[name]())
-    for path in FILES.values():
+    for path in *FILES.values(), SPDX_3:
         assert_valid(path)
 
 

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 CACHE = Path(os.environ.get("CUVET_DOWNLOADS", Path.home() / ".cache" / "cuvet"))
 
 # What "pip install torch==2.8.0" brings of CUDA.
@@ -71,6 +73,14 @@ def installed(name, requirements):
             subprocess.run(["cp", "-alf", f"{unpacked(requirement)}/.", path], check=True)
 
     return cached(f"installed/{name}/site-packages", link_all)
+
+
+def repository(name):
+    """A checkout of a repository on GitHub. No registry has these, so whoever runs the tests puts them there."""
+    path = CACHE / "repositories" / name
+    if not path.exists():
+        pytest.skip(f"needs: git clone --depth 1 https://github.com/{name} {path}")
+    return path
 
 
 def conda_tools(name, *packages):

@@ -2,7 +2,8 @@
 function __cuvet_targets; cuvet targets --format json | sed -n 's/^ *{"name":"\([^"]*\)".*/\1/p'; end
 function __cuvet_rules; cuvet rules --format json | sed -n 's/^ *{"id":"\([^"]*\)".*/\1/p'; end
 complete -c cuvet -n __fish_use_subcommand -f -a scan -d 'what is inside, what it requires and which GPUs it runs on'
-complete -c cuvet -n '__fish_seen_subcommand_from scan' -s f -l format -x -a 'text json markdown html spdx spdx3 cyclonedx' -d 'the format to write'
+complete -c cuvet -n '__fish_seen_subcommand_from scan' -l advisories -r -d 'a copy of NVIDIA'\''s security bulletins, to compare components with'
+complete -c cuvet -n '__fish_seen_subcommand_from scan' -s f -l format -x -a 'text json markdown html spdx spdx3 cyclonedx openvex' -d 'the format to write'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -s o -l output -r -d 'write there instead of to standard output'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l report -r -d 'also write this format to this file; repeatable'
 complete -c cuvet -n '__fish_seen_subcommand_from scan' -l exports -d 'keep exports in the JSON, so that it can stand for the artifact'
@@ -41,6 +42,7 @@ complete -c cuvet -n '__fish_seen_subcommand_from check' -l no-jit -d 'fail when
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l policy -r -d 'targets, requirements and waivers kept in a file'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l baseline -r -d 'fail only on findings that this JSON report lacks'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l ignore -r -a '(__cuvet_rules)' -d 'waive a rule, everywhere or for some paths; repeatable'
+complete -c cuvet -n '__fish_seen_subcommand_from check' -l advisories -r -d 'a copy of NVIDIA'\''s security bulletins, to compare components with'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -s f -l format -x -a 'text json markdown html sarif junit' -d 'the format to write'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -s o -l output -r -d 'write there instead of to standard output'
 complete -c cuvet -n '__fish_seen_subcommand_from check' -l report -r -d 'also write this format to this file; repeatable'

@@ -19,7 +19,8 @@ shift words
 (( CURRENT-- ))
 case $words[1] in
 scan) _arguments \
-	'-f[the format to write]:format:(text json markdown html spdx spdx3 cyclonedx)' '--format=[the format to write]:format:(text json markdown html spdx spdx3 cyclonedx)' \
+	'--advisories=[a copy of NVIDIA'\''s security bulletins, to compare components with]:advisories:_files' \
+	'-f[the format to write]:format:(text json markdown html spdx spdx3 cyclonedx openvex)' '--format=[the format to write]:format:(text json markdown html spdx spdx3 cyclonedx openvex)' \
 	'-o[write there instead of to standard output]:output:_files' '--output=[write there instead of to standard output]:output:_files' \
 	'*--report=[also write this format to this file; repeatable]:report:_files' \
 	'--exports[keep exports in the JSON, so that it can stand for the artifact]' \
@@ -59,6 +60,7 @@ check) _arguments \
 	'--policy=[targets, requirements and waivers kept in a file]:policy:_files' \
 	'--baseline=[fail only on findings that this JSON report lacks]:baseline:_files' \
 	'*--ignore=[waive a rule, everywhere or for some paths; repeatable]:ignore:_cuvet_rules' \
+	'--advisories=[a copy of NVIDIA'\''s security bulletins, to compare components with]:advisories:_files' \
 	'-f[the format to write]:format:(text json markdown html sarif junit)' '--format=[the format to write]:format:(text json markdown html sarif junit)' \
 	'-o[write there instead of to standard output]:output:_files' '--output=[write there instead of to standard output]:output:_files' \
 	'*--report=[also write this format to this file; repeatable]:report:_files' \

@@ -136,7 +136,7 @@ static void add_root(struct builder *builder, const struct cv_input *input, cons
 	} else {
 		root = cv_element_add(builder->sbom, CV_ELEMENT_ARTIFACT, name, NULL);
 	}
-	root->is_root = true;
+	root->input = input;
 	if (input->size)
 		cv_element_set_file(root, is_one_binary ? CV_FILE_CODE : CV_FILE_ARCHIVE,
 				    strcmp(input->path, "-") != 0 ? name : NULL, input->digests);
@@ -228,7 +228,7 @@ static void add_packages(struct builder *builder)
 		const struct cv_package *package = *item;
 		const struct holder *holder = holder_of_package(builder, package);
 
-		if (!holder || holder->element->is_root)
+		if (!holder || holder->element->input)
 			continue;
 		cv_element_link(builder->sbom, holder_of_volume(builder, package->volume, package)->element,
 				CV_LINK_CONTAINS, holder->element);
@@ -278,7 +278,7 @@ static void add_files(struct builder *builder)
 		if (!is_relevant(file))
 			continue;
 		add_file(builder, file);
-		if (!owner->element->is_root)
+		if (!owner->element->input)
 			cv_vec_push(builder->arena, &owner->files, file);
 	}
 }

@@ -44,8 +44,8 @@ struct cv_link {
 struct cv_element {
 	enum cv_element_kind kind;
 	size_t index;
-	const char *id; /* letters, digits, "." and "-"; the same for the same thing in the next build */
-	bool is_root;	/* one of the inputs */
+	const char *id;		      /* letters, digits, "." and "-"; the same for the same thing in the next build */
+	const struct cv_input *input; /* set where it is one, which makes it a root */
 	const char *name;
 	const char *version;
 	const char *purl;
