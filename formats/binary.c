@@ -82,7 +82,7 @@ static void drop_false_units(struct cv_content *content)
 			binary->units.items[kept++] = *unit;
 	}
 	binary->units.count = kept;
-	if (!kept && cv_text_equal(binary->format, "data"))
+	if (!kept && !binary->other_code.count && cv_text_equal(binary->format, "data"))
 		content->binary = NULL;
 }
 
@@ -94,6 +94,10 @@ static void keep_results(struct cv_finder *finder, const char *format)
 	binary->units.items = finder->units.items;
 	binary->units.count = finder->units.count;
 	cv_vec_move(finder->context->arena, &binary->units);
+	binary->other_code.items = finder->other_code.items;
+	binary->other_code.count = finder->other_code.count;
+	cv_vec_move(finder->context->arena, &binary->other_code);
+	binary->engine = finder->engine;
 	finder->content->binary = binary;
 }
 
@@ -136,7 +140,7 @@ int cv_binary_scan(const struct cv_binary_context *context, struct cv_stream *in
 
 	const char *format = cv_readers_search(&finder);
 
-	if (has_host || format || finder.units.count)
+	if (has_host || format || finder.units.count || finder.other_code.count)
 		keep_results(&finder, format);
 	if (has_host && finder.failure.code != CV_EOUTPUT)
 		read_host(&finder);

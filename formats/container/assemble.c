@@ -251,7 +251,8 @@ static void drop_plain_objects(const struct cv_tree *tree)
 		const struct cv_binary *binary = content ? content->binary : NULL;
 
 		(*entry)->is_left_out |= binary && binary->host.type == CV_HOST_OBJECT && !binary->units.count &&
-					 !binary->host.marks.count && !content->damage.count;
+					 !binary->other_code.count && !binary->host.marks.count &&
+					 !content->damage.count;
 	}
 }
 

@@ -14,11 +14,6 @@
 #define FIRST_FRAME_GUESS (64 * CV_KIB)
 #define LONGEST_MEASURED_FRAME (4 * CV_MIB)
 
-static int not_code(uint64_t offset, struct cv_error *err)
-{
-	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected device code", offset);
-}
-
 static int add_unit(struct cv_finder *finder, struct cv_entry entry, struct cv_payload payload, struct cv_error *err)
 {
 	struct cv_range range = { payload.offset, payload.size };
@@ -35,7 +30,7 @@ static int add_unit(struct cv_finder *finder, struct cv_entry entry, struct cv_p
 	entry.size = range.size;
 	entry.compression = payload.compression;
 	if (cv_finder_overlaps_table(finder, range))
-		return not_code(range.offset, err);
+		return cv_finder_not_code(range.offset, err);
 	CV_TRY(cv_finder_count(finder, range.offset, err));
 	CV_TRY(cv_sink_offer(finder, &unit, &entry, payload, err));
 	cv_finder_add_unit(finder, &unit);
@@ -46,12 +41,14 @@ static int add_unit(struct cv_finder *finder, struct cv_entry entry, struct cv_p
 
 static struct cv_payload stored(uint64_t offset, uint64_t size)
 {
-	return (struct cv_payload){ CV_COMPRESSION_NONE, offset, size, size };
+	return (struct cv_payload){ .offset = offset, .size = size, .plain_size = size };
 }
 
 static struct cv_entry entry_of(const struct cv_cubin *cubin)
 {
-	return (struct cv_entry){ .kind = CV_CODE_SASS, .arch = cubin->arch, .toolkit = cubin->toolkit };
+	return (struct cv_entry){
+		.kind = CV_CODE_SASS, .arch = cubin->arch, .toolkit = cubin->toolkit, .debug = cubin->debug
+	};
 }
 
 int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err)
@@ -59,7 +56,7 @@ int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size
 	struct cv_cubin cubin;
 
 	if (!cv_cubin_probe(cv_seekable_slice(&finder->source, offset, sizeof(Elf64_Ehdr))))
-		return not_code(offset, err);
+		return cv_finder_not_code(offset, err);
 	CV_TRY(cv_cubin_read(finder, (struct cv_span){ &finder->source, offset, CV_SIZE_UNKNOWN }, &cubin, err));
 	*size = cubin.size;
 	return add_unit(finder, entry_of(&cubin), stored(offset, cubin.size), err);
@@ -67,15 +64,7 @@ int cv_bare_cubin_read(struct cv_finder *finder, uint64_t offset, uint64_t *size
 
 bool cv_bare_cubin_read_file(struct cv_finder *finder, uint64_t *end)
 {
-	struct cv_error err;
-
-	if (!cv_cubin_probe(finder->head))
-		return false;
-	if (cv_bare_cubin_read(finder, 0, end, &err) < 0) {
-		cv_finder_add_damage(finder, &err);
-		*end = 1;
-	}
-	return true;
+	return cv_cubin_probe(finder->head) && cv_finder_read_start(finder, cv_bare_cubin_read, end);
 }
 
 /* The size of the frame at @offset, from the headers of its blocks; 0 when it is cut, corrupt or very long. */
@@ -101,7 +90,7 @@ static int read_frame(struct cv_finder *finder, struct cv_payload *payload, stru
 	if (!cv_cubin_probe(cv_span_slice(reader.span, 0, sizeof(Elf64_Ehdr)))) {
 		/* False frames can overlap, and so have the same bytes decoded again and again. */
 		CV_TRY(cv_finder_charge(finder, reader.plain.consumed, err));
-		return not_code(payload->offset, err);
+		return cv_finder_not_code(payload->offset, err);
 	}
 
 	int status = cv_cubin_read_payload(&reader, cubin, err);
@@ -114,7 +103,7 @@ static int read_frame(struct cv_finder *finder, struct cv_payload *payload, stru
 		cv_error_format_prefix(err, "offset 0x%" PRIx64 ": cubin in a zstd frame", payload->offset);
 		cv_finder_add_damage(finder, err);
 		CV_TRY(cv_finder_count(finder, payload->offset, err));
-		return not_code(payload->offset, err);
+		return cv_finder_not_code(payload->offset, err);
 	}
 	payload->size = measured ?: reader.plain.consumed;
 	payload->plain_size = measured ? payload->plain_size : reader.plain.produced;
@@ -126,11 +115,11 @@ int cv_bare_frame_read(struct cv_finder *finder, uint64_t offset, uint64_t *size
 	struct cv_slice header = cv_seekable_slice(&finder->source, offset, LONGEST_FRAME_HEADER);
 	unsigned long long declared = ZSTD_getFrameContentSize(header.data, header.size);
 	struct cv_payload payload = { CV_COMPRESSION_ZSTD, offset, CV_SIZE_UNKNOWN,
-				      declared == ZSTD_CONTENTSIZE_UNKNOWN ? CV_SIZE_UNKNOWN : declared };
+				      .plain_size = declared == ZSTD_CONTENTSIZE_UNKNOWN ? CV_SIZE_UNKNOWN : declared };
 	struct cv_cubin cubin;
 
 	if (declared == ZSTD_CONTENTSIZE_ERROR || declared < sizeof(Elf64_Ehdr))
-		return not_code(offset, err);
+		return cv_finder_not_code(offset, err);
 	CV_TRY(read_frame(finder, &payload, &cubin, err));
 	*size = payload.size;
 	return add_unit(finder, entry_of(&cubin), payload, err);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "formats/device/cubin_front.h"
+#include "formats/device/stubs.h"
 
 /* A smaller payload is decompressed whole, since zstd decodes 128 KiB at a time anyway. */
 #define LARGE_PAYLOAD (256 * CV_KIB)
@@ -14,8 +15,20 @@
 /* Names may share their ends, but a few bytes must not stand for gigabytes of names. */
 #define MOST_NAME_REUSE 4
 
+/* Of the initialised data, where messages are sought. */
+#define LONGEST_DATA CV_MIB
+
+/* ptxas writes this section for -G, and not for -lineinfo. */
+#define DEBUG_SECTION ".nv_debug_info_reg_sass"
+
+struct short_kernel {
+	const char *name;
+	struct cv_range code;
+};
+
 struct section {
 	uint32_t type;
+	uint64_t flags;
 	uint32_t link;
 	uint64_t offset;
 	uint64_t size;
@@ -29,6 +42,9 @@ struct reader {
 	uint64_t section_table;
 	uint64_t section_count;
 	struct cv_cursor sections;
+	struct section data;
+	bool imports_reporter;
+	CV_VEC(struct short_kernel) short_kernels; /* which may be stubs */
 };
 
 /* Extends the cubin over these bytes. They are checked against its declared size, or else against the file. */
@@ -120,11 +136,38 @@ static int section_at(const struct reader *reader, uint64_t index, struct sectio
 			    "a cubin's section header", &in, err));
 	*out = (struct section){
 		.type = (uint32_t)CV_FIELD(in.bytes, Elf64_Shdr, sh_type),
+		.flags = CV_FIELD(in.bytes, Elf64_Shdr, sh_flags),
 		.link = (uint32_t)CV_FIELD(in.bytes, Elf64_Shdr, sh_link),
 		.offset = CV_FIELD(in.bytes, Elf64_Shdr, sh_offset),
 		.size = CV_FIELD(in.bytes, Elf64_Shdr, sh_size),
 	};
 	return 0;
+}
+
+static void note_body(struct reader *reader, struct cv_slice symbol, const char *name)
+{
+	struct cv_bodies *bodies = reader->finder->bodies;
+	struct cv_kernel_size kernel = { name, CV_FIELD(symbol, Elf64_Sym, st_size) };
+	struct cv_error ignored;
+	struct section text;
+
+	if (reader->finder->context->deep)
+		cv_vec_push(bodies->arena, &bodies->sizes, kernel);
+	if (kernel.size <= CV_STUB_LONGEST_SASS &&
+	    section_at(reader, CV_FIELD(symbol, Elf64_Sym, st_shndx), &text, &ignored) == 0 &&
+	    text.type == SHT_PROGBITS && kernel.size == text.size)
+		cv_vec_push(bodies->arena, &reader->short_kernels,
+			    ((struct short_kernel){ name, { text.offset, text.size } }));
+}
+
+static void note_other_symbol(struct reader *reader, struct cv_slice symbol, struct cv_slice names)
+{
+	size_t name = (size_t)CV_FIELD(symbol, Elf64_Sym, st_name);
+
+	reader->cubin->debug |= cv_slice_has(names, name, DEBUG_SECTION, sizeof(DEBUG_SECTION));
+	if (name < names.size && CV_FIELD(symbol, Elf64_Sym, st_shndx) == SHN_UNDEF)
+		reader->imports_reporter |=
+			cv_stub_is_reporter((struct cv_slice){ names.data + name, names.size - name });
 }
 
 static int add_kernels(struct reader *reader, struct cv_cursor symbols, const struct cv_cursor *names,
@@ -134,8 +177,10 @@ static int add_kernels(struct reader *reader, struct cv_cursor symbols, const st
 		struct cv_slice symbol = { symbols.bytes.data + at, sizeof(Elf64_Sym) };
 		const char *name;
 
-		if (!cv_cubin_defines_kernel(symbol))
+		if (!cv_cubin_defines_kernel(symbol)) {
+			note_other_symbol(reader, symbol, names->bytes);
 			continue;
+		}
 		CV_TRY(cv_cursor_string_at(names, CV_FIELD(symbol, Elf64_Sym, st_name), "a kernel's name", &name, err));
 		*name_bytes += strlen(name);
 		if (*name_bytes > MOST_NAME_REUSE * (uint64_t)names->bytes.size)
@@ -143,6 +188,8 @@ static int add_kernels(struct reader *reader, struct cv_cursor symbols, const st
 					    "offset 0x%" PRIx64 ": expected each kernel to have its own name",
 					    symbols.file_offset + at);
 		cv_finder_add_kernel(reader->finder, name, strlen(name));
+		if (reader->finder->bodies)
+			note_body(reader, symbol, reader->finder->kernels.items[reader->finder->kernels.count - 1]);
 	}
 	return 0;
 }
@@ -183,6 +230,39 @@ static int read_attributes(struct reader *reader, struct section section, struct
 	return 0;
 }
 
+static int compare_places(const void *left, const void *right)
+{
+	return CV_COMPARE(((const struct short_kernel *)left)->code.offset,
+			  ((const struct short_kernel *)right)->code.offset);
+}
+
+/* Goes through the cubin once, in file order, so that a large one need not be kept. */
+static int find_stubs(struct reader *reader, struct cv_error *err)
+{
+	struct cv_bodies *bodies = reader->finder->bodies;
+	uint8_t bytes[CV_STUB_LONGEST_SASS];
+	struct cv_cursor code;
+
+	cv_vec_sort(&reader->short_kernels, compare_places);
+	cv_vec_each(kernel, &reader->short_kernels) {
+		if (reader->restartable)
+			cv_seekable_release(reader->span.source,
+					    CV_MIN(kernel->code.offset, reader->data.offset ?: UINT64_MAX));
+		CV_TRY(read_record(reader, kernel->code.offset, (size_t)kernel->code.size, "a kernel's code", bytes,
+				   &code, err));
+		if (cv_stub_in_sass(code.bytes, reader->imports_reporter))
+			cv_vec_push(bodies->arena, &bodies->stubs, kernel->name);
+	}
+	if (bodies->stubs.count) {
+		size_t size = (size_t)CV_MIN(reader->data.size, LONGEST_DATA);
+		struct cv_slice data = cv_span_slice(reader->span, reader->data.offset, size);
+
+		cv_stub_add_messages(reader->finder, (struct cv_slice){ data.data, CV_MIN(data.size, size) });
+	}
+	bodies->examined = true;
+	return 0;
+}
+
 static int read_cubin(struct reader *reader, struct cv_error *err)
 {
 	struct section symbols = { 0 };
@@ -197,6 +277,8 @@ static int read_cubin(struct reader *reader, struct cv_error *err)
 		CV_TRY(section_at(reader, i, &section, err));
 		if (section.type == SHT_SYMTAB)
 			symbols = section;
+		if (section.type == SHT_PROGBITS && section.flags == (SHF_ALLOC | SHF_WRITE))
+			reader->data = section;
 		if (section.type == SHT_PROGBITS && section.size)
 			CV_TRY(include(reader, section.offset, section.size, "a cubin's section", err));
 		if ((section.type == SHT_NOTE || section.type == CV_SHT_CUDA_COMPAT) && reader->cubin->has_notes &&
@@ -207,7 +289,11 @@ static int read_cubin(struct reader *reader, struct cv_error *err)
 		return cv_error_set(err, CV_ECORRUPT,
 				    "offset 0x%" PRIx64 ": expected a symbol table among a cubin's sections",
 				    reader->span.offset + reader->section_table);
-	return read_kernels(reader, symbols, err);
+	CV_TRY(read_kernels(reader, symbols, err));
+	/* In relocatable code, a call may be of any function. */
+	if (!reader->finder->bodies || reader->cubin->arch.sm < CV_STUB_FIRST_SM || reader->cubin->relocatable)
+		return 0;
+	return find_stubs(reader, err);
 }
 
 int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin *out, struct cv_error *err)
@@ -219,16 +305,18 @@ int cv_cubin_read_payload(struct cv_payload_reader *reader, struct cv_cubin *out
 {
 	struct cv_finder *finder = reader->plain.finder;
 	struct cv_span span = reader->span;
+	struct reader whole = { .finder = finder, .span = span, .cubin = out };
+	bool is_large = span.source == &reader->source && span.size >= LARGE_PAYLOAD && span.size != CV_SIZE_UNKNOWN;
+	bool reads_all = !is_large || (finder->bodies && finder->context->deep);
 
-	if (span.source == &reader->source && span.size >= LARGE_PAYLOAD && span.size != CV_SIZE_UNKNOWN) {
-		struct reader whole = { .finder = finder, .span = span, .cubin = out };
-
-		if (span.size > span.source->memory->window_capacity)
-			whole.restartable = reader;
-		return cv_cubin_read_front(finder, span, out) ? 0 : read_cubin(&whole, err);
-	}
-	cv_payload_reader_fill(reader);
-	CV_TRY(cv_cubin_read(finder, span, out, err));
-	cv_payload_reader_drain(reader);
+	if (is_large && span.size > span.source->memory->window_capacity)
+		whole.restartable = reader;
+	if (reads_all)
+		cv_payload_reader_fill(reader);
+	else if (cv_cubin_read_front(finder, span, out))
+		return 0;
+	CV_TRY(read_cubin(&whole, err));
+	if (reads_all)
+		cv_payload_reader_drain(reader);
 	return 0;
 }

@@ -9,7 +9,7 @@
 CV_MUST_CHECK int cv_cubin_read(struct cv_finder *finder, struct cv_span span, struct cv_cubin *out,
 				struct cv_error *err);
 
-/** Like cv_cubin_read, for a payload, which is decompressed to its end unless it is large. */
+/** Like cv_cubin_read, for a payload, which is decompressed to its end unless it is large and the scan not deep. */
 CV_MUST_CHECK int cv_cubin_read_payload(struct cv_payload_reader *reader, struct cv_cubin *out, struct cv_error *err);
 
 #endif

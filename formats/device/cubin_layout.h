@@ -16,6 +16,7 @@ struct cv_cubin {
 	struct cv_arch arch; /* never with 'f', which only a fatbin records */
 	struct cv_version toolkit;
 	bool relocatable;
+	bool debug;	/* known only once all its symbols are read */
 	bool has_notes; /* ABI 8, which keeps in notes some of what ABI 7 has in its header */
 	uint64_t size;
 };

@@ -7,6 +7,7 @@
 #include "formats/device/magic.h"
 #include "formats/device/ptx.h"
 #include "formats/device/sink.h"
+#include "formats/device/stubs.h"
 
 /* Smaller PTX costs too little to be worth inferring anything about, and nvcc writes no more entries. */
 #define LARGE_PTX (256 * CV_KIB)
@@ -65,7 +66,7 @@ static void reject(struct fatbin *fatbin, struct cv_fatbin_entry *entry, struct 
 static int check_payload(struct cv_finder *finder, const struct cv_fatbin_entry *entry, struct cv_error *err)
 {
 	struct cv_payload payload = entry->payload;
-	uint64_t room = entry->offset + entry->entry.size - payload.offset;
+	uint64_t room = entry->end - payload.offset;
 	uint8_t bytes[CV_MAGIC_LONGEST];
 	struct cv_cursor start;
 
@@ -100,22 +101,47 @@ static int read_ptx(struct cv_payload_reader *reader, struct cv_error *err)
 	if (module.cut || (rest.size && rest.data[0]))
 		return cv_error_set(err, CV_ECORRUPT, "expected more PTX text after %" PRIu64 " bytes", module.size);
 	cv_payload_reader_drain(reader);
+	reader->plain.finder->bodies->examined = true;
 	return 0;
+}
+
+static void keep_bodies(struct fatbin *fatbin, struct cv_entry *entry, struct cv_bodies *bodies)
+{
+	struct cv_arena *arena = fatbin->finder->context->arena;
+
+	entry->examined = bodies->examined;
+	entry->stubs = bodies->stubs;
+	entry->messages = bodies->stubs.count ? bodies->messages : (cv_strings){ 0 };
+	cv_strings_sort_unique(&entry->stubs);
+	cv_strings_sort_unique(&entry->messages);
+	cv_vec_move(arena, &entry->stubs);
+	cv_vec_move(arena, &entry->messages);
+	cv_vec_each(kernel, &bodies->sizes)
+		cv_vec_push(&fatbin->arena, &fatbin->unit.kernel_sizes, *kernel);
 }
 
 static int read_payload(struct fatbin *fatbin, struct cv_payload payload, struct cv_entry *entry, struct cv_error *err)
 {
 	CV_AUTO(payload_reader) struct cv_payload_reader reader;
+	struct cv_bodies bodies = { .arena = &fatbin->arena };
 	struct cv_cubin cubin = { 0 };
 
 	cv_payload_reader_init(&reader, fatbin->finder, payload);
+	fatbin->finder->bodies = &bodies;
 
 	int status = entry->kind == CV_CODE_PTX ? read_ptx(&reader, err) : cv_cubin_read_payload(&reader, &cubin, err);
 
+	fatbin->finder->bodies = NULL;
 	CV_TRY(cv_payload_reader_result(&reader, status, err));
+	keep_bodies(fatbin, entry, &bodies);
 	entry->toolkit = cubin.toolkit;
 	fatbin->unit.relocatable |= cubin.relocatable;
 	return 0;
+}
+
+static uint64_t plain_size_of(const struct cv_fatbin_entry *entry)
+{
+	return entry->payload.part.size ?: entry->payload.plain_size;
 }
 
 /* Cubins come before PTX, since they also name the toolkit. */
@@ -124,16 +150,15 @@ static int compare_cost(const void *first, const void *second)
 	const struct cv_fatbin_entry *a = *(const struct cv_fatbin_entry *const *)first;
 	const struct cv_fatbin_entry *b = *(const struct cv_fatbin_entry *const *)second;
 
-	return CV_COMPARE(a->entry.kind, b->entry.kind)				?:
-		       CV_COMPARE(a->payload.plain_size, b->payload.plain_size) ?:
-										  CV_COMPARE(a->offset, b->offset);
+	return CV_COMPARE(a->entry.kind, b->entry.kind)		      ?:
+		       CV_COMPARE(plain_size_of(a), plain_size_of(b)) ?:
+									CV_COMPARE(a->offset, b->offset);
 }
 
 /* nvcc compiles a cubin from the PTX of the same architecture, so if that has no kernels, neither has this. */
 static bool is_source_of_read_cubin(const struct fatbin *fatbin, const struct cv_fatbin_entry *ptx)
 {
-	if (ptx->entry.kind != CV_CODE_PTX || ptx->payload.plain_size < LARGE_PTX ||
-	    fatbin->entries.count > FEW_ENTRIES)
+	if (ptx->entry.kind != CV_CODE_PTX || plain_size_of(ptx) < LARGE_PTX || fatbin->entries.count > FEW_ENTRIES)
 		return false;
 	cv_vec_each(other, &fatbin->entries) {
 		if (other->readable && other->entry.kind == CV_CODE_SASS &&
@@ -141,6 +166,42 @@ static bool is_source_of_read_cubin(const struct fatbin *fatbin, const struct cv
 			return true;
 	}
 	return false;
+}
+
+/* PTX for an older target than a cubin's serves the newer GPUs too. If it is the smallest entry, it may be stubs. */
+static bool may_be_stubs(const struct fatbin *fatbin, const struct cv_fatbin_entry *ptx)
+{
+	bool has_newer_cubin = false;
+
+	if (ptx->entry.kind != CV_CODE_PTX || plain_size_of(ptx) >= LARGE_PTX || fatbin->entries.count > FEW_ENTRIES)
+		return false;
+	cv_vec_each(other, &fatbin->entries) {
+		if (plain_size_of(other) < plain_size_of(ptx))
+			return false;
+		has_newer_cubin |= other->entry.kind == CV_CODE_SASS && other->entry.arch.sm > ptx->entry.arch.sm;
+	}
+	return has_newer_cubin;
+}
+
+static int compare_names(const void *left, const void *right)
+{
+	return strcmp(((const struct cv_kernel_size *)left)->name, ((const struct cv_kernel_size *)right)->name);
+}
+
+/* Leaves one size for each kernel, the sum over the cubins. Equal names are the same pointer. */
+static void add_up_sizes(struct cv_unit *unit)
+{
+	struct cv_kernel_size *sums = unit->kernel_sizes.items;
+	size_t count = 0;
+
+	cv_vec_sort(&unit->kernel_sizes, compare_names);
+	cv_vec_each(kernel, &unit->kernel_sizes) {
+		if (count && sums[count - 1].name == kernel->name)
+			sums[count - 1].size += kernel->size;
+		else
+			sums[count++] = *kernel;
+	}
+	unit->kernel_sizes.count = count;
 }
 
 static void read_kernels(struct fatbin *fatbin)
@@ -152,20 +213,25 @@ static void read_kernels(struct fatbin *fatbin)
 	cv_vec_each(entry, &fatbin->entries) {
 		if (entry->readable && check_payload(finder, entry, &err) < 0)
 			reject(fatbin, entry, &err);
-		if (entry->readable)
+		if (entry->readable && entry->entry.kind != CV_CODE_TILE)
 			cv_vec_push(&fatbin->arena, &order, entry);
 	}
 	cv_vec_sort(&order, compare_cost);
 	fatbin->unit.kernels_unknown = fatbin->entries.count > 0;
 	cv_vec_each(next, &order) {
 		struct cv_entry *entry = &fatbin->unit.entries.items[*next - fatbin->entries.items];
+		size_t known = finder->kernels.count;
+		bool is_needed = known ? may_be_stubs(fatbin, *next) : !is_source_of_read_cubin(fatbin, *next);
 
-		if (finder->kernels.count || finder->failure.code)
-			break;
-		if (is_source_of_read_cubin(fatbin, *next))
+		if (finder->failure.code || !(is_needed || finder->context->deep))
 			continue;
-		if (read_payload(fatbin, (*next)->payload, entry, &err) < 0) {
-			finder->kernels.count = 0;
+
+		int status = read_payload(fatbin, (*next)->payload, entry, &err);
+
+		/* The unit's kernels are those of the first entry that has any. */
+		if (known || status < 0)
+			finder->kernels.count = known;
+		if (status < 0) {
 			reject(fatbin, *next, &err);
 			continue;
 		}
@@ -173,13 +239,14 @@ static void read_kernels(struct fatbin *fatbin)
 		if (!cv_version_known(fatbin->unit.toolkit))
 			fatbin->unit.toolkit = entry->toolkit;
 	}
+	add_up_sizes(&fatbin->unit);
 }
 
 static void offer(struct fatbin *fatbin)
 {
 	struct cv_finder *finder = fatbin->finder;
 	const struct cv_unit *unit = &fatbin->unit;
-	struct cv_payload whole = { CV_COMPRESSION_NONE, unit->offset, unit->size, unit->size };
+	struct cv_payload whole = { .offset = unit->offset, .size = unit->size, .plain_size = unit->size };
 	struct cv_error err;
 
 	if (unit->entries.count && cv_sink_offer(finder, unit, NULL, whole, &err) < 0)

@@ -68,7 +68,7 @@ bool cv_finder_overlaps_table(const struct cv_finder *finder, struct cv_range ra
 	return false;
 }
 
-void cv_finder_add_kernel(struct cv_finder *finder, const char *name, size_t length)
+const char *cv_finder_share(struct cv_finder *finder, const char *name, size_t length)
 {
 	cv_buffer_resize(&finder->name, 0);
 	cv_buffer_append(&finder->name, name, length);
@@ -79,7 +79,12 @@ void cv_finder_add_kernel(struct cv_finder *finder, const char *name, size_t len
 		shared = cv_arena_copy(finder->context->arena, name, length);
 		cv_map_put(&finder->names, &finder->scratch, shared, shared);
 	}
-	cv_vec_push(&finder->scratch, &finder->kernels, shared);
+	return shared;
+}
+
+void cv_finder_add_kernel(struct cv_finder *finder, const char *name, size_t length)
+{
+	cv_vec_push(&finder->scratch, &finder->kernels, cv_finder_share(finder, name, length));
 }
 
 void cv_finder_add_unit(struct cv_finder *finder, const struct cv_unit *unit)
@@ -91,5 +96,26 @@ void cv_finder_add_unit(struct cv_finder *finder, const struct cv_unit *unit)
 	kept->kernels = finder->kernels;
 	cv_vec_move(finder->context->arena, &kept->kernels);
 	cv_vec_move(finder->context->arena, &kept->entries);
+	cv_vec_move(finder->context->arena, &kept->kernel_sizes);
 	finder->kernels.count = 0;
+}
+
+int cv_finder_add_other(struct cv_finder *finder, struct cv_other_code code, struct cv_error *err)
+{
+	CV_TRY(cv_finder_count(finder, code.offset, err));
+	cv_strings_sort_unique(&code.targets);
+	cv_vec_move(finder->context->arena, &code.targets);
+	cv_vec_push(&finder->scratch, &finder->other_code, code);
+	return 0;
+}
+
+bool cv_finder_read_start(struct cv_finder *finder, cv_code_reader *read, uint64_t *end)
+{
+	struct cv_error err;
+
+	if (read(finder, 0, end, &err) < 0) {
+		cv_finder_add_damage(finder, &err);
+		*end = 1;
+	}
+	return true;
 }

@@ -1,6 +1,8 @@
-/* What the readers of fatbins, cubins and PTX share while one file is searched. */
+/* What the readers of device code share while one file is searched. */
 #ifndef CV_DEVICE_FINDER_H
 #define CV_DEVICE_FINDER_H
+
+#include <inttypes.h>
 
 #include "formats/base/map.h"
 #include "formats/device/workspace.h"
@@ -17,11 +19,14 @@ struct cv_finder {
 
 	struct cv_arena scratch;
 	CV_VEC(struct cv_unit) units;
+	CV_VEC(struct cv_other_code) other_code;
+	const struct cv_engine *engine;
 	cv_ranges tables;      /* the host's own, which no device code can overlap */
 	uint64_t entries_seen; /* for CV_LIMIT_UNITS; those of false fatbins count too */
 	struct cv_map names;   /* every kernel name so far, so that repeats share their bytes */
 	cv_strings kernels;    /* of the unit that is being read */
 	struct cv_buffer name;
+	struct cv_bodies *bodies; /* of the entry that is being read; NULL unless it is to be examined */
 
 	struct cv_error failure; /* what ends the search; its code is 0 while there is none */
 };
@@ -46,10 +51,28 @@ void cv_finder_add_damage(struct cv_finder *finder, const struct cv_error *err);
 
 bool cv_finder_overlaps_table(const struct cv_finder *finder, struct cv_range range);
 
+/** A lasting copy of the @length bytes at @name, which is the same one for equal names. */
+const char *cv_finder_share(struct cv_finder *finder, const char *name, size_t length);
+
 /** Adds a kernel to the unit that is being read. */
 void cv_finder_add_kernel(struct cv_finder *finder, const char *name, size_t length);
 
 /** Keeps @unit, with a copy of its entries and with the kernels that were added. */
 void cv_finder_add_unit(struct cv_finder *finder, const struct cv_unit *unit);
+
+/** Keeps @code, with a copy of its targets. Fails past the limit on units. */
+CV_MUST_CHECK int cv_finder_add_other(struct cv_finder *finder, struct cv_other_code code, struct cv_error *err);
+
+/** Adds any code at @offset to @finder, and sets the *@size to move on by; or fails and adds nothing. */
+typedef int cv_code_reader(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
+
+/** Has @read take the start of a file of its kind, where a failure is damage, and sets *@end. Always true. */
+bool cv_finder_read_start(struct cv_finder *finder, cv_code_reader *read, uint64_t *end);
+
+/** Fails with the error for bytes at @offset that only look like device code. */
+static inline int cv_finder_not_code(uint64_t offset, struct cv_error *err)
+{
+	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected device code", offset);
+}
 
 #endif

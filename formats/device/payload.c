@@ -152,10 +152,22 @@ static int pull(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size
 				err);
 }
 
+/* Decodes and drops what precedes the part, and ends with it. */
+static int pull_part(struct cv_stream *stream, uint8_t *buffer, size_t capacity, size_t *size, struct cv_error *err)
+{
+	struct cv_payload_stream *plain = (struct cv_payload_stream *)stream;
+	struct cv_range part = plain->payload.part;
+
+	while (plain->produced < part.offset && !plain->complete)
+		CV_TRY(pull(stream, buffer, (size_t)CV_MIN(capacity, part.offset - plain->produced), size, err));
+	plain->complete |= plain->produced == cv_range_end(part);
+	return pull(stream, buffer, (size_t)CV_MIN(capacity, cv_range_end(part) - plain->produced), size, err);
+}
+
 void cv_payload_stream_init(struct cv_payload_stream *plain, struct cv_finder *finder, struct cv_payload payload)
 {
 	*plain = (struct cv_payload_stream){ .finder = finder, .payload = payload };
-	cv_stream_init(&plain->stream, pull, payload.plain_size);
+	cv_stream_init(&plain->stream, payload.part.size ? pull_part : pull, payload.part.size ?: payload.plain_size);
 	plain->lz4 = (struct cv_lz4_block){ .in = stored_span(plain), .history = finder->workspace->lz4_history };
 	if (payload.compression == CV_COMPRESSION_ZSTD)
 		cv_workspace_zstd(finder->workspace, finder->context->limits->value[CV_LIMIT_WINDOW]);
@@ -168,7 +180,7 @@ void cv_payload_reader_init(struct cv_payload_reader *reader, struct cv_finder *
 			 finder->context->temp_directory);
 	reader->span = payload.compression == CV_COMPRESSION_NONE ?
 			       stored_span(&reader->plain) :
-			       (struct cv_span){ &reader->source, 0, payload.plain_size };
+			       (struct cv_span){ &reader->source, 0, reader->plain.stream.size };
 }
 
 void cv_payload_reader_deinit(struct cv_payload_reader *reader)

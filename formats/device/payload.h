@@ -10,6 +10,7 @@ struct cv_payload {
 	uint64_t offset;
 	uint64_t size;
 	uint64_t plain_size;
+	struct cv_range part; /* of the plain bytes, for one of concatenated entries; of size 0 for all of them */
 };
 
 /** A finder has the memory for one of these at a time. Do not move it. */

@@ -4,6 +4,8 @@
 #include <endian.h>
 #include <string.h>
 
+#include "formats/device/stubs.h"
+
 #define END (-1)
 
 /* Template instances reach tens of kilobytes. */
@@ -153,6 +155,8 @@ static bool read_header(struct lexer *lexer, struct cv_entry *out)
 		out->arch.suffix = 'a';
 	else if (accept_word(lexer, "f"))
 		out->arch.suffix = 'f';
+	while (accept(lexer, ",") || skip_spaces(lexer))
+		out->debug |= accept_word(lexer, "debug");
 	return true;
 }
 
@@ -270,6 +274,16 @@ static void read_kernel_name(struct cv_finder *finder, struct lexer *lexer)
 		cv_finder_add_kernel(finder, (const char *)lexer->text.data, length);
 }
 
+/* Looks at the braces that come next: the body of @kernel, or if that is NULL perhaps a string. */
+static void examine(struct cv_finder *finder, struct lexer *lexer, const char *kernel)
+{
+	peek(lexer, CV_STUB_LONGEST_PTX - 1);
+	if (!kernel)
+		cv_stub_add_ptx_message(finder, lexer->text);
+	else if (cv_stub_in_ptx(lexer->text))
+		cv_vec_push(finder->bodies->arena, &finder->bodies->stubs, kernel);
+}
+
 enum ending { ENDS_PROPERLY, ENDS_WITH_TEXT, ENDS_IN_FUNCTION, ENDS_AT_MODULE };
 
 /* Reads on to the next ";" or closing brace. Directives that end with their line, like ".file", pass unnoticed. */
@@ -277,8 +291,11 @@ static enum ending read_statement(struct cv_finder *finder, struct lexer *lexer,
 {
 	bool is_function = false;
 	bool external = false;
+	size_t kernel = finder->kernels.count;
 
 	for (int c; is_text(c = peek(lexer, 0));) {
+		if (c == '{' && finder->bodies)
+			examine(finder, lexer, kernel < finder->kernels.count ? finder->kernels.items[kernel] : NULL);
 		if (c == '{')
 			return skip_braces(lexer) ? ENDS_PROPERLY : ENDS_IN_FUNCTION;
 		if (c == '"') {

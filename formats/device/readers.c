@@ -2,8 +2,12 @@
 
 #include <pthread.h>
 
+#include "formats/device/amd_bundle.h"
+#include "formats/device/amd_code_object.h"
 #include "formats/device/bare_code.h"
+#include "formats/device/engine.h"
 #include "formats/device/fatbin.h"
+#include "formats/device/intermediate.h"
 #include "formats/device/magic.h"
 
 struct reader {
@@ -14,8 +18,7 @@ struct reader {
 
 	/* Code inside any file, where a magic may be an accident. Empty if it is never searched for. */
 	struct cv_slice magic;
-	/** Adds any code at @offset, and sets the *@size to skip; or fails and adds nothing. */
-	int (*read_at)(struct cv_finder *finder, uint64_t offset, uint64_t *size, struct cv_error *err);
+	cv_code_reader *read_at;
 };
 
 #define MAGIC(bytes)                                        \
@@ -29,6 +32,13 @@ static const struct reader readers[] = {
 	{ "cubin", cv_bare_cubin_read_file, MAGIC(CV_MAGIC_ELF), cv_bare_cubin_read },
 	{ NULL, NULL, MAGIC(CV_MAGIC_ZSTD), cv_bare_frame_read },
 	{ "ptx", cv_bare_ptx_read_file, MAGIC(CV_MAGIC_PTX), cv_bare_ptx_read },
+	{ "engine", cv_engine_read_file, { 0 }, NULL },
+	{ "code-object", cv_amd_code_object_read_file, MAGIC(CV_MAGIC_ELF), cv_amd_code_object_read },
+	{ "bundle", cv_amd_bundle_read_file, MAGIC(CV_MAGIC_BUNDLE), cv_amd_bundle_read },
+	{ NULL, NULL, MAGIC(CV_MAGIC_COMPRESSED_BUNDLE), cv_amd_compressed_bundle_read },
+	{ NULL, NULL, MAGIC(CV_MAGIC_OFFLOAD), cv_offload_bitcode_read },
+	{ "tile-ir", cv_tile_ir_read_file, { 0 }, NULL },
+	{ "optix-ir", cv_optix_ir_read_file, { 0 }, NULL },
 };
 
 _Static_assert(CV_MAGIC_LONGEST <= CV_PREFILTER_WIDTH, "the prefilter must stop at the first byte of a magic");

@@ -214,6 +214,19 @@ static int verify_wrapped(const struct cv_host_file *file, const cv_pointers *po
 	return 0;
 }
 
+/* The linker puts a bundle at the start of the section, unless the code was moved out and zeros are left. */
+static int verify_bundles(const struct cv_host_file *file, const struct cv_region *section, struct cv_error *err)
+{
+	struct cv_range start = { section->range.offset, CV_MIN(section->range.size, 1) };
+	uint64_t stray;
+
+	CV_TRY(skip_padding(file, start, &stray, err));
+	if (stray == cv_range_end(start) || file->content->damage.count)
+		return 0;
+	return cv_error_set(err, CV_ECORRUPT, "offset 0x%" PRIx64 ": expected an offload bundle (in %s)", stray,
+			    section->name);
+}
+
 int cv_placement_verify(struct cv_host_file *file, const struct cv_wrappers *wrappers, struct cv_error *err)
 {
 	size_t next = 0;
@@ -226,6 +239,8 @@ int cv_placement_verify(struct cv_host_file *file, const struct cv_wrappers *wra
 		if (cv_text_equal(section->name, CV_SECTION_FATBIN) ||
 		    cv_text_equal(section->name, CV_SECTION_RELFATBIN))
 			CV_TRY(verify_section(file, section, &next, err));
+		if (cv_text_equal(section->name, CV_SECTION_HIP))
+			CV_TRY(verify_bundles(file, section, err));
 	}
 	return 0;
 }

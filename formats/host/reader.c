@@ -1,5 +1,6 @@
 #include "formats/host/reader.h"
 
+#include "formats/device/amd_code_object.h"
 #include "formats/host/elf.h"
 #include "formats/host/may_load.h"
 #include "formats/host/pe.h"
@@ -18,7 +19,7 @@
 bool cv_host_probe(struct cv_slice head)
 {
 	if (cv_slice_has(head, 0, ELFMAG, SELFMAG))
-		return !cv_slice_has(head, MACHINE_OFFSET, MACHINE_CUDA, 2) &&
+		return !cv_slice_has(head, MACHINE_OFFSET, MACHINE_CUDA, 2) && !cv_amd_code_object_probe(head) &&
 		       !cv_slice_has(head, MACHINE_OFFSET, MACHINE_NONE, 2);
 	return cv_pe_probe(head);
 }

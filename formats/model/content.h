@@ -20,10 +20,21 @@ enum cv_node_type {
 
 /** The facts in the bytes of one file that has host code, device code or both. */
 struct cv_binary {
-	const char *format; /* "elf", "pe", "fatbin", "cubin", "ptx", or "data" with device code inside */
+	const char *format; /* "elf", "pe", one of formats/device/readers.c, or "data" with device code inside */
 	struct cv_host host;
-	CV_VEC(struct cv_unit) units; /* by offset */
+	CV_VEC(struct cv_unit) units;		 /* by offset */
+	CV_VEC(struct cv_other_code) other_code; /* by offset */
+	const struct cv_engine *engine;		 /* if the file is one; the code inside it is then not listed */
 };
+
+static inline bool cv_binary_has_amd_code(const struct cv_binary *binary)
+{
+	cv_vec_each(code, &binary->other_code) {
+		if (code->amd)
+			return true;
+	}
+	return false;
+}
 
 struct cv_damage {
 	int code;	    /* CV_E* */

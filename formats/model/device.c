@@ -2,11 +2,14 @@
 
 #include "formats/base/text.h"
 
-const char *const cv_code_kind_names[CV_CODE_KINDS] = { "sass", "ptx", "lto", "unknown" };
+const char *const cv_code_kind_names[CV_CODE_KINDS] = { "sass", "ptx", "lto", "tile", "unknown" };
 const char *const cv_compression_names[CV_COMPRESSIONS] = { "none", "lz4", "zstd", "unknown" };
 const char *const cv_unit_form_names[CV_FORMS] = { "fatbin", "cubin", "ptx" };
+const char *const cv_other_form_names[CV_OTHER_FORMS] = { "bundle", "code-object", "bitcode", "tile-ir", "optix-ir" };
+const char *const cv_other_form_titles[CV_OTHER_FORMS] = { "bundle", "code object", "bitcode", "Tile IR", "OptiX IR" };
+const char *const cv_engine_level_names[CV_ENGINE_LEVELS] = { "none", "ampere-plus", "same-capability" };
 
-static const char *const arch_prefixes[CV_CODE_KINDS] = { "sm_", "compute_", "lto_", "sm_" };
+static const char *const arch_prefixes[CV_CODE_KINDS] = { "sm_", "compute_", "lto_", "tile_", "sm_" };
 
 int cv_arch_compare(struct cv_arch a, struct cv_arch b)
 {
@@ -42,4 +45,32 @@ bool cv_arch_parse(const char *text, struct cv_arch *arch, enum cv_code_kind *ki
 	if (kind)
 		*kind = named;
 	return true;
+}
+
+bool cv_unit_is_debug(const struct cv_unit *unit)
+{
+	cv_vec_each(entry, &unit->entries) {
+		if (entry->debug)
+			return true;
+	}
+	return false;
+}
+
+const char *cv_engine_title(struct cv_arena *arena, const struct cv_engine *engine)
+{
+	return cv_arena_printf(arena, "TensorRT%s %s", engine->rtx ? "-RTX" : "",
+			       cv_version_text(arena, engine->release) ?: "of an unknown release");
+}
+
+const char *cv_engine_gpus_text(struct cv_arena *arena, const struct cv_engine *engine)
+{
+	if (!engine->gpus.count)
+		return "an unknown GPU";
+	return engine->level == CV_ENGINE_AMPERE_PLUS ? "sm_80 and later" : cv_strings_join(arena, &engine->gpus, ", ");
+}
+
+const char *cv_engine_text(struct cv_arena *arena, const struct cv_engine *engine)
+{
+	return cv_arena_printf(arena, "%s for %s%s", cv_engine_title(arena, engine), cv_engine_gpus_text(arena, engine),
+			       engine->level ? ", hardware-compatible" : "");
 }

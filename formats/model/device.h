@@ -7,11 +7,13 @@
 
 #define CV_SECTION_FATBIN ".nv_fatbin"
 #define CV_SECTION_RELFATBIN "__nv_relfatbin"
+#define CV_SECTION_HIP ".hip_fatbin"
 
 enum cv_code_kind {
 	CV_CODE_SASS,
 	CV_CODE_PTX,
 	CV_CODE_LTO,
+	CV_CODE_TILE,
 	CV_CODE_UNKNOWN, /* might hold code for any GPU; see @raw_kind */
 	CV_CODE_KINDS,
 };
@@ -49,6 +51,16 @@ struct cv_entry {
 	struct cv_version isa;	   /* PTX only */
 	struct cv_version toolkit; /* major.minor; known for a cubin whose payload was read */
 	uint64_t size;		   /* bytes that it takes in the file */
+	bool concatenated;   /* compressed together with others, by "nvcc --concat"; its size is its share of them */
+	bool debug;	     /* built with -G */
+	bool examined;	     /* its kernels' code was looked at, so @stubs is complete */
+	cv_strings stubs;    /* sorted: the kernels that hold only a trap, an assertion or a message */
+	cv_strings messages; /* if it has stubs: a few of its strings that speak of an architecture */
+};
+
+struct cv_kernel_size {
+	const char *name;
+	uint64_t size; /* of its machine code in all cubins of a unit, uncompressed */
 };
 
 struct cv_unit {
@@ -62,6 +74,51 @@ struct cv_unit {
 	struct cv_version toolkit;	 /* major.minor, from any cubin that was read */
 	CV_VEC(struct cv_entry) entries; /* in file order, which the driver's choice depends on */
 	cv_strings kernels;		 /* mangled and sorted; from the smallest cubin, or else PTX, that has any */
+	CV_VEC(struct cv_kernel_size) kernel_sizes; /* by name; only after a deep scan */
+};
+
+enum cv_other_form {
+	CV_OTHER_BUNDLE,      /* clang's offload bundle, in which HIP stores one source file's code */
+	CV_OTHER_CODE_OBJECT, /* AMD's counterpart of a bare cubin */
+	CV_OTHER_BITCODE,     /* LLVM's, which a later link compiles */
+	CV_OTHER_TILE_IR,
+	CV_OTHER_OPTIX_IR,
+	CV_OTHER_FORMS,
+};
+
+extern const char *const cv_other_form_names[CV_OTHER_FORMS];
+extern const char *const cv_other_form_titles[CV_OTHER_FORMS]; /* for people */
+
+/** GPU code that NVIDIA's driver does not load as it is. */
+struct cv_other_code {
+	enum cv_other_form form;
+	bool amd;
+	bool compressed;
+	uint64_t offset;
+	uint64_t size;
+	cv_strings targets; /* sorted: "gfx90a:xnack+", "sm_80"; none where the code names none */
+};
+
+/** TensorRT's HardwareCompatibilityLevel, with its numbers. */
+enum cv_engine_level {
+	CV_ENGINE_ONE_GPU,
+	CV_ENGINE_AMPERE_PLUS,
+	CV_ENGINE_SAME_CAPABILITY,
+	CV_ENGINE_LEVELS,
+};
+
+extern const char *const cv_engine_level_names[CV_ENGINE_LEVELS];
+
+/** A serialized TensorRT engine. */
+struct cv_engine {
+	bool rtx;		   /* of TensorRT-RTX, which numbers its releases on its own */
+	struct cv_version release; /* with the build: 8.6.1.6 */
+	uint32_t serialization;	   /* the version of its format */
+	cv_strings gpus; /* "sm_87", by capability; several only for RTX, and none if the layout is not known */
+	enum cv_engine_level level;
+	bool integrated;      /* built on a Jetson or DRIVE */
+	const char *platform; /* its tag, from release 10 on; or NULL */
+	bool unknown_parts;   /* it has sections or GPUs that no known release writes, which may let it run elsewhere */
 };
 
 static inline bool cv_unit_has_kernels(const struct cv_unit *unit)
@@ -69,9 +126,20 @@ static inline bool cv_unit_has_kernels(const struct cv_unit *unit)
 	return unit->kernels.count > 0 || unit->kernels_unknown;
 }
 
+bool cv_unit_is_debug(const struct cv_unit *unit);
+
+/** "TensorRT 8.6.1.6". */
+const char *cv_engine_title(struct cv_arena *arena, const struct cv_engine *engine);
+
+/** "sm_87", "sm_80 and later" or "an unknown GPU". */
+const char *cv_engine_gpus_text(struct cv_arena *arena, const struct cv_engine *engine);
+
+/** Those two, and its level of hardware compatibility: "TensorRT 8.6.1.6 for sm_87". */
+const char *cv_engine_text(struct cv_arena *arena, const struct cv_engine *engine);
+
 int cv_arch_compare(struct cv_arch a, struct cv_arch b);
 
-/** "sm_90a", "compute_90" or "lto_80", by @kind. */
+/** "sm_90a", "compute_90", "lto_80" or "tile_90", by @kind. */
 const char *cv_arch_name(struct cv_arena *arena, struct cv_arch arch, enum cv_code_kind kind);
 
 /** Reads those names, and "90a" and "9.0a", which count as SASS. @kind may be NULL. */

@@ -69,3 +69,32 @@ cv_tally cv_tally_of_inventory(struct cv_arena *arena, const struct cv_inventory
 	}
 	return tally;
 }
+
+void cv_amd_targets_add(cv_strings *targets, struct cv_arena *arena, const struct cv_binary *binary)
+{
+	cv_vec_each(code, &binary->other_code) {
+		for (size_t i = 0; code->amd && i < code->targets.count; i++)
+			cv_vec_push(arena, targets, code->targets.items[i]);
+	}
+}
+
+cv_strings cv_amd_targets_of(struct cv_arena *arena, const struct cv_binary *binary)
+{
+	cv_strings targets = { 0 };
+
+	cv_amd_targets_add(&targets, arena, binary);
+	cv_strings_sort_unique(&targets);
+	return targets;
+}
+
+cv_strings cv_amd_targets_of_inventory(struct cv_arena *arena, const struct cv_inventory *inventory)
+{
+	cv_strings targets = { 0 };
+
+	cv_vec_each(file, &inventory->files) {
+		if (cv_file_is_subject(*file))
+			cv_amd_targets_add(&targets, arena, (*file)->binary);
+	}
+	cv_strings_sort_unique(&targets);
+	return targets;
+}

@@ -28,4 +28,11 @@ void cv_tally_add_binary(cv_tally *tally, struct cv_arena *arena, const struct c
 /** The tally of all files that are being asked about. */
 cv_tally cv_tally_of_inventory(struct cv_arena *arena, const struct cv_inventory *inventory, unsigned flags);
 
+/** Appends the targets of AMD's code in @binary, with repeats. */
+void cv_amd_targets_add(cv_strings *targets, struct cv_arena *arena, const struct cv_binary *binary);
+
+/** The same, sorted and each once: of @binary, and of all files that are being asked about. */
+cv_strings cv_amd_targets_of(struct cv_arena *arena, const struct cv_binary *binary);
+cv_strings cv_amd_targets_of_inventory(struct cv_arena *arena, const struct cv_inventory *inventory);
+
 #endif

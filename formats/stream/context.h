@@ -19,6 +19,7 @@ struct cv_binary_context {
 	const char *path;			/* the chain of containers, for the sink */
 	const struct cv_signatures *signatures; /* may be NULL */
 	struct cv_code_sink *sink;		/* may be NULL */
+	bool deep;				/* read every entry of a fatbin, not only the smallest */
 
 	/** Charges @bytes of decompression to the input's budget; CV_ELIMIT once it is spent. May be NULL. */
 	int (*charge)(void *budget, uint64_t bytes, struct cv_error *err);

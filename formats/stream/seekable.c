@@ -370,3 +370,19 @@ struct cv_slice cv_span_slice(struct cv_span span, uint64_t offset, size_t least
 	slice.size = (size_t)CV_MIN(slice.size, left);
 	return slice;
 }
+
+int cv_span_copy(struct cv_span span, uint64_t offset, size_t size, const char *what, void *buffer,
+		 struct cv_slice *out, struct cv_error *err)
+{
+	struct cv_cursor in;
+
+	*out = (struct cv_slice){ buffer, size };
+	CV_TRY(cv_span_need(span, offset, size, what, err));
+	return cv_seekable_copy(span.source, span.offset + offset, size, what, buffer, &in, err);
+}
+
+int cv_seekable_pass(struct cv_seekable *source, struct cv_range range, const char *what, struct cv_error *err)
+{
+	cv_seekable_add_hole(source, (struct cv_range){ range.offset, cv_range_end(range) - range.offset });
+	return cv_seekable_need(source, range.offset, range.size, what, err);
+}

@@ -96,4 +96,12 @@ CV_MUST_CHECK int cv_span_need(struct cv_span span, uint64_t offset, uint64_t si
 /** Like cv_seekable_slice, @offset bytes into @span, and not past its end. */
 struct cv_slice cv_span_slice(struct cv_span span, uint64_t offset, size_t least);
 
+/** Copies the @size bytes at @offset of @span into @buffer, and sets *@out to them. */
+CV_MUST_CHECK int cv_span_copy(struct cv_span span, uint64_t offset, size_t size, const char *what, void *buffer,
+			       struct cv_slice *out, struct cv_error *err);
+
+/** Makes @range a hole before it arrives, so that it is never spooled. Fails if the file ends inside it. */
+CV_MUST_CHECK int cv_seekable_pass(struct cv_seekable *source, struct cv_range range, const char *what,
+				   struct cv_error *err);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "rules/assess/steps.h"
 #include "rules/model/exposure.h"
+#include "rules/model/driver/engine.h"
 #include "rules/model/loader/machine.h"
 #include "rules/model/python/labels.h"
 
@@ -49,8 +50,11 @@ int cv_assessment_init(struct cv_assessment *assessment, struct cv_arena *arena,
 	CV_TRY(cv_loading_run(model, &assessment->loading, err));
 	cv_machine_run(model, cv_loading_layout(assessment->loading));
 	cv_labels_run(model);
-	assessment->host_faults = model->faults.count;
+	cv_engines_run(model);
 	cv_records_create(assessment);
+	cv_other_vendors_assign(assessment);
+	cv_engine_roles_assign(assessment);
+	assessment->host_faults = model->faults.count;
 	assess_launch(assessment);
 	cv_exposures_run(model);
 	cv_unjudged_find(assessment);

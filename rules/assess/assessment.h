@@ -20,6 +20,9 @@ enum cv_reason {
 	CV_REASON_SPECIALISED,	  /* optional: it is for particular GPUs, and the witness serves this one */
 	CV_REASON_FEATURE,	  /* optional: it is NVIDIA's library for one feature, and other code runs */
 	CV_REASON_ARCHIVE_MEMBER, /* optional: NVIDIA's static libraries choose among their members by GPU */
+	CV_REASON_OTHER_VENDOR,	  /* optional: it is a back end for AMD's or Intel's GPUs, beside one for NVIDIA's */
+	CV_REASON_OTHER_ENGINE,	  /* optional: it is a TensorRT engine, and the witness is one that may fit */
+	CV_REASON_REBUILT,	  /* optional: it is one beside an ONNX model, from which it may be built again */
 	CV_REASON_UNUSED,	  /* idle: nothing is known to load it */
 	CV_REASON_UNOPENED,	  /* idle: it lies in an archive inside the artifact */
 	CV_REASON_STRAY,  /* idle: it is a Windows binary that a Linux tree carries along, as pip does its launchers */
@@ -48,7 +51,8 @@ enum cv_file_role cv_record_role(const struct cv_record *record);
 /** Whether the file is never loaded at all, since another build is picked in its place or in that of its users. */
 static inline bool cv_record_is_passed_over(const struct cv_record *record)
 {
-	return record->reason == CV_REASON_ALTERNATIVE || record->reason == CV_REASON_FOR_OPTIONAL;
+	return record->reason == CV_REASON_ALTERNATIVE || record->reason == CV_REASON_FOR_OPTIONAL ||
+	       record->reason == CV_REASON_OTHER_VENDOR;
 }
 
 struct cv_assessment {

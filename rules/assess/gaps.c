@@ -51,6 +51,7 @@ static enum cv_fault_kind kind_of_gap(const struct cv_model *model, const struct
 	case CV_ASSUMED_DEPENDENCY:
 	case CV_ASSUMED_BESIDE:
 	case CV_ASSUMED_WINDOWS:
+	case CV_ASSUMED_TENSORRT:
 		return CV_FAULT_UNPROVED_LIBRARY;
 	case CV_ASSUMED_INSTALLED:
 		return is_granted(model, assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
@@ -70,7 +71,8 @@ void cv_gaps_find(struct cv_assessment *assessment)
 	cv_vec_each(assumption, &model->assumptions) {
 		const struct cv_record *record =
 			assumption->file ? cv_assessment_record(assessment, assumption->file) : NULL;
-		bool matters = !record || (record->is_loaded && !cv_record_is_passed_over(record));
+		bool matters = !record || ((record->is_loaded || record->file->binary->engine) &&
+					   !cv_record_is_passed_over(record));
 		enum cv_fault_kind kind = matters ? kind_of_gap(model, assumption) : CV_FAULT_NONE;
 
 		if (kind &&

@@ -7,6 +7,12 @@
 /** Makes the records, with the roles that loading alone gives. */
 void cv_records_create(struct cv_assessment *assessment);
 
+/** Gives roles to the files for other makers' GPUs, and drops what was found in those that are never picked. */
+void cv_other_vendors_assign(struct cv_assessment *assessment);
+
+/** Gives roles to the TensorRT engines that do not fit. */
+void cv_engine_roles_assign(struct cv_assessment *assessment);
+
 /** Gives roles by what runs on the GPU. */
 void cv_gpu_roles_assign(struct cv_assessment *assessment);
 

@@ -34,6 +34,13 @@ static void assume_of_file(struct cv_model *model, const struct cv_record *recor
 		assume(model, CV_ASSUMED_UNOPENED, cv_path_base(archive->path), file);
 	else if (cv_file_is_windows(file))
 		assume(model, CV_ASSUMED_WINDOWS, cv_path_base(file->name), file);
+	cv_vec_each(code, &file->binary->other_code) {
+		if (!code->amd && model->target->sm)
+			assume(model, CV_ASSUMED_UNFINISHED,
+			       cv_arena_printf(model->arena, "%s in %s", cv_other_form_titles[code->form],
+					       cv_path_base(file->path)),
+			       file);
+	}
 	if (compiler)
 		assume(model, CV_ASSUMED_COMPILER,
 		       cv_arena_printf(model->arena, "%s with %s", cv_path_base(file->path), compiler), file);

@@ -28,6 +28,9 @@ static const struct {
 	[CV_REASON_SPECIALISED] = { "likely optional: it has code for particular GPUs, and ", " serves this one" },
 	[CV_REASON_FEATURE] = { "likely unused: this library serves one feature, and its kernels run only for that",
 				NULL },
+	[CV_REASON_OTHER_ENGINE] = { "not an error, since the program may pick ", "" },
+	[CV_REASON_REBUILT] = { "not an error, since the program may build it again from an ONNX model of the input",
+				NULL },
 	[CV_REASON_UNOPENED] = { "not an error, since nothing is known to unpack the archive that it is in", NULL },
 };
 

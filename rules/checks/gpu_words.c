@@ -269,6 +269,37 @@ const char *cv_wording_add_cubin(const struct cv_check *check, const struct cv_j
 	return cv_wording_add(check, judgement, CV_CODE_SASS, (struct cv_arch){ judgement->gpu.sm, 0 });
 }
 
+const char *cv_wording_new_entry(struct cv_arena *arena, const struct cv_entry *entry)
+{
+	return cv_arena_printf(arena, "drivers up to %u ignore its %s, which %s",
+			       cv_facts_release(CV_IGNORING_LEVEL)->driver_branch,
+			       cv_arch_name(arena, entry->arch, entry->kind),
+			       entry->concatenated ? "nvcc --concat packed with others" : "is Tile IR");
+}
+
+const char *cv_wording_avoid_new_entry(const struct cv_check *check, const struct cv_judgement *judgement,
+				       const struct cv_entry *entry)
+{
+	if (!entry->concatenated)
+		return cv_wording_add_cubin(check, judgement);
+	return cv_wording_is_own(check, judgement->file) ? "build without --concat" :
+							   "replace it with a build that was made without --concat";
+}
+
+void cv_wording_ignored(const struct cv_check *check, const struct cv_judgement *judgement, const struct cv_unit *unit,
+			struct cv_finding *finding)
+{
+	cv_vec_each(entry, &unit->entries) {
+		if (!cv_gpu_needs_later_driver(judgement->gpu, entry))
+			continue;
+		finding->message = cv_arena_printf(check->arena, "%s, but %s", finding->cause,
+						   cv_wording_new_entry(check->arena, entry));
+		finding->cause = NULL;
+		finding->fix = cv_wording_avoid_new_entry(check, judgement, entry);
+		return;
+	}
+}
+
 void cv_wording_kernels(struct cv_finding *finding, struct cv_arena *arena, const struct cv_judgement *judgement,
 			const cv_units *units)
 {

@@ -30,6 +30,17 @@ const char *cv_wording_add(const struct cv_check *check, const struct cv_judgeme
 /** The same for a cubin for the GPU that it was judged on. */
 const char *cv_wording_add_cubin(const struct cv_check *check, const struct cv_judgement *judgement);
 
+/** "drivers up to 580 ignore its sm_90, which nvcc --concat packed with others". */
+const char *cv_wording_new_entry(struct cv_arena *arena, const struct cv_entry *entry);
+
+/** How to do without such an @entry. */
+const char *cv_wording_avoid_new_entry(const struct cv_check *check, const struct cv_judgement *judgement,
+				       const struct cv_entry *entry);
+
+/** Where @unit has code for the GPU that the driver ignores, makes that the message and the fix of @finding. */
+void cv_wording_ignored(const struct cv_check *check, const struct cv_judgement *judgement, const struct cv_unit *unit,
+			struct cv_finding *finding);
+
 /** Whether the reader builds @file, and so can be told how. */
 static inline bool cv_wording_is_own(const struct cv_check *check, const struct cv_file *file)
 {

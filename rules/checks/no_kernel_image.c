@@ -1,7 +1,10 @@
 #include "formats/base/text.h"
+#include "formats/model/tally.h"
 #include "rules/checks/checks.h"
 #include "rules/checks/gpu_words.h"
 #include "rules/data/cuda_errors.h"
+
+#define MOST_AMD_TARGETS 6
 
 /* The highest ISA of a file that has only PTX, when the driver could not compile that either. */
 static struct cv_version isa_too_new(const struct cv_judgement *judgement)
@@ -89,6 +92,7 @@ static void describe_no_code(const struct cv_check *check, const struct cv_launc
 					   cv_wording_takes(arena, check->target, judgement->gpu));
 	finding->predicts = cv_choice_error(&first->choice, first->unit, judgement->gpu);
 	finding->fix = advise(check, judgement);
+	cv_wording_ignored(check, judgement, first->unit, finding);
 	cv_wording_kernels(finding, arena, judgement, &units);
 	if (cv_version_known(isa)) {
 		const char *above =
@@ -126,6 +130,9 @@ static const char *why_undecided(struct cv_arena *arena, const struct cv_entry *
 
 	const char *name = cv_arch_name(arena, entry->arch, entry->kind);
 
+	if (entry->kind == CV_CODE_TILE || entry->concatenated)
+		return cv_arena_printf(arena, "%s, and which later ones read that is not known",
+				       cv_wording_new_entry(arena, entry));
 	if (entry->compression == CV_COMPRESSION_UNKNOWN)
 		return cv_arena_printf(arena, "its %s is compressed in an unknown way", name);
 	if (!cv_facts_architecture(entry->arch.sm) && entry->arch.sm != gpu.sm)
@@ -139,24 +146,40 @@ static void describe_unknown(const struct cv_check *check, const struct cv_launc
 	struct cv_arena *arena = check->arena;
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
 	cv_units units = cv_wording_select(&scratch, fault->judgement, CV_UNDECIDED);
+	const struct cv_entry *entry = fault->unit->choice.entry;
 
 	finding->subject = "unknown";
 	finding->message = cv_arena_printf(arena, "cannot tell whether it runs on this GPU: %s",
-					   why_undecided(arena, fault->unit->choice.entry, fault->gpu));
+					   why_undecided(arena, entry, fault->gpu));
 	finding->fix = "update cuvet, or describe a new GPU or driver in a target file, with cubin_rule and ptx_isa";
+	if (entry && fault->gpu.sm && cv_gpu_needs_later_driver(fault->gpu, entry))
+		finding->fix = cv_wording_avoid_new_entry(check, fault->judgement, entry);
 	cv_wording_kernels(finding, arena, fault->judgement, &units);
+}
+
+static void describe_amd(const struct cv_check *check, const struct cv_file *file, struct cv_finding *finding)
+{
+	struct cv_arena *arena = check->arena;
+	cv_strings targets = cv_amd_targets_of(arena, file->binary);
+
+	finding->subject = "amd";
+	finding->cause = "its GPU code is for AMD, and none is for NVIDIA";
+	finding->message = cv_arena_printf(arena, "%s: it has %s", finding->cause,
+					   cv_text_list(arena, &targets, MOST_AMD_TARGETS));
+	finding->fix = cv_arena_printf(arena, "use a build of %s for CUDA, not for ROCm",
+				       cv_package_title(arena, cv_file_package(file)) ?: "it");
 }
 
 static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
 {
-	const struct cv_launch_fault *fault = cv_launch_fault_of(head);
-
-	if (head->kind == CV_FAULT_NO_CODE)
-		describe_no_code(check, fault, finding);
+	if (head->kind == CV_FAULT_AMD_CODE)
+		describe_amd(check, head->file, finding);
+	else if (head->kind == CV_FAULT_NO_CODE)
+		describe_no_code(check, cv_launch_fault_of(head), finding);
 	else if (head->kind == CV_FAULT_NO_PTX)
-		describe_no_ptx(check, fault->judgement, finding);
+		describe_no_ptx(check, cv_launch_fault_of(head)->judgement, finding);
 	else
-		describe_unknown(check, fault, finding);
+		describe_unknown(check, cv_launch_fault_of(head), finding);
 }
 
 const struct cv_rule cv_rule_no_kernel_image = {
@@ -167,10 +190,11 @@ const struct cv_rule cv_rule_no_kernel_image = {
 		"target. Code for an 'a' target runs on that GPU alone. Jetsons take only cubins of their own SM before "
 		"CUDA 13.2. This fires when no fatbin of a file has such code, or none of those that span the most "
 		"generations, and when a target's +PTX is missing. It is an error in a file that gets loaded and in a "
-		"package with no code at all for the GPU. It is a warning elsewhere, in a module made for particular GPUs "
-		"beside a general one, and in NVIDIA's libraries for one feature, such as CUPTI and NCCL. Code or a GPU "
-		"that is newer than the tables gives the verdict unknown. Build for the GPU's SM, or add PTX.",
+		"package with no code at all for the GPU, or only AMD's. It is a warning elsewhere, in a module made for "
+		"particular GPUs beside a general one, and in NVIDIA's libraries for one feature, such as CUPTI and NCCL. "
+		"Drivers up to 580 ignore Tile IR and what nvcc --concat packed. Code or a GPU that is newer than the "
+		"tables gives the verdict unknown. Build for the GPU's SM, or add PTX.",
 	.symptom = CV_CUDA_ERROR_209,
-	.kinds = { CV_FAULT_NO_CODE, CV_FAULT_NO_PTX, CV_FAULT_UNKNOWN_CODE },
+	.kinds = { CV_FAULT_NO_CODE, CV_FAULT_NO_PTX, CV_FAULT_UNKNOWN_CODE, CV_FAULT_AMD_CODE },
 	.describe = describe,
 };

@@ -12,15 +12,18 @@ static void describe(const struct cv_check *check, const struct cv_fault *head, 
 	const char *title = cv_component_info(compiler->name)->title;
 	bool is_ptxas = cv_text_equal(compiler->name, "ptxas");
 	struct cv_version release = fault->need.cuda, level = fault->gpu.cuda;
+	bool is_later_major = release.part[0] > level.part[0];
 	struct cv_arena *arena = check->arena;
+	const char *of_cubins = is_later_major ? "load the cubins that it makes" : "link the cubins that it makes";
 
 	finding->cause = cv_arena_printf(arena, "%s %s is present", title, cv_version_text(arena, compiler->version));
-	finding->message =
-		cv_arena_printf(arena, "%s, but %s and cannot %s at run time", finding->cause,
-				cv_wording_driver(arena, check->target, level),
-				is_ptxas ? "link the cubins that it makes" : "compile the PTX that it makes");
+	finding->message = cv_arena_printf(arena, "%s, but %s and cannot %s at run time", finding->cause,
+					   cv_wording_driver(arena, check->target, level),
+					   is_ptxas ? of_cubins : "compile the PTX that it makes");
 	finding->subject = compiler->name;
-	finding->predicts = is_ptxas ? CV_CUDA_ERROR_209 : cv_choice_isa_error(level);
+	finding->predicts = !is_ptxas	   ? cv_choice_isa_error(level) :
+			    is_later_major ? CV_CUDA_ERROR_200 :
+					     CV_CUDA_ERROR_209;
 	finding->fix = cv_wording_update(
 		arena, check->target, release,
 		cv_arena_printf(arena, "use the %s of CUDA %s or older", title, cv_version_text(arena, level)));

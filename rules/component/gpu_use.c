@@ -22,5 +22,15 @@ bool cv_file_links_gpu_code(const struct cv_file *file)
 
 bool cv_file_uses_gpu(const struct cv_file *file)
 {
-	return cv_file_links_gpu_code(file) || file->binary->host.may_load.count || cv_runtime_compiler_of(file);
+	return cv_file_links_gpu_code(file) || file->binary->engine || file->binary->other_code.count ||
+	       file->binary->host.may_load.count || cv_runtime_compiler_of(file);
+}
+
+bool cv_file_is_for_other_vendor(const struct cv_file *file)
+{
+	bool found = cv_binary_has_amd_code(file->binary) || cv_other_vendor_of_library(cv_soname_of(file));
+
+	cv_vec_each(need, &file->binary->host.needs)
+		found = found || cv_other_vendor_of_library(need->soname);
+	return found && !cv_file_links_gpu_code(file);
 }

@@ -10,4 +10,7 @@ bool cv_file_links_gpu_code(const struct cv_file *file);
 /** The same, or it opens such a library or compiles GPU code as it runs. */
 bool cv_file_uses_gpu(const struct cv_file *file);
 
+/** Whether @file is for AMD's or Intel's GPUs, and not for NVIDIA's too. */
+bool cv_file_is_for_other_vendor(const struct cv_file *file);
+
 #endif

@@ -12,6 +12,8 @@
 #define CV_CUDA_ERROR_222 "the provided PTX was compiled with an unsupported toolchain."
 #define CV_CUDA_ERROR_223 "PTX JIT compilation was disabled"
 #define CV_CUDA_ERROR_500 "named symbol not found"
+#define CV_CUDA_ERROR_710 "device-side assert triggered"
+#define CV_CUDA_ERROR_719 "unspecified launch failure"
 #define CV_CUDA_ERROR_803 "system has unsupported display driver / cuda driver combination"
 #define CV_CUDA_ERROR_804 "forward compatibility was attempted on non supported HW"
 

@@ -20,6 +20,20 @@ static const struct cv_nif_api nif_apis[] = {
 #include "rules/data/nif_apis.inc"
 };
 
+static const struct {
+	const char *vendor;
+	const char *libraries;
+} other_vendors[] = {
+#include "rules/data/other_vendors.inc"
+};
+
+static const struct {
+	const char *target;
+	const char *processors;
+} amd_generic_targets[] = {
+#include "rules/data/amd_generic_targets.inc"
+};
+
 bool cv_cell_starts(const char *prefixes, const char *text)
 {
 	for (size_t length; prefixes && *prefixes; prefixes += length + (prefixes[length] == ',')) {
@@ -80,6 +94,24 @@ const struct cv_nif_api *cv_nif_api_find(struct cv_version api)
 	for (size_t i = 0; i < CV_COUNT(nif_apis); i++) {
 		if (cv_version_compare(cv_version_parse(nif_apis[i].api), api) == 0)
 			return &nif_apis[i];
+	}
+	return NULL;
+}
+
+const char *cv_other_vendor_of_library(const char *name)
+{
+	for (size_t i = 0; i < CV_COUNT(other_vendors); i++) {
+		if (cv_cell_starts(other_vendors[i].libraries, name))
+			return other_vendors[i].vendor;
+	}
+	return NULL;
+}
+
+const char *cv_amd_generic_target(const char *processor)
+{
+	for (size_t i = 0; i < CV_COUNT(amd_generic_targets); i++) {
+		if (cv_cell_starts(amd_generic_targets[i].processors, processor))
+			return amd_generic_targets[i].target;
 	}
 	return NULL;
 }

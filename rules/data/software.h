@@ -51,4 +51,10 @@ const struct cv_build_symbol *cv_build_symbol_find(const char *symbol);
 
 const struct cv_nif_api *cv_nif_api_find(struct cv_version api);
 
+/** The maker of GPUs other than NVIDIA whose library is called @name. */
+const char *cv_other_vendor_of_library(const char *name);
+
+/** The generic target whose code runs on AMD's @processor: "gfx11-generic" for "gfx1100". */
+const char *cv_amd_generic_target(const char *processor);
+
 #endif

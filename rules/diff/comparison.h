@@ -11,6 +11,7 @@ enum cv_change_kind {
 	CV_CHANGE_GPU_CODE_REMOVED,
 	CV_CHANGE_GPU_LOST,
 	CV_CHANGE_PTX_LOST,
+	CV_CHANGE_ENGINE,
 	CV_CHANGE_DRIVER_RAISED,
 	CV_CHANGE_FLOOR_RAISED,
 	CV_CHANGE_LIBRARY_ADDED,
@@ -65,6 +66,7 @@ static inline cv_gpu_set cv_comparison_columns(const struct cv_comparison *compa
 /* The steps of a diff, each in the file of its name. */
 void cv_compare_files(struct cv_comparison *comparison);
 void cv_compare_gpus(struct cv_comparison *comparison);
+void cv_compare_other_code(struct cv_comparison *comparison);
 void cv_compare_drivers(struct cv_comparison *comparison);
 void cv_compare_floors(struct cv_comparison *comparison);
 CV_MUST_CHECK int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err);

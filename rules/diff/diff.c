@@ -15,6 +15,7 @@ static const char *const kind_names[CV_CHANGE_KINDS] = {
 	[CV_CHANGE_GPU_CODE_REMOVED] = "gpu-code-removed",
 	[CV_CHANGE_GPU_LOST] = "gpu-lost",
 	[CV_CHANGE_PTX_LOST] = "ptx-lost",
+	[CV_CHANGE_ENGINE] = "engine-changed",
 	[CV_CHANGE_DRIVER_RAISED] = "driver-raised",
 	[CV_CHANGE_FLOOR_RAISED] = "floor-raised",
 	[CV_CHANGE_LIBRARY_ADDED] = "library-added",
@@ -126,6 +127,7 @@ int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const str
 	CV_TRY(cv_overview_init(&comparison.after, arena, result->after, &settings, err));
 	cv_compare_files(&comparison);
 	cv_compare_gpus(&comparison);
+	cv_compare_other_code(&comparison);
 	cv_compare_drivers(&comparison);
 	cv_compare_floors(&comparison);
 	CV_TRY(cv_compare_libraries(&comparison, err));

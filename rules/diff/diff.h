@@ -16,7 +16,7 @@ struct cv_change {
 	const char *before;  /* the subject's version, or the SONAME, on each side; either may be NULL */
 	const char *after;
 	const char *symbol; /* that raised a floor; or NULL */
-	cv_strings gpus;    /* "sm_80", or "future" for those that only PTX can serve */
+	cv_strings gpus;    /* "sm_80", "future" for those that only PTX can serve, or AMD's "gfx90a" */
 	cv_strings kernels; /* demangled, where only some are affected */
 };
 

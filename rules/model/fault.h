@@ -36,6 +36,7 @@ enum cv_fault_kind {
 	CV_FAULT_SOME_PTX,     /* some lack the PTX that the target demands */
 	CV_FAULT_NEW_PTX,      /* the PTX that would be compiled is newer than the driver */
 	CV_FAULT_JIT,	       /* only PTX serves the GPU */
+	CV_FAULT_DEBUG_BUILD,  /* its device code was built with -G */
 	CV_FAULT_NEW_RUNTIME,  /* its CUDA runtime is too new for the driver */
 	CV_FAULT_NEW_CUBINS,   /* its cubins are */
 	CV_FAULT_NEW_ZSTD,     /* its compression is */
@@ -44,7 +45,15 @@ enum cv_fault_kind {
 	CV_FAULT_NEW_GPU,      /* the target's own GPU is */
 	CV_FAULT_REQUIREMENT,  /* an image's NVIDIA_REQUIRE_* does not hold */
 
+	/* Of a struct cv_stub_fault. */
+	CV_FAULT_STUB_KERNEL, /* kernels would run without their bodies */
+
+	/* Of a struct cv_engine_fault. */
+	CV_FAULT_ENGINE,	 /* TensorRT refuses an engine */
+	CV_FAULT_UNKNOWN_ENGINE, /* the files do not say whether it does */
+
 	/* Of nothing more than a struct cv_fault. */
+	CV_FAULT_AMD_CODE,	  /* a bundle has GPU code for AMD alone */
 	CV_FAULT_NO_GPU_CODE,	  /* nothing in a build uses a GPU */
 	CV_FAULT_NOTHING_TO_READ, /* the inputs hold no binary, package or image */
 
@@ -131,8 +140,10 @@ enum cv_assumption_kind {
 	CV_ASSUMED_BESIDE,     /* it is in the artifact, and gets put on the search path */
 	CV_ASSUMED_PRELOADED,  /* it is in site-packages, and Python code loads it first */
 	CV_ASSUMED_WINDOWS,    /* a Windows binary loads */
+	CV_ASSUMED_TENSORRT,   /* an engine gets the TensorRT that built it */
 	CV_ASSUMED_UNOPENED,   /* nothing is loaded from an archive */
 	CV_ASSUMED_COMPILER,   /* code that is compiled at run time works */
+	CV_ASSUMED_UNFINISHED, /* so does intermediate code outside a fatbin */
 	CV_ASSUMED_COMPAT,     /* the container runtime turns the image's compat package on */
 	CV_ASSUMED_JETPACK,    /* the target's JetPack supplies a library */
 	CV_ASSUMED_DRIVER,     /* the host's driver does */

@@ -28,7 +28,8 @@ struct extraction {
 	const char *own_files; /* how the paths of earlier results start, if the directory is inside the input */
 
 	_Atomic size_t offered;
-	_Atomic size_t written[CV_FORMS];
+	_Atomic size_t written[CV_CODE_KINDS]; /* entries */
+	_Atomic size_t fatbins;
 	_Atomic uint64_t bytes;
 };
 
@@ -100,6 +101,10 @@ static const char *label_of(struct cv_arena *arena, const struct cv_code_piece *
 	return cv_arena_printf(arena, "%s.%s", offset, cv_arch_name(arena, piece->entry->arch, piece->entry->kind));
 }
 
+static const char *const extensions[CV_CODE_KINDS] = {
+	[CV_CODE_SASS] = ".cubin", [CV_CODE_PTX] = ".ptx", [CV_CODE_TILE] = ".tilebc"
+};
+
 static int take(struct cv_code_sink *sink, const struct cv_code_piece *piece, struct cv_stream *bytes,
 		struct cv_error *err)
 {
@@ -113,19 +118,16 @@ static int take(struct cv_code_sink *sink, const struct cv_code_piece *piece, st
 	if (!is_wanted(extraction, piece) || (extraction->own_files && cv_text_starts(source, extraction->own_files)))
 		return 0;
 
-	enum cv_unit_form form = !piece->entry			   ? CV_FORM_FATBIN :
-				 piece->entry->kind == CV_CODE_PTX ? CV_FORM_PTX :
-								     CV_FORM_CUBIN;
 	struct cv_extract_file file = {
 		.source = source,
 		.label = label_of(&arena, piece),
-		.extension = cv_arena_printf(&arena, ".%s", cv_unit_form_names[form]),
-		.is_text = form == CV_FORM_PTX,
+		.extension = piece->entry ? extensions[piece->entry->kind] : ".fatbin",
+		.is_text = piece->entry && piece->entry->kind == CV_CODE_PTX,
 	};
 
 	CV_TRY(cv_extract_tree_write(&extraction->tree, &file, bytes, err));
 	if (!file.repeated) {
-		extraction->written[form]++;
+		++*(piece->entry ? &extraction->written[piece->entry->kind] : &extraction->fatbins);
 		extraction->bytes += file.size;
 	}
 	return 0;
@@ -150,19 +152,22 @@ static int summarise(struct extraction *extraction, const struct cv_inventory *i
 {
 	CV_AUTO(destination) struct cv_destination destination = { 0 };
 	const char *input = cv_text_printable(arena, extraction->input);
-	size_t fatbins = extraction->written[CV_FORM_FATBIN];
-	size_t cubins = extraction->written[CV_FORM_CUBIN];
-	size_t modules = extraction->written[CV_FORM_PTX];
-	cv_strings present = fatbins + cubins + modules ? (cv_strings){ 0 } : architectures_in(arena, inventory);
+	size_t fatbins = extraction->fatbins;
+	size_t cubins = extraction->written[CV_CODE_SASS];
+	size_t modules = extraction->written[CV_CODE_PTX];
+	size_t tiles = extraction->written[CV_CODE_TILE];
+	cv_strings present =
+		fatbins + cubins + modules + tiles ? (cv_strings){ 0 } : architectures_in(arena, inventory);
 
 	if (present.count && !extraction->offered)
 		return cv_error_set(err, CV_EUSAGE, "%s: a saved report holds no code; give the artifact itself",
 				    extraction->input);
 	CV_TRY(cv_destination_open(&destination, NULL, err));
-	if (fatbins + cubins + modules)
-		fprintf(destination.out.file, "Wrote %zu fatbin%s, %zu cubin%s and %zu PTX module%s (%s) under %s\n",
-			fatbins, cv_text_plural(fatbins), cubins, cv_text_plural(cubins), modules,
-			cv_text_plural(modules), cv_text_size(arena, extraction->bytes),
+	if (fatbins + cubins + modules + tiles)
+		fprintf(destination.out.file, "Wrote %zu fatbin%s, %zu cubin%s%s and %zu PTX module%s (%s) under %s\n",
+			fatbins, cv_text_plural(fatbins), cubins, cv_text_plural(cubins),
+			tiles ? cv_arena_printf(arena, ", %zu Tile IR module%s", tiles, cv_text_plural(tiles)) : "",
+			modules, cv_text_plural(modules), cv_text_size(arena, extraction->bytes),
 			cv_text_printable(arena, extraction->tree.path));
 	else if (present.count)
 		fprintf(destination.out.file, "Wrote nothing: %s has only %s\n", input,
@@ -215,7 +220,7 @@ const struct cv_command cv_command_extract = {
 	.arguments = "INPUT -o DIR",
 	.fewest_arguments = 1,
 	.most_arguments = 1,
-	.summary = "write out the embedded fatbins, cubins and PTX",
+	.summary = "write out the embedded fatbins, cubins, PTX and Tile IR",
 	.examples = {
 		"cuvet extract demo.whl -o code",
 		"cuvet extract demo.whl --arch sm_80,compute_90 -o code",

@@ -243,6 +243,7 @@ int cv_load_inventory(struct cv_inventory *inventory, const struct cv_options *o
 		.temp_directory = temp_directory && *temp_directory ? temp_directory : "/tmp",
 		.signatures = cv_component_signatures(),
 		.sink = request->sink,
+		.deep = options->deep,
 		.cache = cache.directory && *cache.directory ? &cache : NULL,
 	};
 	int status = load_all(inventory, options, request, &walk, err);

@@ -49,6 +49,7 @@ static const struct cv_option table[] = {
 	{ "verbose", 'v', FLAG(verbose), REPORTING, "list everything instead of folding the tail into a count" },
 	{ "platform", 0, TEXT("PLATFORM", platform), READING_IMAGES, "the image to take from an index: linux/arm64" },
 	{ "image", 0, TEXT("NAME", image), READING_IMAGES, "the image to take from an archive of several" },
+	{ "deep", 0, FLAG(deep), REPORTING, "decode every entry of each fatbin, not only the smallest" },
 	{ "exclude", 0, LIST("GLOB", excludes), READING, "paths not to scan" },
 	{ "cache", 0, TEXT("DIR", cache), REPORTING, "keep what is found in each image layer there, for later runs" },
 	{ "cache-size", 0, NUMBER("N", cache_size), REPORTING, "bytes that the cache may take (1G)" },

@@ -25,6 +25,7 @@ struct cv_options {
 	cv_strings reports;
 	bool verbose;
 	bool exports;
+	bool deep;
 
 	cv_strings targets;
 	struct cv_target_parts parts;

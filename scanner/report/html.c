@@ -3,7 +3,7 @@
 
 #include "formats/base/text.h"
 #include "scanner/release.h"
-#include "scanner/report/common/outline.h"
+#include "scanner/report/common/code_facts.h"
 
 /* A list that is longer than this starts folded. */
 #define OPEN_UP_TO 12
@@ -203,6 +203,18 @@ static void put_sizes(const struct page *page)
 	put(page, "</table>\n</section>\n");
 }
 
+static void put_code_facts(const struct page *page)
+{
+	if (page->report->diff)
+		return;
+
+	cv_outline_facts savings = cv_saving_facts(page->arena, page->report);
+	cv_outline_facts others = cv_other_code_facts(page->arena, page->report);
+
+	put_section(page, "Saving room", &savings);
+	put_section(page, "Other GPU code", &others);
+}
+
 static void put_assumptions(const struct page *page)
 {
 	if (!page->outline.assumptions.count)
@@ -224,6 +236,7 @@ int cv_html_write(struct cv_output *out, const struct cv_report *report, struct 
 	put_items(&page);
 	put_map(&page);
 	put_sizes(&page);
+	put_code_facts(&page);
 	put_section(&page, "Requires", &page.outline.requirements);
 	put_section(&page, "NVIDIA components", &page.outline.components);
 	put_assumptions(&page);

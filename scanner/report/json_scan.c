@@ -1,5 +1,6 @@
 /* The JSON of "cuvet scan": the inventory, and with --exports the whole of it. saved.h reads it back. */
 #include "scanner/report/json_scan.h"
+#include "rules/model/driver/engine.h"
 
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
@@ -132,7 +133,8 @@ static bool is_saved(const struct cv_node *node)
 {
 	if (node->file || node->unread || node->type == CV_NODE_SYMLINK)
 		return true;
-	return node->type != CV_NODE_DIRECTORY && cv_pattern_test(&library_name, cv_path_base(node->name));
+	return node->type != CV_NODE_DIRECTORY &&
+	       (cv_pattern_test(&library_name, cv_path_base(node->name)) || cv_engine_is_source(node->name));
 }
 
 static void write_volume(struct writer *writer, const struct cv_volume *volume)

@@ -118,6 +118,8 @@ int cv_text_write_scan(struct cv_output *out, const struct cv_report *report, st
 	print_inputs(&page);
 	cv_page_coverage(&page);
 	cv_page_device_code(&page);
+	cv_page_savings(&page);
+	cv_page_other_code(&page);
 	cv_page_requirements(&page);
 	cv_page_nifs(&page);
 	cv_page_components(&page);

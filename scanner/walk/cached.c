@@ -25,7 +25,8 @@ static const char *key_of(const struct cv_visit *visit, struct cv_arena *arena, 
 	const struct cv_walk_options *options = visit->walk->options;
 	struct cv_buffer key = { 0 };
 
-	cv_buffer_printf(&key, "%s %" PRIu64 " %u %u", name, size, visit->wants & CV_WANT_ANY_DIGEST, options->digests);
+	cv_buffer_printf(&key, "%s %" PRIu64 " %u %u %d", name, size, visit->wants & CV_WANT_ANY_DIGEST,
+			 options->digests, options->deep);
 	for (size_t i = 0; i < CV_LIMIT_COUNT; i++)
 		cv_buffer_printf(&key, " %" PRIu64, options->limits->value[i]);
 	cv_vec_each(glob, &options->excludes)

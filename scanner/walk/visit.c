@@ -111,6 +111,7 @@ static void scan(const struct cv_visit *visit, struct cv_stream *in)
 		.path = visit->path,
 		.signatures = options->signatures,
 		.sink = options->sink,
+		.deep = options->deep,
 		.charge = cv_budget_charge,
 		.budget = visit->budget,
 	};

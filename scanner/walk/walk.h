@@ -13,6 +13,7 @@ struct cv_walk_options {
 	const struct cv_signatures *signatures;
 	struct cv_code_sink *sink;
 	struct cv_cache *cache; /* may be NULL */
+	bool deep;		/* read every entry of each fatbin */
 
 	/** Called often, from any thread, with bytes of input. @total may grow, and is 0 for a pipe. May be NULL. */
 	void (*progress)(uint64_t done, uint64_t total);

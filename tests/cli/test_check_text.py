@@ -74,7 +74,7 @@ def test_warnings_notes_waivers_and_open_questions_are_told_apart():
     assert "1 waived" in text(gap, "--sm", "90", "--ignore", "partial-coverage")
     assert "partial-coverage (waived)" in text(gap, "--sm", "90", "--ignore", "partial-coverage", "--verbose")
     assert "jit-required (note)" in text(gpu_wheel("p80"), "--sm", "90")
-    assert "UNKNOWN  1 undecided in demo/_C.so" in text(gpu_wheel(altered("80", kind=128)), "--sm", "90", code=3)
+    assert "UNKNOWN  1 undecided in demo/_C.so" in text(gpu_wheel(altered("80", kind=512)), "--sm", "90", code=3)
 
 
 def test_a_name_cannot_add_a_line_or_a_colour():

@@ -184,6 +184,11 @@ def test_a_ptxas_above_the_driver_is_a_warning():
     assert compiler_warnings(nvidia.ptxas("12.9.86"), "--target", "h100:535", "--strict", code=1)
 
 
+def test_a_ptxas_of_a_newer_major_makes_cubins_that_the_driver_refuses():
+    [found] = compiler_warnings(nvidia.ptxas("13.0.88"), "--target", "h100:535")
+    assert found["predicts"] == "device kernel image is invalid"
+
+
 def test_the_ptxas_of_11_1_is_too_new_for_driver_450():
     target = ("--target", "gtx-1660:450.102.04")
     assert len(compiler_warnings(nvidia.ptxas("11.1.105"), *target, code=None)) == 1

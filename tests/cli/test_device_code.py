@@ -14,7 +14,7 @@ from tests.support.device import (DEVICE, IMAGES, LARGE_KERNELS, archs, changed,
 from tests.support.run import FIXTURES, file_named, scan
 
 MIB = 1 << 20
-ISA_OF_TOOLKIT = {"12.4": "8.4", "13.0": "9.0", "13.2": "9.2"}
+ISA_OF_TOOLKIT = {"12.4": "8.4", "13.0": "9.0", "13.2": "9.2", "13.5": "9.5"}
 NOISE = random.Random(1).getrandbits(8 * 999).to_bytes(999, "little")
 
 
@@ -35,11 +35,13 @@ def test_every_fatbin_from_nvcc_has_the_entries_of_its_recipe():
     for row in rows:
         toolkit = row["file"][len("cuda"):].split("-")[0]
         [unit] = file_named(report, "/" + row["file"])["units"]
-        assert sorted(archs(unit)) == sorted(re.findall(r"code=((?:sm|compute|lto)_\w+)", row["recipe"])), row
+        recipe = row["recipe"].replace("code=compute", "code=tile") if "-tile-" in row["file"] else row["recipe"]
+        assert sorted(archs(unit)) == sorted(re.findall(r"code=((?:sm|compute|lto|tile)_\w+)", recipe)), row
         assert {entry["isa"] for entry in unit["entries"] if entry["kind"] == "ptx"} <= {ISA_OF_TOOLKIT[toolkit]}
         kinds = {entry["kind"] for entry in unit["entries"]}
         assert unit.get("toolkit") == (toolkit if "sass" in kinds else None), row
-        assert (unit["kernels"], unit.get("kernels_unknown")) == (([], True) if kinds == {"lto"} else (["probe"], None))
+        assert (unit["kernels"], unit.get("kernels_unknown")) \
+            == (([], True) if kinds <= {"lto", "tile"} else (["probe"], None))
 
 
 @pytest.mark.parametrize("name, compression", [("cuda12.4-p80-plain", None), ("cuda12.4-s90-compressed", "lz4"),
@@ -78,8 +80,8 @@ def test_kernels_come_from_a_larger_entry_when_the_smallest_has_none():
 
 def test_index_entries_are_skipped_and_unknown_kinds_are_kept():
     entry = real_entries("12.4")["80"]
-    [unit] = units_of(container(changed(entry, kind=32) + changed(entry, kind=128)))
-    assert [(each["kind"], each["raw_kind"]) for each in unit["entries"]] == [("unknown", 128)]
+    [unit] = units_of(container(changed(entry, kind=32) + changed(entry, kind=512)))
+    assert [(each["kind"], each["raw_kind"]) for each in unit["entries"]] == [("unknown", 512)]
     assert unit["kernels_unknown"]
 
 

@@ -125,7 +125,7 @@ def test_the_fix_says_when_the_toolkit_has_dropped_the_gpu():
     assert "a CUDA before 13.0" in only(check(gpu_wheel(fatbin("80", "13.0")), "--sm", "61", code=1))["fix"]
 
 
-@pytest.mark.parametrize("strange", [dict(kind=128), dict(kind=77), dict(sm=130)], ids=str)
+@pytest.mark.parametrize("strange", [dict(kind=512), dict(kind=77), dict(sm=130)], ids=str)
 def test_code_beyond_the_tables_is_unknown_unless_something_else_fits(strange):
     entry = altered("80", **strange)
     for code in entry, joined(entry, fatbin("75")):
@@ -143,7 +143,7 @@ def test_a_gpu_or_driver_beyond_the_tables_is_unknown():
 
 
 def test_a_failure_outranks_an_open_question():
-    path = wheel({"a.so": library(units=[altered("80", kind=128)]), "b.so": library(units=["80"])})
+    path = wheel({"a.so": library(units=[altered("80", kind=512)]), "b.so": library(units=["80"])})
     check(path, "--sm", "90", code=1)
 
 

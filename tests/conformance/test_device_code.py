@@ -88,7 +88,7 @@ def test_entries_and_kernels_agree_with_cuobjdump(requirement, machine):
 def test_fixtures_agree_with_cuobjdump():
     """But for LTO-IR, which cuobjdump needs a key for."""
     files = [file for file in scan(FIXTURES / "driver", FIXTURES / "device")["files"]
-             if file["format"] in ("fatbin", "elf") and "lto" not in file["name"]]
+             if file["format"] in ("fatbin", "elf") and "lto" not in file["name"] and "13.5" not in file["name"]]
     assert len(files) > 90
     for file in files:
         compare(file["path"], file["units"])
@@ -110,7 +110,7 @@ def compare_extraction(path):
 
 def test_extracted_fixtures_equal_those_of_cuobjdump():
     for path in [*FIXTURES.glob("driver/images/*.so"), *FIXTURES.glob("d*/**/*.fatbin")]:
-        if "lto" not in path.name:
+        if "lto" not in path.name and "13.5" not in path.name:
             compare_extraction(path)
 
 

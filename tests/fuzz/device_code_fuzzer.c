@@ -1,6 +1,6 @@
 /*
  * Fatbins, cubins, zstd frames and PTX anywhere in a file. A stream and a file on disk must give the same units,
- * which lie in order inside it. A third reading takes every piece, as extract does.
+ * which lie in order inside it. A third reading is deep, and takes every piece as extract does.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +37,7 @@ static const char *scan(struct cv_arena *arena, struct cv_stream *in, struct cv_
 					     .limits = &limits,
 					     .temp_directory = "/tmp",
 					     .sink = sink,
+					     .deep = sink != NULL,
 					     .charge = charge,
 					     .budget = &spent };
 	struct cv_content content = { 0 };

@@ -1,6 +1,7 @@
 """Takes real fatbins apart, and puts them together again with a field changed."""
 import struct
 import subprocess
+import zlib
 from collections import namedtuple
 
 from tests.support.build import FATBIN_HEADER, container, library, real_entries
@@ -8,6 +9,8 @@ from tests.support.run import FIXTURES
 
 IMAGES = FIXTURES / "driver" / "images"
 DEVICE = FIXTURES / "device"
+OTHER = FIXTURES / "other"
+STUBS = FIXTURES / "stubs"
 LARGE_KERNELS = ["_Z6scaledILi2EEvPi", "_Z6scaledILi3EEvPi", "plain"]
 FLAG_ZSTD = 0x8000
 
@@ -77,6 +80,26 @@ def holding(data, section=".rodata", source="", **options):
     """A library with these bytes in a section, not aligned."""
     lines = "".join('".byte ' + ",".join(map(str, data[at:at + 64])) + '\\n"\n' for at in range(0, len(data), 64))
     return library(f'{source}\n__asm__(".pushsection {section},\\"a\\"\\n"\n{lines}".popsection");', **options)
+
+
+def zlib_bundle(plain, version):
+    """An offload bundle in the compressed forms of version 1 and 2, with no hash."""
+    data = zlib.compress(plain)
+    size = struct.pack("<I", 24 + len(data)) if version == 2 else b""
+    return b"CCOB" + struct.pack("<HH", version, 0) + size + struct.pack("<IQ", len(plain), 0) + data
+
+
+def bundle(*targets):
+    """A plain offload bundle with the same code object for each target."""
+    code = (OTHER / "gfx942.hsaco").read_bytes()
+    names = [f"hipv4-amdgcn-amd-amdhsa--{target}".encode() for target in targets]
+    start = 32 + sum(24 + len(name) for name in names)
+    return (b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(names))
+            + b"".join(struct.pack("<QQQ", start, len(code), len(name)) + name for name in names) + code)
+
+
+def hip_library(bundle="compressed-3.hipfb", **options):
+    return holding((OTHER / bundle).read_bytes(), ".hip_fatbin", **options)
 
 
 def archs(unit):

@@ -6,6 +6,9 @@
 /* The tables start at Fermi. What is below is known to be older than any GPU in them. */
 #define OLDEST_IN_TABLES 20
 
+/* Tile IR can be compiled for any GPU from this one on, whatever its own target. */
+#define FIRST_TILE_SM 80
+
 struct cv_gpu cv_gpu_of_target(const struct cv_target *target)
 {
 	return (struct cv_gpu){ target->sm, target->cuda, target->cubin_rule, target->ptx_isa, target->cuda_at_least };
@@ -55,6 +58,18 @@ bool cv_gpu_fits(struct cv_gpu gpu, enum cv_code_kind kind, struct cv_arch arch)
 	return !shares_no_cubins(device, gpu.cuda) && !shares_no_cubins(code, gpu.cuda);
 }
 
+bool cv_gpu_needs_later_driver(struct cv_gpu gpu, const struct cv_entry *entry)
+{
+	if (entry->kind == CV_CODE_TILE)
+		return gpu.sm >= FIRST_TILE_SM;
+	return entry->concatenated && entry->kind != CV_CODE_LTO && cv_gpu_fits(gpu, entry->kind, entry->arch);
+}
+
+static bool ignores_new_entries(struct cv_gpu gpu)
+{
+	return cv_version_known(gpu.cuda) && cv_version_compare(gpu.cuda, CV_IGNORING_LEVEL) <= 0;
+}
+
 /* Numbers have been renamed before, so a new one may turn out to be any GPU's. */
 static bool is_understood(struct cv_gpu gpu, const struct cv_entry *entry)
 {
@@ -97,7 +112,7 @@ static enum cv_outcome load_entry(struct cv_gpu gpu, const struct cv_unit *unit,
 {
 	bool has_driver = cv_version_known(gpu.cuda);
 
-	if (entry->compression == CV_COMPRESSION_UNKNOWN)
+	if (entry->compression == CV_COMPRESSION_UNKNOWN || (entry->concatenated && has_driver))
 		return CV_UNDECIDED;
 	/* A bare zstd frame is unpacked by the library that holds it, not by the driver. */
 	if (has_driver && unit->form == CV_FORM_FATBIN && entry->compression == CV_COMPRESSION_ZSTD &&
@@ -120,7 +135,8 @@ static struct cv_choice choose_for_any_gpu(struct cv_gpu gpu, const struct cv_un
 	cv_vec_each(entry, &unit->entries) {
 		if (entry->kind != CV_CODE_SASS && entry->kind != CV_CODE_PTX)
 			continue;
-		if (!best || cv_version_compare(cv_entry_level(entry), cv_entry_level(best)) < 0)
+		if (!best || (CV_COMPARE(entry->concatenated, best->concatenated) ?:
+				      cv_version_compare(cv_entry_level(entry), cv_entry_level(best))) < 0)
 			best = entry;
 	}
 	return (struct cv_choice){ .outcome = best ? load_entry(gpu, unit, best) : CV_RUNS_NATIVE, .entry = best };
@@ -132,11 +148,15 @@ static struct cv_choice choose_entry(struct cv_gpu gpu, const struct cv_unit *un
 	const struct cv_entry *strange = NULL;
 
 	cv_vec_each(entry, &unit->entries) {
-		if (!is_understood(gpu, entry))
+		if (entry->kind == CV_CODE_TILE || entry->concatenated) {
+			if (!ignores_new_entries(gpu) && cv_gpu_needs_later_driver(gpu, entry))
+				strange = strange ?: entry;
+		} else if (!is_understood(gpu, entry)) {
 			strange = strange ?: entry;
-		else if (entry->kind != CV_CODE_LTO && cv_gpu_fits(gpu, entry->kind, entry->arch) &&
-			 is_preferred(gpu, entry, best))
+		} else if (entry->kind != CV_CODE_LTO && cv_gpu_fits(gpu, entry->kind, entry->arch) &&
+			   is_preferred(gpu, entry, best)) {
 			best = entry;
+		}
 	}
 
 	enum cv_outcome outcome = best ? load_entry(gpu, unit, best) : CV_FAILS_NO_CODE;

@@ -11,6 +11,9 @@
 /** The level of the first driver that reads zstd in a fatbin (nvcc manual, --compress-mode). */
 #define CV_ZSTD_LEVEL cv_version_of(12, 4)
 
+/** The level of the last driver that is known to ignore Tile IR and concatenated entries (fixtures/driver). */
+#define CV_IGNORING_LEVEL cv_version_of(13, 0)
+
 struct cv_gpu {
 	uint16_t sm;		/* 0 for whichever GPU suits the code best */
 	struct cv_version cuda; /* the driver's level; when not known, drivers are not judged */
@@ -29,6 +32,9 @@ bool cv_gpu_is_known(struct cv_gpu gpu);
 
 /** Whether @gpu can take code of @kind for @arch, given a driver that can read it. */
 bool cv_gpu_fits(struct cv_gpu gpu, enum cv_code_kind kind, struct cv_arch arch);
+
+/** Whether @entry is Tile IR or concatenated, and would serve @gpu under a driver that reads it. */
+bool cv_gpu_needs_later_driver(struct cv_gpu gpu, const struct cv_entry *entry);
 
 /** From best to worst. */
 enum cv_outcome {

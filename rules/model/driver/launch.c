@@ -1,6 +1,7 @@
 #include "rules/model/driver/launch.h"
 
 #include "rules/model/driver/driver_age.h"
+#include "rules/model/driver/stub.h"
 
 static struct cv_launch_fault *add_fault(struct cv_model *model, enum cv_fault_kind kind,
 					 const struct cv_judgement *judgement, const struct cv_judged_unit *unit)
@@ -40,6 +41,16 @@ static void find_missing_ptx(struct cv_model *model, const struct cv_judgement *
 	}
 }
 
+static void find_debug_code(struct cv_model *model, const struct cv_judgement *judgement)
+{
+	cv_vec_each(judged, &judgement->units) {
+		if (!judgement->nvidia && !judged->vendored && cv_unit_is_debug(judged->unit)) {
+			add_fault(model, CV_FAULT_DEBUG_BUILD, judgement, judged);
+			return;
+		}
+	}
+}
+
 static const struct cv_judged_unit *newest_refused_ptx(const struct cv_judgement *judgement)
 {
 	const struct cv_judged_unit *newest = NULL;
@@ -70,6 +81,8 @@ static void find_faults(struct cv_model *model, const struct cv_judgement *judge
 		find_partial_code(model, judgement);
 	}
 	find_missing_ptx(model, judgement);
+	cv_stubs_find(model, judgement);
+	find_debug_code(model, judgement);
 	/* Whoever replaces NVIDIA's library with one for the GPU gets other PTX too. */
 	if (too_new && !(judgement->nvidia && has_no_code))
 		add_fault(model, CV_FAULT_NEW_PTX, judgement, too_new)->head.doubt = of_ptx;

@@ -7,7 +7,7 @@ if (( CURRENT == 2 )); then
 		'scan:what is inside, what it requires and which GPUs it runs on'
 		'check:whether it will load and launch on a target, and why not'
 		'diff:what a build lost or began to require'
-		'extract:write out the embedded fatbins, cubins and PTX'
+		'extract:write out the embedded fatbins, cubins, PTX and Tile IR'
 		'embed:a copy of a wheel with its SBOM inside (PEP 770)'
 		'targets:list the built-in targets, show one, or capture this machine'
 		'rules:list the rules, or explain one by its id or by an error that you met'
@@ -30,6 +30,7 @@ scan) _arguments \
 	'-v[list everything instead of folding the tail into a count]' '--verbose[list everything instead of folding the tail into a count]' \
 	'--platform=[the image to take from an index\: linux/arm64]:platform: ' \
 	'--image=[the image to take from an archive of several]:image: ' \
+	'--deep[decode every entry of each fatbin, not only the smallest]' \
 	'*--exclude=[paths not to scan; repeatable]:exclude: ' \
 	'--cache=[keep what is found in each image layer there, for later runs]:cache:_files' \
 	'--cache-size=[bytes that the cache may take (1G)]:cache-size: ' \
@@ -67,6 +68,7 @@ check) _arguments \
 	'-v[list everything instead of folding the tail into a count]' '--verbose[list everything instead of folding the tail into a count]' \
 	'--platform=[the image to take from an index\: linux/arm64]:platform: ' \
 	'--image=[the image to take from an archive of several]:image: ' \
+	'--deep[decode every entry of each fatbin, not only the smallest]' \
 	'*--exclude=[paths not to scan; repeatable]:exclude: ' \
 	'--cache=[keep what is found in each image layer there, for later runs]:cache:_files' \
 	'--cache-size=[bytes that the cache may take (1G)]:cache-size: ' \
@@ -93,6 +95,7 @@ diff) _arguments \
 	'-v[list everything instead of folding the tail into a count]' '--verbose[list everything instead of folding the tail into a count]' \
 	'--platform=[the image to take from an index\: linux/arm64]:platform: ' \
 	'--image=[the image to take from an archive of several]:image: ' \
+	'--deep[decode every entry of each fatbin, not only the smallest]' \
 	'*--exclude=[paths not to scan; repeatable]:exclude: ' \
 	'--cache=[keep what is found in each image layer there, for later runs]:cache:_files' \
 	'--cache-size=[bytes that the cache may take (1G)]:cache-size: ' \

@@ -67,6 +67,7 @@ static cJSON *arch_names(struct cv_arena *arena, const cv_tally *tally, enum cv_
 static void write_device_code(struct cv_json_stream *json, struct cv_arena *arena, const struct cv_inventory *inventory)
 {
 	cv_tally tally = cv_tally_of_inventory(arena, inventory, CV_TALLY_KERNELS_ONLY);
+	cv_strings amd = cv_amd_targets_of_inventory(arena, inventory);
 	struct cv_version isa = { 0 };
 
 	cv_vec_each(row, &tally) {
@@ -77,6 +78,8 @@ static void write_device_code(struct cv_json_stream *json, struct cv_arena *aren
 	cv_json_stream_put(json, "ptx", arch_names(arena, &tally, CV_CODE_PTX));
 	cv_json_stream_put(json, "ptx_isa", cv_json_text(cv_version_text(arena, isa)));
 	cv_json_stream_put(json, "lto", arch_names(arena, &tally, CV_CODE_LTO));
+	cv_json_stream_put(json, "tile", arch_names(arena, &tally, CV_CODE_TILE));
+	cv_json_stream_put(json, "amd", cv_record_texts(&amd));
 	cv_json_stream_open(json, "device_code", '[');
 	cv_vec_each(row, &tally)
 		cv_json_stream_put(json, NULL, tally_record(arena, row, false));

@@ -221,6 +221,32 @@ static const struct cv_field mark_fields[] = {
 static const struct cv_shape mark = { SHAPE(mark_fields) };
 #undef OWNER
 
+#define OWNER struct cv_other_code
+static const struct cv_field other_code_fields[] = {
+	{ ROW("form", form, CHOICE, REQUIRED), NAMES(cv_other_form_names) },
+	{ ROW("amd", amd, FLAG, ALWAYS) },
+	{ ROW("compressed", compressed, FLAG, IF_SET) },
+	{ ROW("offset", offset, NUMBER, REQUIRED) },
+	{ ROW("size", size, NUMBER, REQUIRED) },
+	{ ROW("targets", targets, TEXTS, REQUIRED) },
+};
+static const struct cv_shape other_code = { SHAPE(other_code_fields) };
+#undef OWNER
+
+#define OWNER struct cv_engine
+static const struct cv_field engine_fields[] = {
+	{ ROW("release", release, VERSION, ALWAYS) },
+	{ ROW("rtx", rtx, FLAG, ALWAYS) },
+	{ ROW("serialization", serialization, NUMBER, IF_SET) },
+	{ ROW("gpus", gpus, TEXTS, REQUIRED) },
+	{ ROW("hardware_compatibility", level, CHOICE, ALWAYS), NAMES(cv_engine_level_names) },
+	{ ROW("integrated", integrated, FLAG, ALWAYS) },
+	{ ROW("platform", platform, TEXT, IF_SET) },
+	{ ROW("unknown_parts", unknown_parts, FLAG, IF_SET) },
+};
+static const struct cv_shape engine = { SHAPE(engine_fields) };
+#undef OWNER
+
 #define OWNER struct cv_binary
 static const struct cv_field binary_fields[] = {
 	{ ROW("format", format, TEXT, REQUIRED) },
@@ -243,6 +269,8 @@ static const struct cv_field binary_fields[] = {
 	{ ROW("version_definitions", host.version_definitions, TEXTS, ALWAYS) },
 	{ ROW("may_load", host.may_load, TEXTS, ALWAYS) },
 	{ ROW("marks", host.marks, LIST, IF_SET), .shape = &mark },
+	{ ROW("other_code", other_code, LIST, IF_SET), .shape = &other_code },
+	{ ROW("engine", engine, OBJECT, IF_SET), .shape = &engine },
 };
 const struct cv_shape cv_shape_binary = { SHAPE(binary_fields) };
 #undef OWNER
@@ -263,6 +291,14 @@ static const struct cv_field export_fields[] = {
 const struct cv_shape cv_shape_export = { SHAPE(export_fields) };
 #undef OWNER
 
+#define OWNER struct cv_kernel_size
+static const struct cv_field kernel_size_fields[] = {
+	{ ROW("name", name, TEXT, REQUIRED) },
+	{ ROW("size", size, NUMBER, REQUIRED) },
+};
+static const struct cv_shape kernel_size = { SHAPE(kernel_size_fields) };
+#undef OWNER
+
 #define OWNER struct cv_unit
 static const struct cv_field unit_fields[] = {
 	{ ROW("form", form, CHOICE, REQUIRED), NAMES(cv_unit_form_names) },
@@ -273,6 +309,7 @@ static const struct cv_field unit_fields[] = {
 	{ ROW("toolkit", toolkit, VERSION, IF_SET) },
 	{ ROW("kernels_unknown", kernels_unknown, FLAG, IF_SET) },
 	{ ROW("kernels", kernels, TEXTS, REQUIRED) },
+	{ ROW("kernel_sizes", kernel_sizes, LIST, IF_SET), .shape = &kernel_size },
 };
 const struct cv_shape cv_shape_unit = { SHAPE(unit_fields) };
 #undef OWNER
@@ -285,6 +322,11 @@ static const struct cv_field entry_fields[] = {
 	{ ROW("size", size, NUMBER, REQUIRED) },
 	{ ROW("compression", compression, CHOICE, IF_SET), NAMES(cv_compression_names) },
 	{ ROW("toolkit", toolkit, VERSION, IF_SET) },
+	{ ROW("concatenated", concatenated, FLAG, IF_SET) },
+	{ ROW("debug", debug, FLAG, IF_SET) },
+	{ ROW("examined", examined, FLAG, IF_SET) },
+	{ ROW("stubs", stubs, TEXTS, IF_SET) },
+	{ ROW("messages", messages, TEXTS, IF_SET) },
 };
 const struct cv_shape cv_shape_entry = { SHAPE(entry_fields) };
 #undef OWNER

@@ -40,6 +40,24 @@ static void add_targets(cv_sbom_facts *facts, struct cv_arena *arena, const cv_s
 	cv_sbom_fact_add(facts, arena, "cuda:ptx_isa", cv_version_text(arena, isa));
 }
 
+static void add_amd_targets(cv_sbom_facts *facts, struct cv_arena *arena, const cv_sbom_files *files)
+{
+	cv_strings targets = { 0 };
+
+	cv_vec_each(file, files)
+		cv_amd_targets_add(&targets, arena, (*file)->binary);
+	cv_strings_sort_unique(&targets);
+	add_list(facts, arena, "amd:targets", &targets);
+}
+
+static void add_engine(cv_sbom_facts *facts, struct cv_arena *arena, const struct cv_engine *engine)
+{
+	cv_sbom_fact_add(facts, arena, engine->rtx ? "engine:tensorrt_rtx" : "engine:tensorrt",
+			 cv_version_text(arena, engine->release) ?: "unknown");
+	add_list(facts, arena, "engine:gpus", &engine->gpus);
+	cv_sbom_fact_add(facts, arena, "engine:hardware_compatibility", cv_engine_level_names[engine->level]);
+}
+
 static int compare_floors(const void *left, const void *right)
 {
 	return strcmp(((const struct cv_floor *)left)->library, ((const struct cv_floor *)right)->library);
@@ -75,6 +93,7 @@ static void add_floors(cv_sbom_facts *facts, struct cv_arena *arena, const cv_sb
 void cv_sbom_facts_of_files(cv_sbom_facts *facts, struct cv_arena *arena, const cv_sbom_files *files)
 {
 	add_targets(facts, arena, files);
+	add_amd_targets(facts, arena, files);
 	add_floors(facts, arena, files);
 }
 
@@ -108,6 +127,8 @@ void cv_sbom_facts_of_file(cv_sbom_facts *facts, struct cv_arena *arena, const s
 	cv_sbom_facts_of_files(facts, arena, &(cv_sbom_files){ &file, 1, 1 });
 	cv_sbom_fact_add(facts, arena, "cuda:runtime_compiler", cv_runtime_compiler_of(file));
 	add_needs(facts, arena, host);
+	if (file->binary->engine)
+		add_engine(facts, arena, file->binary->engine);
 	if (host->nif) {
 		cv_sbom_fact_add(facts, arena, "nif:module", host->nif->module ?: "unknown");
 		cv_sbom_fact_add(facts, arena, "nif:api", cv_version_text(arena, host->nif->api));

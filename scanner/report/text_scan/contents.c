@@ -145,6 +145,7 @@ static void print_detail(const struct cv_page *page, const char *label, const ch
 static void print_details(const struct cv_page *page, const struct cv_file *file)
 {
 	const struct cv_host *host = &file->binary->host;
+	cv_strings amd = cv_amd_targets_of(page->arena, file->binary);
 	cv_strings needs = { 0 };
 
 	cv_vec_each(need, &host->needs)
@@ -152,6 +153,7 @@ static void print_details(const struct cv_page *page, const struct cv_file *file
 	if (host->machine)
 		print_detail(page, "",
 			     cv_arena_printf(page->arena, "%s %s", host->machine, cv_host_type_names[host->type]));
+	print_detail(page, "AMD ", cv_strings_join(page->arena, &amd, ", "));
 	print_detail(page, "SONAME ", host->soname);
 	print_detail(page, "RPATH ", host->rpath);
 	print_detail(page, "RUNPATH ", host->runpath);

@@ -50,6 +50,8 @@ const char *cv_page_count(const struct cv_page *page, uint64_t count, const char
 /* The sections, in their order. Each prints nothing when it has nothing to say. */
 void cv_page_coverage(const struct cv_page *page);
 void cv_page_device_code(const struct cv_page *page);
+void cv_page_savings(const struct cv_page *page);
+void cv_page_other_code(const struct cv_page *page);
 void cv_page_requirements(const struct cv_page *page);
 void cv_page_nifs(const struct cv_page *page);
 void cv_page_components(const struct cv_page *page);

@@ -1,0 +1,58 @@
+/* A program opens an engine by its path, which no file shows. So an engine's role comes from what lies beside it. */
+#include "rules/assess/steps.h"
+#include "rules/model/driver/engine.h"
+
+static bool has_source(const struct cv_inventory *inventory, const struct cv_input *input)
+{
+	cv_vec_each(volume, &inventory->volumes) {
+		for (size_t i = 0; (*volume)->input == input && i < (*volume)->nodes.count; i++) {
+			const struct cv_node *node = (*volume)->nodes.items[i];
+
+			if (node->type != CV_NODE_DIRECTORY && cv_engine_is_source(node->name))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void assign_in_build(struct cv_assessment *assessment, const struct cv_build *build, const bool *is_refused)
+{
+	const struct cv_file *other = NULL;
+	bool any_is_refused = false;
+
+	cv_vec_each(file, &build->files) {
+		any_is_refused |= is_refused[(*file)->index];
+		if ((*file)->binary->engine && !is_refused[(*file)->index] && !(*file)->damaged &&
+		    !cv_file_is_sample(*file))
+			other = other ?: *file;
+	}
+	if (!any_is_refused)
+		return;
+
+	enum cv_reason reason = other						      ? CV_REASON_OTHER_ENGINE :
+				has_source(assessment->model.inventory, build->input) ? CV_REASON_REBUILT :
+											CV_REASON_BEST_CODE;
+
+	cv_vec_each(file, &build->files) {
+		struct cv_record *record = &assessment->records[(*file)->index];
+
+		if (is_refused[(*file)->index] && record->reason != CV_REASON_NAMED && !cv_file_is_sample(*file)) {
+			record->reason = reason;
+			record->witness = other;
+		}
+	}
+}
+
+void cv_engine_roles_assign(struct cv_assessment *assessment)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_model *model = &assessment->model;
+	bool *is_refused = cv_arena_alloc(&scratch, model->inventory->files.count, sizeof(*is_refused));
+
+	cv_vec_each(fault, &model->faults) {
+		if ((*fault)->kind == CV_FAULT_ENGINE)
+			is_refused[(*fault)->file->index] = true;
+	}
+	cv_vec_each(build, &model->bundles.builds)
+		assign_in_build(assessment, *build, is_refused);
+}
