@@ -1,8 +1,8 @@
 #include "rules/assess/assessment.h"
 
 #include "rules/assess/steps.h"
-#include "rules/model/exposure.h"
 #include "rules/model/driver/engine.h"
+#include "rules/model/exposure.h"
 #include "rules/model/loader/machine.h"
 #include "rules/model/python/labels.h"
 

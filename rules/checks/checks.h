@@ -18,6 +18,7 @@ extern const struct cv_rule cv_rule_wrong_machine;
 extern const struct cv_rule cv_rule_missing_library;
 extern const struct cv_rule cv_rule_missing_version;
 extern const struct cv_rule cv_rule_missing_symbol;
+extern const struct cv_rule cv_rule_unloadable_file;
 extern const struct cv_rule cv_rule_soname_conflict;
 extern const struct cv_rule cv_rule_stub_driver;
 extern const struct cv_rule cv_rule_bundled_driver;

@@ -15,6 +15,15 @@ static const char *const doubts[CV_DOUBTS] = {
 	[CV_DOUBT_PLUG_IN] = "not an error, since it loads as a plug-in of a program that defines it",
 	[CV_DOUBT_UNLISTED_SYMBOL] = "not an error, since the symbol may be newer than cuvet's tables",
 	[CV_DOUBT_OTHER_NAMES] = "not an error, since code that opens this name tends to try others too",
+	[CV_DOUBT_GLIBC] = "not an error, since nothing says which glibc is there: give it with --glibc",
+	[CV_DOUBT_OTHER_GLIBC] = "not an error, since the target's own glibc loads it",
+	[CV_DOUBT_BACKPORT] =
+		"not an error, since distributions differ in that release of glibc: give yours with --sysroot",
+	[CV_DOUBT_PAGE_SIZE] = "not an error, since it loads in pages of 4 KiB: give the page_size in a target file",
+	[CV_DOUBT_X86_LEVEL] = "not an error, since the CPU may have that level: give the x86_level in a target file",
+	[CV_DOUBT_LINKED] = "not an error, since it loads in a program that is linked with it",
+	[CV_DOUBT_LOAD_ORDER] = "not an error, since it depends on what one process loads, and in which order",
+	[CV_DOUBT_NAME_IN_USE] = "not an error, since it loads in a process that has already asked for that name",
 	[CV_DOUBT_UNREAD_PART] = "not an error, since it may be in a part that could not be read",
 	[CV_DOUBT_DAMAGED] = "the file is damaged, and what could not be read may serve the GPU",
 };

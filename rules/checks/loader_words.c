@@ -8,6 +8,7 @@
 #include "rules/component/libcuda.h"
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/supply.h"
+#include "rules/model/start/roots.h"
 
 #define MOST_NEAR_MISSES 5
 #define MOST_LIKEWISE 8
@@ -78,10 +79,23 @@ void cv_explain_fault(const struct cv_check *check, struct cv_finding *finding, 
 	cv_explain_pick(check, finding, fault);
 }
 
+void cv_explain_glibc(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault)
+{
+	struct cv_arena *arena = check->arena;
+	const struct cv_glibc_risk *risk = &fault->risk;
+	const char *has = cv_version_text(arena, fault->world->glibc);
+
+	if (!risk->releases || risk->releases == CV_ALL_GLIBC)
+		return;
+	cv_check_detail(check, finding, "fails with %s%s%s%s%s", cv_glibc_text(arena, risk->releases),
+			risk->tag ? ", which the wheel promises as " : "", risk->tag ?: "", has ? "; this is " : "",
+			has ?: "");
+}
+
 const char *cv_explain_loader_text(struct cv_arena *arena, const struct cv_load_fault *fault,
 				   const char *program_prefix, const char *text)
 {
-	if (fault->root->binary->host.type != CV_HOST_PROGRAM)
+	if (!cv_file_is_program(fault->root))
 		return text;
 	return cv_arena_printf(arena, "%s: %s%s", cv_path_base(fault->root->name), program_prefix, text);
 }

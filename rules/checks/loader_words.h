@@ -15,6 +15,9 @@ void cv_explain_fault(const struct cv_check *check, struct cv_finding *finding, 
 /** Adds that last line alone. */
 void cv_explain_pick(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault);
 
+/** Adds a line on the releases of glibc that @fault holds for, unless that is all. */
+void cv_explain_glibc(const struct cv_check *check, struct cv_finding *finding, const struct cv_load_fault *fault);
+
 /** The provider's path, or "the target's libc.so.6". */
 const char *cv_explain_provider(struct cv_arena *arena, const struct cv_load_fault *fault);
 

@@ -8,6 +8,7 @@
 #include "rules/checks/loader_words.h"
 #include "rules/data/software.h"
 #include "rules/data/symbols.h"
+#include "rules/model/start/roots.h"
 
 struct words {
 	const char *message;
@@ -91,6 +92,20 @@ static struct words words_from_provider(const struct cv_check *check, const stru
 	};
 }
 
+static struct words words_from_glibc(struct cv_arena *arena, const struct cv_load_fault *fault, const char *symbol)
+{
+	const char *home = cv_glibc_home_of(symbol);
+	const char *having = cv_glibc_text(arena, ~fault->risk.releases);
+
+	return (struct words){
+		home ? cv_arena_printf(arena, "%s is in libc only in %s, and nothing loads %s", symbol, having, home) :
+		       cv_arena_printf(arena, "%s is only in %s", symbol, having),
+		home ? cv_arena_printf(arena, "link it with -l%s", home + strlen("lib")) :
+		       "build on a system as old as the oldest that you support",
+		"imports symbols that its glibc may not define",
+	};
+}
+
 static struct words words_of(const struct cv_check *check, const struct cv_load_fault *fault, const char *symbol)
 {
 	struct cv_arena *arena = check->arena;
@@ -101,6 +116,8 @@ static struct words words_of(const struct cv_check *check, const struct cv_load_
 		return (struct words){ cv_arena_printf(arena, "%s is not defined: the build left out %s", symbol,
 						       of_build->step),
 				       of_build->fix, cv_arena_printf(arena, "the build left out %s", of_build->step) };
+	if (fault->risk.exists)
+		return words_from_glibc(arena, fault, symbol);
 	if (table_explains(fault, history))
 		return words_from_table(check, fault, history);
 	if (cv_load_fault_provider(fault) || fault->home)
@@ -136,8 +153,9 @@ static void describe_symbol(const struct cv_check *check, const struct cv_load_f
 		finding->fix = cv_arena_printf(check->arena,
 					       fault->name ? "make the loader find %s first" : "load or link with %s",
 					       fault->other->path);
-	if (fault->root->binary->host.type == CV_HOST_PROGRAM && !fault->head.file->binary->host.bind_now)
+	if (cv_file_is_program(fault->root) && !fault->head.file->binary->host.bind_now)
 		cv_check_detail(check, finding, "binding is lazy, so a function fails only at its first call");
+	cv_explain_glibc(check, finding, fault);
 	cv_explain_better_copy(check, finding, fault);
 }
 

@@ -31,19 +31,11 @@ static const char *node_with_symbols(struct cv_arena *arena, const struct cv_loa
 static struct cv_version newest_of(const struct cv_check *check, const struct cv_library *provider,
 				   const struct cv_floor *wanted)
 {
-	struct cv_version newest = { 0 };
-
 	if (!provider->host && strcmp(wanted->library, "glibc") == 0)
 		return check->target->glibc;
 	if (!provider->host)
 		return strcmp(wanted->library, "GLIBCXX") == 0 ? check->target->glibcxx : check->target->cxxabi;
-	cv_vec_each(node, &provider->host->version_definitions) {
-		struct cv_floor floor = cv_floor_of_node(*node);
-
-		if (cv_text_equal(floor.library, wanted->library) && cv_version_compare(floor.version, newest) > 0)
-			newest = floor.version;
-	}
-	return newest;
+	return cv_floor_newest_defined(provider->host, wanted->library);
 }
 
 static const char *fix_of(struct cv_arena *arena, const struct cv_load_fault *fault, const struct cv_floor *floor,
@@ -88,9 +80,10 @@ static void describe(const struct cv_check *check, const struct cv_fault *head, 
 	finding->cause = cv_arena_printf(arena, "needs versions that %s lacks", from);
 	finding->subject = newest;
 	finding->predicts = has_no_versions ?
-				    "Inconsistency detected by ld.so: dl-lookup.c" :
+				    cv_refusal_find("unversioned-provider")->text :
 				    cv_arena_printf(arena, "%s: version `%s' not found", fault->name->text, newest);
 	finding->fix = fix_of(arena, fault, &floor, has);
+	cv_explain_glibc(check, finding, fault);
 	cv_explain_better_copy(check, finding, fault);
 }
 

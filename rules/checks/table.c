@@ -17,6 +17,7 @@ const struct cv_rule *const cv_rules[] = {
 	&cv_rule_missing_library,
 	&cv_rule_missing_version,
 	&cv_rule_missing_symbol,
+	&cv_rule_unloadable_file,
 	&cv_rule_soname_conflict,
 	&cv_rule_stub_driver,
 	&cv_rule_bundled_driver,

@@ -2,6 +2,8 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/component/floor.h"
+#include "rules/data/glibc.h"
 
 static enum cv_c_library called(const char *name)
 {
@@ -34,4 +36,14 @@ unsigned cv_c_libraries_of_root(const struct cv_volume *root, bool shims)
 		has_shim |= cv_text_starts(cv_path_base(name), "libgcompat.so");
 	}
 	return has_shim && !shims ? libraries & ~(unsigned)CV_GLIBC : libraries;
+}
+
+/* A release that adds no symbol adds no node, so the banner that libc prints when it is run is asked first. */
+struct cv_version cv_glibc_release_of(const struct cv_host *libc)
+{
+	const struct cv_mark *banner = cv_host_mark(libc, "glibc");
+	struct cv_version release = banner ? cv_version_parse(banner->value) : cv_floor_newest_defined(libc, "glibc");
+
+	return cv_version_compare(release, CV_OLDEST_GLIBC) < 0 && !banner ? (struct cv_version){ 0 } :
+									     cv_version_cut(release, 2);
 }

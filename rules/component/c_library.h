@@ -13,4 +13,7 @@ enum cv_c_library cv_c_library_of_host(const struct cv_host *host);
 /** The C libraries in @root. With gcompat, a shim that answers to glibc's names, @shims says whether glibc counts. */
 unsigned cv_c_libraries_of_root(const struct cv_volume *root, bool shims);
 
+/** The release of glibc that @libc is; not known for one that does not tell. */
+struct cv_version cv_glibc_release_of(const struct cv_host *libc);
+
 #endif

@@ -10,6 +10,7 @@ static const struct node {
 	const char *node;
 	const char *library;
 	const char *release;
+	const char *backported;
 } nodes[] = {
 #include "rules/data/version_nodes.inc"
 };
@@ -23,9 +24,26 @@ struct cv_floor cv_floor_of_node(const char *node)
 									      rest);
 
 		if (cv_version_known(version))
-			return (struct cv_floor){ .library = row->library, .title = row->library, .version = version };
+			return (struct cv_floor){ .library = row->library,
+						  .title = row->library,
+						  .version = version,
+						  .backported = cv_version_parse(row->backported) };
 	}
 	return (struct cv_floor){ 0 };
+}
+
+struct cv_version cv_floor_newest_defined(const struct cv_host *host, const char *library)
+{
+	struct cv_version newest = { 0 };
+
+	cv_vec_each(node, &host->version_definitions) {
+		struct cv_floor floor = cv_floor_of_node(*node);
+
+		if (cv_text_equal(floor.library, library) && !cv_version_known(floor.backported) &&
+		    cv_version_compare(floor.version, newest) > 0)
+			newest = floor.version;
+	}
+	return newest;
 }
 
 const struct cv_floor *cv_floors_find(const cv_floors *floors, const char *library)
@@ -60,8 +78,9 @@ static struct cv_floor floor_of_soname(const char *soname)
 
 	if (!row || !cv_version_known(version) || !cv_catalog_family_has(row->family, "numbered"))
 		return (struct cv_floor){ 0 };
-	return (struct cv_floor){ row->family, row->title, cv_version_of(version.part[0], version.part[1]), NULL,
-				  NULL };
+	return (struct cv_floor){ .library = row->family,
+				  .title = row->title,
+				  .version = cv_version_of(version.part[0], version.part[1]) };
 }
 
 static struct cv_floor floor_of_import(const struct cv_host *host, const struct cv_import *import)
@@ -71,7 +90,9 @@ static struct cv_floor floor_of_import(const struct cv_host *host, const struct 
 
 	if (!row || !history->exact || import->weak)
 		return (struct cv_floor){ 0 };
-	return (struct cv_floor){ row->family, row->title, history->first, import->name, NULL };
+	return (struct cv_floor){
+		.library = row->family, .title = row->title, .version = history->first, .symbol = import->name
+	};
 }
 
 static const char *symbol_of_node(const struct cv_host *host, const char *node)

@@ -10,6 +10,7 @@ struct cv_floor {
 	struct cv_version version; /* for libcuda, a CUDA level */
 	const char *symbol;	   /* that sets it; NULL when only a version node or the SONAME does */
 	const struct cv_file *file;
+	struct cv_version backported; /* an earlier release, from which on some distributions have it; or not known */
 };
 
 /** One for each library, sorted by it. */
@@ -26,5 +27,8 @@ const struct cv_floor *cv_floors_find(const cv_floors *floors, const char *libra
 
 /** The floor that the version node @node sets, without a file. Its library is NULL for a node that sets none. */
 struct cv_floor cv_floor_of_node(const char *node);
+
+/** How far the numbered nodes that @host defines go in the series of @library; not known when it has none. */
+struct cv_version cv_floor_newest_defined(const struct cv_host *host, const char *library);
 
 #endif

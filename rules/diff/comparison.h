@@ -12,12 +12,14 @@ enum cv_change_kind {
 	CV_CHANGE_GPU_LOST,
 	CV_CHANGE_PTX_LOST,
 	CV_CHANGE_ENGINE,
+	CV_CHANGE_NOW_UNLOADABLE,
 	CV_CHANGE_DRIVER_RAISED,
 	CV_CHANGE_FLOOR_RAISED,
 	CV_CHANGE_LIBRARY_ADDED,
 	CV_CHANGE_NOW_JIT,
 	CV_CHANGE_GPU_GAINED,
 	CV_CHANGE_NOW_NATIVE,
+	CV_CHANGE_NOW_LOADABLE,
 	CV_CHANGE_DRIVER_LOWERED,
 	CV_CHANGE_FLOOR_LOWERED,
 	CV_CHANGE_LIBRARY_DROPPED,
@@ -70,6 +72,7 @@ void cv_compare_other_code(struct cv_comparison *comparison);
 void cv_compare_drivers(struct cv_comparison *comparison);
 void cv_compare_floors(struct cv_comparison *comparison);
 CV_MUST_CHECK int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err);
+CV_MUST_CHECK int cv_compare_refusals(struct cv_comparison *comparison, struct cv_error *err);
 void cv_compare_components(struct cv_comparison *comparison);
 
 #endif

@@ -16,12 +16,14 @@ static const char *const kind_names[CV_CHANGE_KINDS] = {
 	[CV_CHANGE_GPU_LOST] = "gpu-lost",
 	[CV_CHANGE_PTX_LOST] = "ptx-lost",
 	[CV_CHANGE_ENGINE] = "engine-changed",
+	[CV_CHANGE_NOW_UNLOADABLE] = "now-unloadable",
 	[CV_CHANGE_DRIVER_RAISED] = "driver-raised",
 	[CV_CHANGE_FLOOR_RAISED] = "floor-raised",
 	[CV_CHANGE_LIBRARY_ADDED] = "library-added",
 	[CV_CHANGE_NOW_JIT] = "now-jit",
 	[CV_CHANGE_GPU_GAINED] = "gpu-gained",
 	[CV_CHANGE_NOW_NATIVE] = "now-native",
+	[CV_CHANGE_NOW_LOADABLE] = "now-loadable",
 	[CV_CHANGE_DRIVER_LOWERED] = "driver-lowered",
 	[CV_CHANGE_FLOOR_LOWERED] = "floor-lowered",
 	[CV_CHANGE_LIBRARY_DROPPED] = "library-dropped",
@@ -131,6 +133,7 @@ int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const str
 	cv_compare_drivers(&comparison);
 	cv_compare_floors(&comparison);
 	CV_TRY(cv_compare_libraries(&comparison, err));
+	CV_TRY(cv_compare_refusals(&comparison, err));
 	cv_compare_components(&comparison);
 	cv_vec_sort(&result->changes, compare_changes);
 	compare_sizes(result, arena);

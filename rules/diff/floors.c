@@ -37,7 +37,9 @@ static cv_floors floors_of(struct cv_arena *arena, const struct cv_file *file)
 	cv_floors floors = file ? cv_floors_of_file(arena, file) : (cv_floors){ 0 };
 
 	if (nif && cv_version_known(nif->api))
-		cv_vec_push(arena, &floors, ((struct cv_floor){ NIF_API, "the " NIF_API, nif->api, NULL, file }));
+		cv_vec_push(arena, &floors,
+			    ((struct cv_floor){
+				    .library = NIF_API, .title = "the " NIF_API, .version = nif->api, .file = file }));
 	return floors;
 }
 

@@ -15,6 +15,7 @@ enum cv_fault_kind {
 	CV_FAULT_OFF_PATH,	/* it is in the artifact, but not where the loader looks */
 	CV_FAULT_VERSION,	/* its provider lacks version nodes */
 	CV_FAULT_SYMBOL,	/* nothing defines an import */
+	CV_FAULT_REFUSED,	/* the loader refuses the file itself */
 	CV_FAULT_CONFLICT,	/* two different files answer to one name */
 	CV_FAULT_MIXTURE,	/* two parts of one library are from different releases */
 	CV_FAULT_STUB_DRIVER,	/* the loader picks a stub of libcuda */
@@ -87,6 +88,14 @@ enum cv_doubt {
 	CV_DOUBT_PLUG_IN,	  /* the program that loads it may define the symbol */
 	CV_DOUBT_UNLISTED_SYMBOL, /* the table has never seen the symbol */
 	CV_DOUBT_OTHER_NAMES,	  /* code that opens a development link tries other names too */
+	CV_DOUBT_GLIBC,		  /* it fails with some releases of glibc, and nothing says which is there */
+	CV_DOUBT_OTHER_GLIBC,	  /* not with the one that is there, but with one that its tag promises */
+	CV_DOUBT_BACKPORT,	  /* distributions differ in their builds of that release */
+	CV_DOUBT_PAGE_SIZE,	  /* it fails in large pages, and the target does not say what it has */
+	CV_DOUBT_X86_LEVEL,	  /* the same for the level of its CPU */
+	CV_DOUBT_LINKED,	  /* it fails under dlopen(), and a program may link it instead */
+	CV_DOUBT_LOAD_ORDER,	  /* it depends on which libraries a process loads, and in which order */
+	CV_DOUBT_NAME_IN_USE,	  /* something else may have loaded a library by that name */
 	CV_DOUBT_UNREAD_PART,	  /* what is missing may be in a part that could not be read */
 	CV_DOUBT_DAMAGED,	  /* the rest of a damaged file may serve the GPU */
 	CV_DOUBT_BEYOND_TABLES,	  /* the driver is newer than the tables, or a requirement cannot be read */

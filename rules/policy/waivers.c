@@ -6,8 +6,8 @@
 #include "formats/base/text.h"
 #include "rules/checks/checks.h"
 #include "rules/diff/pairing.h"
-#include "rules/policy/finding_index.h"
 #include "rules/model/exposure.h"
+#include "rules/policy/finding_index.h"
 
 /** Whether a waiver's @text stands for @target. An SM, or a GPU without a driver, stands for it with any driver. */
 static bool stands_for(struct cv_arena *arena, const char *text, const struct cv_target *target)

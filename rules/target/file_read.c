@@ -11,9 +11,9 @@ const char *const cv_cubin_rule_names[CV_CUBIN_RULES + 1] = { "by-table", "same-
 const char *const cv_target_family_names[] = { "cudart", "cublas", "cudnn", "tensorrt", "nccl", NULL };
 
 static const char *const target_keys[] = {
-	"schema_version", "name",    "title",	 "base",	  "sm",	       "class",	 "cubin_rule", "driver",
-	"cuda",		  "ptx_isa", "machine",	 "glibc",	  "glibcxx",   "cxxabi", "nif_api",    "jetpack",
-	"compat_levels",  "mounts",  "families", "all_libraries", "libraries", NULL,
+	"schema_version", "name",    "title",	 "base",	  "sm",	       "class",	    "cubin_rule", "driver",
+	"cuda",		  "ptx_isa", "machine",	 "glibc",	  "glibcxx",   "cxxabi",    "nif_api",	  "jetpack",
+	"compat_levels",  "mounts",  "families", "all_libraries", "libraries", "page_size", "x86_level",  NULL,
 };
 static const char *const library_keys[] = { "name",	"path",	   "soname",	     "machine",		"bits", "needs",
 					    "versions", "exports", "hidden_exports", "symbol_versions", NULL };
@@ -117,6 +117,25 @@ static int read_machine(const struct cv_config *value, const char **machine, str
 
 	CV_TRY(cv_config_choice(value, cv_target_machine_names, &index, err));
 	*machine = value ? meanings[index] : *machine;
+	return 0;
+}
+
+static int read_hardware(struct cv_target *target, const struct cv_config *root, struct cv_error *err)
+{
+	const struct cv_config *page = cv_config_get(root, "page_size");
+	const struct cv_config *level = cv_config_get(root, "x86_level");
+	uint64_t page_size = 0;
+	uint64_t x86_level = 0;
+
+	CV_TRY(read_machine(cv_config_get(root, "machine"), &target->machine, err));
+	CV_TRY(cv_config_number(page, &page_size, err));
+	CV_TRY(cv_config_number(level, &x86_level, err));
+	if (page && (page_size < CV_SMALLEST_PAGE || page_size > CV_LARGEST_PAGE || (page_size & (page_size - 1))))
+		return cv_config_expected(page, "a page size in bytes: 4096, 16384 or 65536", err);
+	if (level && (x86_level < 1 || x86_level > 4))
+		return cv_config_expected(level, "a level of x86-64 from 1 to 4", err);
+	target->page_size = (uint32_t)page_size;
+	target->x86_level = (uint32_t)x86_level;
 	return 0;
 }
 
@@ -261,7 +280,7 @@ static int read_target(struct cv_target *target, struct cv_arena *arena, const c
 	CV_TRY(read_gpu(target, arena, root, err));
 	CV_TRY(read_jetpack(target, arena, root, err));
 	CV_TRY(read_driver(target, arena, root, err));
-	CV_TRY(read_machine(cv_config_get(root, "machine"), &target->machine, err));
+	CV_TRY(read_hardware(target, root, err));
 	CV_TRY(cv_config_version(cv_config_get(root, "glibc"), &target->glibc, err));
 	CV_TRY(cv_config_version(cv_config_get(root, "glibcxx"), &target->glibcxx, err));
 	CV_TRY(cv_config_version(cv_config_get(root, "cxxabi"), &target->cxxabi, err));
@@ -275,7 +294,8 @@ static int read_target(struct cv_target *target, struct cv_arena *arena, const c
 		CV_TRY(read_library(target, arena, *library, err));
 	/* An empty target would pass everything. */
 	if (!*cv_target_summary(target, arena) && !target->all_libraries && !target->families.count &&
-	    !target->glibcxx.count && !target->cxxabi.count && !target->nif_api.count && !libraries.count)
+	    !target->glibcxx.count && !target->cxxabi.count && !target->nif_api.count && !target->page_size &&
+	    !target->x86_level && !libraries.count)
 		return cv_config_refuse(root, err,
 					"the target decides nothing; give it a \"base\", an \"sm\" or a \"driver\"");
 	return read_names(target, arena, path, root, err);

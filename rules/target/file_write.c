@@ -142,6 +142,10 @@ void cv_target_file_write(const struct cv_target *target, struct cv_buffer *out)
 	put_text(out, "title", target->title);
 	put_gpu(out, &arena, target);
 	put_text(out, "machine", target->machine);
+	if (target->page_size)
+		put(out, "page_size", cJSON_CreateNumber(target->page_size));
+	if (target->x86_level)
+		put(out, "x86_level", cJSON_CreateNumber(target->x86_level));
 	put_text(out, "glibc", cv_version_text(&arena, target->glibc));
 	put_text(out, "glibcxx", cv_version_text(&arena, target->glibcxx));
 	put_text(out, "cxxabi", cv_version_text(&arena, target->cxxabi));

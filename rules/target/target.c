@@ -26,6 +26,11 @@ bool cv_target_is_tegra(const struct cv_target *target)
 	return target->jetpack || cv_text_equal(target->gpu_class, "jetson") || (architecture && architecture->tegra);
 }
 
+uint32_t cv_target_page_size(const struct cv_target *target)
+{
+	return target->page_size ?: cv_target_is_tegra(target) ? CV_SMALLEST_PAGE : 0;
+}
+
 void cv_target_set_jetpack(struct cv_target *target, struct cv_arena *arena, const struct cv_jetpack *jetpack)
 {
 	const struct cv_target_family families[] = {

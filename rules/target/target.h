@@ -37,6 +37,8 @@ struct cv_target {
 	struct cv_version ptx_isa; /* only of a level that the tables lack */
 
 	const char *machine;
+	uint32_t page_size; /* in bytes */
+	uint32_t x86_level; /* 3 for a CPU that runs x86-64-v3 */
 	struct cv_version glibc;
 	struct cv_version glibcxx; /* the highest GLIBCXX_ and CXXABI_ nodes of its libstdc++ */
 	struct cv_version cxxabi;
@@ -84,6 +86,15 @@ void cv_target_set_jetpack(struct cv_target *target, struct cv_arena *arena, con
 
 /** Whether the target is a Jetson, whose drivers are numbered apart from all others. */
 bool cv_target_is_tegra(const struct cv_target *target);
+
+/** The size of its pages, which is 4 KiB on a Jetson; 0 when it is not said. */
+uint32_t cv_target_page_size(const struct cv_target *target);
+
+/** Its level of x86-64, or else the one that every machine has which can host a GPU that is still supported. */
+static inline uint32_t cv_target_x86_level(const struct cv_target *target)
+{
+	return target->x86_level ?: 3;
+}
 
 /** What it decides, in a line: "aarch64, sm_87, CUDA 12.6, cuDNN 9.3". */
 const char *cv_target_summary(const struct cv_target *target, struct cv_arena *arena);

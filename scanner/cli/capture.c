@@ -3,7 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/component/floor.h"
 #include "rules/target/file.h"
@@ -13,15 +15,7 @@
 
 static struct cv_version newest_node(const struct cv_target_library *library, const char *series)
 {
-	struct cv_version newest = { 0 };
-
-	for (size_t i = 0; library && i < library->host.version_definitions.count; i++) {
-		struct cv_floor floor = cv_floor_of_node(library->host.version_definitions.items[i]);
-
-		if (cv_text_equal(floor.library, series) && cv_version_compare(floor.version, newest) > 0)
-			newest = floor.version;
-	}
-	return newest;
+	return library ? cv_floor_newest_defined(&library->host, series) : (struct cv_version){ 0 };
 }
 
 /* A release that adds no symbol adds no node, so the banner that libc prints when it is run is asked first. */
@@ -77,6 +71,34 @@ static int check_machine(const struct cv_root *root, const char *machine, struct
 			    *root->top ? root->top : "/", machine);
 }
 
+/* The level of x86-64 that the features in /proc/cpuinfo add up to, by the psABI's lists; 0 without any. */
+static uint32_t find_x86_level(const struct cv_root *root)
+{
+	CV_PATTERN(line, "(?m)^flags\\s*:(.*)$");
+	static const char *const levels[] = {
+		"sse2",
+		"cx16 lahf_lm popcnt pni sse4_1 sse4_2 ssse3",
+		"avx avx2 bmi1 bmi2 f16c fma abm movbe xsave",
+		"avx512f avx512bw avx512cd avx512dq avx512vl",
+	};
+	cv_strings groups;
+
+	if (!cv_pattern_match(&line, root->arena, cv_root_text(root, "/proc/cpuinfo") ?: "", &groups))
+		return 0;
+
+	cv_strings features = cv_strings_split(root->arena, groups.items[1], " \t\r");
+
+	for (uint32_t level = 0; level < CV_COUNT(levels); level++) {
+		cv_strings wanted = cv_strings_split(root->arena, levels[level], " ");
+
+		cv_vec_each(feature, &wanted) {
+			if (!cv_strings_contain(&features, *feature))
+				return level;
+		}
+	}
+	return CV_COUNT(levels);
+}
+
 static int describe(struct cv_target *target, struct cv_root *root, struct cv_error *err)
 {
 	/* Container runtimes put the driver on this path. It is this process's, so it says nothing of a sysroot. */
@@ -89,6 +111,9 @@ static int describe(struct cv_target *target, struct cv_root *root, struct cv_er
 	cv_capture_gpu(target, root);
 	correct_families(target, root->arena);
 	target->machine = machine;
+	/* A root file system on disk does not say which kernel it runs under. */
+	target->page_size = *root->top ? 0 : (uint32_t)sysconf(_SC_PAGESIZE);
+	target->x86_level = find_x86_level(root);
 	target->glibc = find_glibc(target, root);
 	target->glibcxx = newest_node(cxx, "GLIBCXX");
 	target->cxxabi = newest_node(cxx, "CXXABI");

@@ -12,6 +12,7 @@
 #include "formats/container/ld_cache.h"
 #include "rules/component/libcuda.h"
 #include "rules/data/catalog.h"
+#include "rules/data/glibc.h"
 #include "rules/model/loader/layout.h"
 #include "scanner/cli/capture/root.h"
 
@@ -145,12 +146,11 @@ static void search(struct selector *selector, const char *directory)
 	if (!real || cv_map_put(&selector->searched, selector->arena, real, real))
 		return;
 
-	const char *hwcaps = below(selector, real, "glibc-hwcaps");
-	cv_strings variants = cv_root_list(&selector->root, hwcaps);
+	cv_strings subdirectories = cv_glibc_every_subdirectory(selector->arena);
 
 	list(selector, real, true);
-	cv_vec_each(variant, &variants)
-		list(selector, below(selector, hwcaps, *variant), true);
+	cv_vec_each(name, &subdirectories)
+		list(selector, below(selector, real, *name), true);
 }
 
 /* What @path may mean to a file for @machine in the directory @origin, which is NULL outside the root. */
@@ -158,13 +158,13 @@ static cv_strings expand(const struct selector *selector, const char *path, cons
 {
 	CV_PATTERN(lib, "\\$(LIB\\b|\\{LIB})");
 	CV_PATTERN(platform, "\\$(PLATFORM\\b|\\{PLATFORM})");
+	CV_PATTERN(own, "\\$(ORIGIN\\b|\\{ORIGIN})");
 	struct cv_arena *arena = selector->arena;
-	const char *suffix = cv_text_after(path, "$ORIGIN") ?: cv_text_after(path, "${ORIGIN}");
 	cv_strings paths = { 0 };
 
-	if (suffix && !origin)
+	if (!origin && cv_pattern_test(&own, path))
 		return paths;
-	path = suffix ? cv_arena_printf(arena, "%s%s", origin, suffix) : path;
+	path = cv_pattern_replace(&own, arena, path, origin ?: "");
 	path = cv_pattern_replace(&platform, arena, path, machine);
 	cv_vec_push(arena, &paths, cv_pattern_replace(&lib, arena, path, "lib64"));
 	if (strchr(path, '$'))

@@ -174,6 +174,10 @@ static void show_text(struct cv_output *out, const struct cv_target *target)
 	show_fact(out, "compat", cv_strings_join(arena, &target->compat_levels, ", "));
 	show_fact(out, "GLIBCXX", cv_version_text(arena, target->glibcxx));
 	show_fact(out, "CXXABI", cv_version_text(arena, target->cxxabi));
+	show_fact(out, "pages",
+		  cv_target_page_size(target) ? cv_arena_printf(arena, "%u KiB", cv_target_page_size(target) / 1024) :
+						NULL);
+	show_fact(out, "CPU level", target->x86_level ? cv_arena_printf(arena, "x86-64-v%u", target->x86_level) : NULL);
 	show_fact(out, "NIF API", cv_version_text(arena, target->nif_api));
 	cv_vec_each(family, &target->families)
 		show_fact(out, family->name, cv_version_text(arena, family->version));

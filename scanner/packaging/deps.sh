@@ -59,6 +59,7 @@ dist automake program automake
 dist libtool program libtoolize
 dist dpkg-dev program dpkg-source
 dist qemu-user program qemu-aarch64
+conformance qemu-user-static program qemu-aarch64-static
 conformance chromium program chromium
 conformance rpm program rpmbuild
 conformance db-util program db_load

@@ -143,5 +143,6 @@ def test_this_machine_is_captured_with_its_library_path():
                                     "libcuda.so.1": Symlink("libcuda.so.580.65.06")}).resolve()
     target = cuvet("targets", "--capture", env={"LD_LIBRARY_PATH": str(folder)}, code=None).json
     assert (target["machine"], target["glibc"]) == (here, os.confstr("CS_GNU_LIBC_VERSION").split()[1])
+    assert target["page_size"] == os.sysconf("SC_PAGE_SIZE")
     assert [each["path"] for each in target["libraries"] if each["name"] == "libcuda.so.1"] == [
         f"{folder}/libcuda.so.580.65.06"]

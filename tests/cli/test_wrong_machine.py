@@ -17,7 +17,8 @@ def test_a_wheel_for_another_cpu_is_reported_once():
 
 
 def test_a_gpu_says_nothing_of_the_cpu_unless_it_comes_with_one():
-    assert not findings(check(write("lib.so", library(machine="aarch64", units=["90"])), "--target", "h100:580"))
+    for_servers = library(machine="aarch64", units=["90"], flags=["-Wl,-z,max-page-size=65536"])
+    assert not findings(check(write("lib.so", for_servers), "--target", "h100:580"))
     only(check(write("lib.so", library(units=["90"])), "--target", "gh200:580", code=1), "wrong-machine")
 
 

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 from tests.support import build
+from tests.support.glibc import Glibc
 from tests.support.library_graphs import Graph, make_root
 from tests.support.run import check
 
@@ -17,13 +18,14 @@ def errors(sysroot, *words):
 
 def test_random_roots():
     seen = ""
+    glibc = Glibc()
     for seed in range(30):
         top = Path(f"root{seed}")
-        graph = Graph(seed, top, True, False)
-        make_root(graph, build.tree(top, graph.files))
+        graph = Graph(seed, top, True, glibc.machine)
+        make_root(glibc, graph, build.tree(top, graph.files))
         subprocess.run(["tar", "-cf", f"{top}.tar", "-C", top, "."], check=True)
         build.write("user.so", graph.library(None, None, list(graph.interfaces)))
-        words = ["--env", f"LD_LIBRARY_PATH={graph.library_path}"] if graph.library_path else []
+        words = [f"--env={key}={text}" for key, text in graph.env.items()]
         seen += (in_part := errors(top, *words))
         assert in_part == errors(f"{top}.tar", *words), f"seed {seed}"
     assert seen.count("missing-library") >= 3 and seen.count("/opt/") >= 25

@@ -82,14 +82,6 @@ static struct cv_version target_version(const struct cv_target *target, const st
 	return strcmp(floor->library, "GLIBCXX") == 0 ? target->glibcxx : target->cxxabi;
 }
 
-/* A container never gets its host's C library. For an image without one, --glibc says what its files will meet. */
-static bool has_c_library_of_target(const struct cv_world *world)
-{
-	const struct cv_target *target = world->target;
-
-	return !world->is_container || (!world->c_libraries && !target->jetpack && !target->all_libraries);
-}
-
 static bool lacks_node(struct cv_world *world, const struct cv_library *provider, const char *node)
 {
 	if (provider->host) {
@@ -108,10 +100,24 @@ static bool lacks_node(struct cv_world *world, const struct cv_library *provider
 	/* GLIBC_2.2.5 and its like are the only nodes with a third part. */
 	if (cv_text_equal(floor.library, "glibc"))
 		floor.version = cv_version_cut(floor.version, 2);
-	return has_c_library_of_target(world) && cv_version_known(has) && cv_version_compare(floor.version, has) > 0;
+	return cv_world_has_c_library_of_target(world) && cv_version_known(has) &&
+	       cv_version_compare(floor.version, has) > 0;
 }
 
-/* glibc stops on an assertion when a versioned symbol is first found in its named file, and that has no versions. */
+/* Whether some distributions have added all of @nodes to the release that the target names. */
+static bool may_be_backported(const struct cv_world *world, const struct cv_library *provider, const cv_strings *nodes)
+{
+	cv_vec_each(node, nodes) {
+		struct cv_version from = cv_floor_of_node(*node).backported;
+
+		if (provider->host || !cv_version_known(from) || cv_version_compare(world->glibc, from) < 0)
+			return false;
+	}
+	return true;
+}
+
+/* Older glibc stops on an assertion when a versioned symbol is first found in its named file, and that has no versions.
+ */
 static void find_unversioned(struct binding *binding, const struct cv_need *need, struct cv_library *provider,
 			     cv_strings *nodes)
 {
@@ -146,13 +152,29 @@ static void check_versions(struct binding *binding, const struct cv_need *need, 
 		if (!version->weak && lacks_node(process->world, provider, version->name))
 			cv_vec_push(process->world->arena, &nodes, version->name);
 	}
-	if (!nodes.count)
-		find_unversioned(binding, need, provider, &nodes);
 	state->checked = provider;
-	if (!nodes.count)
+
+	struct cv_glibc_risk risk = { .exists = nodes.count > 0 };
+
+	if (risk.exists && may_be_backported(process->world, provider, &nodes))
+		risk.doubt = CV_DOUBT_BACKPORT;
+	if (!risk.exists)
+		find_unversioned(binding, need, provider, &nodes);
+	if (!risk.exists && nodes.count) {
+		const struct cv_refusal *row = cv_refusal_find("unversioned-provider");
+
+		risk = cv_glibc_risk_of(process->world, binding->library->file, cv_refusal_releases(row),
+					cv_glibc_parse(row->some_builds));
+	}
+	if (!risk.exists)
 		return;
+
+	struct cv_load_fault *fault = cv_process_add_fault(process, binding->index, CV_FAULT_VERSION, state->name);
+
 	state->lacks_version = true;
-	cv_process_add_fault(process, binding->index, CV_FAULT_VERSION, state->name)->nodes = nodes;
+	fault->nodes = nodes;
+	fault->risk = risk;
+	cv_fault_doubt(&fault->head, risk.doubt);
 }
 
 /* Any member that is known to define @import. Which one the loader takes does not bear on whether it loads. */
@@ -206,11 +228,6 @@ static void assume(const struct binding *binding, enum cv_assumption_kind kind, 
 			(struct cv_assumption){ kind, name, binding->library->file, NULL });
 }
 
-static bool is_glibc(const struct cv_library *library)
-{
-	return library->row && cv_text_equal(library->row->family, "glibc");
-}
-
 /* For a provider whose exports are not at hand. Calls into the driver are left to driver-too-old. */
 static struct cv_library *bind_by_table(struct binding *binding, const struct cv_import *import, struct cv_name *name,
 					struct cv_library *provider)
@@ -248,7 +265,7 @@ static struct cv_library *find_versioned_cover(struct binding *binding, const st
 
 		binding->process->world->steps++;
 		if (library->host ? cv_strings_contain(&library->host->version_definitions, import->version) :
-				    is_glibc(library) && cv_text_starts(import->version, "GLIBC_"))
+				    cv_library_is_glibc(library) && cv_text_starts(import->version, "GLIBC_"))
 			return library;
 	}
 	return NULL;
@@ -348,11 +365,53 @@ static struct cv_library *find_cover(struct binding *binding, const struct cv_im
 		if (home && !library->file && !are_related(home, library, word) &&
 		    !is_own_missing_need(binding, library))
 			continue;
-		if (!is_glibc(library))
+		if (!cv_library_is_glibc(library))
 			return library;
 		cover = library;
 	}
 	return cover;
+}
+
+/* The releases in which the parts of glibc that are loaded define @symbol. Any interpreter has loaded some more. */
+static cv_glibc_set glibc_defining(const struct cv_process *process, const char *symbol)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_strings parts =
+		cv_strings_split(&scratch, process->has_program ? NULL : "libm libpthread libdl libutil", " ");
+
+	cv_vec_each(library, &process->opaque) {
+		if (cv_library_is_glibc(*library))
+			cv_vec_push(&scratch, &parts, (*library)->row->stem);
+	}
+	return cv_glibc_defining(symbol, &parts);
+}
+
+/* For an import that only @libc, which is not at hand, could define. NULL when no glibc does. */
+static struct cv_library *bind_to_glibc(struct binding *binding, const struct cv_import *import,
+					struct cv_library *libc)
+{
+	struct cv_process *process = binding->process;
+	cv_glibc_set defining = glibc_defining(process, import->name);
+
+	if (defining == CV_ALL_GLIBC && !process->is_musl)
+		return libc;
+	if (process->is_musl || !cv_glibc_exports_cover(process->world->glibc, binding->library->host->machine)) {
+		assume(binding, CV_ASSUMED_C_SYMBOL, import->name);
+		return libc;
+	}
+	if (!defining)
+		return NULL;
+
+	struct cv_glibc_risk risk = cv_glibc_risk_of(process->world, binding->library->file, ~defining, 0);
+
+	if (!risk.exists)
+		return libc;
+
+	struct cv_load_fault *fault = add_fault(binding, import, NULL);
+
+	fault->risk = risk;
+	cv_fault_doubt(&fault->head, risk.doubt);
+	return &settled;
 }
 
 /* For an unversioned import that no member is known to define. */
@@ -367,8 +426,8 @@ static struct cv_library *bind_undefined(struct binding *binding, const struct c
 	const struct cv_library *home = find_home(binding, &space);
 	struct cv_library *cover = find_cover(binding, import, home, space.word);
 
-	if (cover && is_glibc(cover) && !cover->host && !cover->state->is_missing)
-		assume(binding, CV_ASSUMED_C_SYMBOL, import->name);
+	if (cover && cv_library_is_glibc(cover) && !cover->host && !cover->state->is_missing)
+		cover = bind_to_glibc(binding, import, cover);
 	if (cover)
 		return cover;
 	if (binding->process->kind == CV_ROOT_PLAIN && !home)
@@ -384,7 +443,7 @@ static struct cv_library *bind_unversioned(struct binding *binding, const struct
 	const struct cv_symbol_history *history = cv_symbols_of_import(binding->library->host, import);
 	struct cv_name *name = history ? cv_world_name(process->world, history->library) : NULL;
 	struct cv_library *provider = name ? provider_of(process, name) : NULL;
-	bool is_hosted = process->root->binary->host.type != CV_HOST_PROGRAM;
+	bool is_hosted = !cv_file_is_program(process->root);
 
 	if (provider && cv_library_is_opaque(provider))
 		return bind_by_table(binding, import, name, provider);

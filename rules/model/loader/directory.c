@@ -64,20 +64,10 @@ static const struct cv_node *unread_parent(const struct cv_world *world, const s
 static void add_spot(struct cv_world *world, struct cv_directory *directory, const struct cv_volume *volume,
 		     const char *path)
 {
-	/* Every x86-64 machine that can host a GPU that is still supported has these levels. */
-	static const char *const variants[] = { "glibc-hwcaps/x86-64-v3", "glibc-hwcaps/x86-64-v2" };
 	const struct cv_node *node = resolve(world, volume, path) ?: unread_parent(world, volume, path);
 
-	if (!node || node->type != CV_NODE_DIRECTORY)
-		return;
-	for (size_t i = 0; i < CV_COUNT(variants); i++) {
-		const struct cv_node *variant =
-			resolve(world, volume, cv_path_join(world->arena, node->name, variants[i]));
-
-		if (variant)
-			cv_vec_push(world->arena, &directory->spots, ((struct cv_spot){ volume, variant->name }));
-	}
-	cv_vec_push(world->arena, &directory->spots, ((struct cv_spot){ volume, node->name }));
+	if (node && node->type == CV_NODE_DIRECTORY)
+		cv_vec_push(world->arena, &directory->spots, ((struct cv_spot){ volume, node->name }));
 }
 
 static bool climbs_out(const char *path)
@@ -231,19 +221,57 @@ static const char *expand_tokens(struct cv_world *world, const struct cv_opening
 
 struct cv_directory *cv_directory_expand(struct cv_world *world, const struct cv_opening *owner, const char *path)
 {
-	const char *suffix = cv_text_after(path, "$ORIGIN") ?: cv_text_after(path, "${ORIGIN}");
+	/* $ORIGIN is absolute, so slashes and dots before it change nothing. */
+	CV_PATTERN(from_start, "(?s)^(?:/[/.]*/|/)?\\$(?:ORIGIN\\b|\\{ORIGIN})(.*)");
+	CV_PATTERN(origin, "\\$(ORIGIN\\b|\\{ORIGIN})");
+	const struct cv_volume *volume = owner->origin.volume;
+	cv_strings groups;
 
-	if (strchr(suffix ?: path, '$'))
-		path = expand_tokens(world, owner, suffix ?: path);
-	else
-		path = suffix ?: path;
-	if (suffix && owner->origin.volume)
-		return from_origin(world, owner, path);
-	return cv_directory_at(world, suffix ? "/nowhere" : path);
+	if (!strchr(path, '$'))
+		return cv_directory_at(world, path);
+	path = expand_tokens(world, owner, path);
+	if (volume && cv_pattern_match(&from_start, world->arena, path, &groups) &&
+	    !cv_pattern_test(&origin, groups.items[1]))
+		return from_origin(world, owner, groups.items[1]);
+	if (!cv_pattern_test(&origin, path))
+		return cv_directory_at(world, path);
+
+	/* Anywhere else, it takes the whole path of the file, which only a root file system gives. */
+	if (!volume || !volume->system)
+		return cv_directory_at(world, "/nowhere");
+	return cv_directory_at(world, cv_pattern_replace(&origin, world->arena, path,
+							 cv_arena_printf(world->arena, "/%s", owner->origin.path)));
+}
+
+void cv_directories_add(struct cv_world *world, cv_directories *list, struct cv_directory *directory,
+			const cv_strings *subdirectories)
+{
+	CV_AUTO(buffer) struct cv_buffer text = { 0 };
+
+	for (size_t i = 0; i < subdirectories->count && directory->spots.count; i++) {
+		const char *name = subdirectories->items[i];
+		struct cv_directory *inner;
+
+		cv_buffer_resize(&text, 0);
+		cv_buffer_printf(&text, "%p:%s", (void *)directory, name);
+		if (intern(world, text.data, &inner)) {
+			inner->shown = cv_path_join(world->arena, directory->shown, name);
+			cv_vec_each(spot, &directory->spots) {
+				const struct cv_node *node =
+					resolve(world, spot->volume, cv_path_join(world->arena, spot->path, name));
+
+				if (node)
+					add_spot(world, inner, spot->volume, node->name);
+			}
+		}
+		if (inner->spots.count)
+			cv_vec_push(world->arena, list, inner);
+	}
+	cv_vec_push(world->arena, list, directory);
 }
 
 cv_directories cv_directories_expand(struct cv_world *world, const struct cv_opening *owner, const char *list,
-				     const char *separators)
+				     const char *separators, const cv_strings *subdirectories)
 {
 	CV_AUTO(buffer) struct cv_buffer element = { 0 };
 	cv_directories directories = { 0 };
@@ -254,7 +282,8 @@ cv_directories cv_directories_expand(struct cv_world *world, const struct cv_ope
 
 		cv_buffer_resize(&element, 0);
 		cv_buffer_append(&element, list, length);
-		cv_vec_push(world->arena, &directories, cv_directory_expand(world, owner, cv_buffer_text(&element)));
+		cv_directories_add(world, &directories, cv_directory_expand(world, owner, cv_buffer_text(&element)),
+				   subdirectories);
 		list += length;
 		more = *list != '\0';
 	}

@@ -12,9 +12,13 @@ struct cv_directory *cv_directory_at(struct cv_world *world, const char *path);
 /** The directory that @path names in the search path of @owner, with $ORIGIN, $LIB and $PLATFORM expanded. */
 struct cv_directory *cv_directory_expand(struct cv_world *world, const struct cv_opening *owner, const char *path);
 
-/** The same for each element of @list, which may be NULL, split at any of @separators. */
+/** Appends @directory to @list, after those of its @subdirectories that exist. */
+void cv_directories_add(struct cv_world *world, cv_directories *list, struct cv_directory *directory,
+			const cv_strings *subdirectories);
+
+/** Expands and adds each element of @list, which may be NULL, split at any of @separators. */
 cv_directories cv_directories_expand(struct cv_world *world, const struct cv_opening *owner, const char *list,
-				     const char *separators);
+				     const char *separators, const cv_strings *subdirectories);
 
 /** What opening @name there gives; NULL when there is no such file. */
 struct cv_opening *cv_directory_open(struct cv_world *world, struct cv_directory *directory, const char *name);

@@ -2,6 +2,7 @@
 #ifndef CV_LOADER_LOAD_FAULT_H
 #define CV_LOADER_LOAD_FAULT_H
 
+#include "rules/model/loader/glibc.h"
 #include "rules/model/loader/search.h"
 
 /** The file of @head is the one that asks for @name, but for a compat driver that driver itself. */
@@ -24,6 +25,11 @@ struct cv_load_fault {
 	const struct cv_library *home; /* of the namespace of @import, where no library is named; or NULL */
 	const struct cv_file *other;   /* a rival of the provider, or a file that defines @import but is not loaded */
 	const struct cv_file *other_user; /* that would load @other */
+
+	const struct cv_refusal *refusal; /* of the file itself */
+	struct cv_glibc_risk risk;	  /* where the release of glibc decides */
+	const struct cv_static_tls *static_tls;
+	bool is_sum; /* of all that are in @static_tls */
 
 	/* The roots that a missing library stops. */
 	bool stops_entry;

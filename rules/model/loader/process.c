@@ -11,49 +11,13 @@
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/conflict.h"
 #include "rules/model/loader/host_program.h"
+#include "rules/model/loader/refusal.h"
+#include "rules/model/loader/static_tls.h"
 #include "rules/model/loader/supply.h"
 
 const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name)
 {
 	return name->state->process == process->serial ? &process->members.items[name->state->member] : NULL;
-}
-
-static cv_strings chain_to(const struct cv_process *process, size_t index)
-{
-	const char *reversed[CV_LONGEST_CHAIN];
-	size_t count = 0;
-	cv_strings chain = { 0 };
-
-	for (index = process->members.items[index].parent; index != CV_NO_MEMBER && count < CV_LONGEST_CHAIN;
-	     index = process->members.items[index].parent) {
-		const struct cv_library *library = process->members.items[index].library;
-
-		reversed[count++] = library->file ? library->file->path : library->name;
-	}
-	if (index != CV_NO_MEMBER)
-		reversed[count - 1] = process->root->path;
-	while (count)
-		cv_vec_push(process->world->arena, &chain, reversed[--count]);
-	return chain;
-}
-
-struct cv_load_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
-					   struct cv_name *name)
-{
-	const struct cv_file *file = process->members.items[index].library->file;
-	struct cv_load_fault *fault = cv_model_fault(process->totals->model, struct cv_load_fault, kind, file);
-	const struct cv_mapping *provider = name ? cv_process_find(process, name) : NULL;
-
-	fault->head.doubt = process->kind ? CV_DOUBT_NONE : CV_DOUBT_IDLE_PROCESS;
-	fault->world = process->world;
-	fault->root = process->root;
-	fault->chain = chain_to(process, index);
-	fault->name = name;
-	if (provider)
-		fault->pick = provider->pick;
-	if (provider && provider->parent != index && provider->parent != CV_NO_MEMBER)
-		fault->picked_for = process->members.items[provider->parent].library->file;
-	return fault;
 }
 
 /* The faults of what lies beside the artifact count only where the artifact loads it. */
@@ -258,6 +222,7 @@ static void load_need(struct cv_process *process, size_t index, struct cv_need_s
 	bool is_loaded = cv_process_find(process, need->name) != NULL;
 
 	process->world->steps++;
+	need->name->state->asked_in = process->serial;
 	if (is_loaded && need->is_claimed)
 		return;
 
@@ -279,35 +244,71 @@ static void load_need(struct cv_process *process, size_t index, struct cv_need_s
 	note_loaded(process, index, need, &pick);
 }
 
-/* Breadth first, as the loader goes, through the members from @first on. */
+/* The loader does without a DT_AUXILIARY library that it cannot find or map. */
+static bool is_at_hand(struct cv_process *process, size_t index, struct cv_name *name)
+{
+	struct cv_request request = request_of(process, index, name);
+	struct cv_pick pick = cv_search(process->world, &request);
+
+	return cv_process_find(process, name) ||
+	       (cv_pick_loads(&pick) && !cv_refusal_is_sure(process, pick.opening->library));
+}
+
+typedef CV_VEC(size_t) member_stack;
+
+/* Loads the needs of the member at @index, and leaves its filtees on @next, the first on top. */
+static void expand_member(struct cv_process *process, size_t index, member_stack *next)
+{
+	struct cv_mapping member = process->members.items[index];
+	const struct cv_host *host = member.library->host;
+
+	if (member.is_expanded || !host)
+		return;
+	process->members.items[index].is_expanded = true;
+
+	const struct cv_lineage *lineage = inherit(process, member.pick.opening, member.lineage);
+	struct cv_need_state *states = member.library->state->needs;
+
+	for (size_t i = 0; i < host->needs.count; i++) {
+		const struct cv_need *need = &host->needs.items[i];
+
+		if (!need->versions_only && (!need->is_optional || is_at_hand(process, index, states[i].name)))
+			load_need(process, index, &states[i], lineage);
+	}
+	for (size_t i = host->needs.count; i-- > 0;) {
+		if (host->needs.items[i].is_filtee && cv_process_find(process, states[i].name))
+			cv_vec_push(&process->scratch, next, states[i].name->state->member);
+	}
+}
+
+/* Breadth first, as the loader goes, through the members from @first on. It goes to a filter's filtees at once. */
 static void expand(struct cv_process *process, size_t first)
 {
+	member_stack next = { 0 };
+
 	for (size_t index = first; index < process->members.count && cv_process_goes_on(process); index++) {
-		struct cv_mapping member = process->members.items[index];
-		const struct cv_host *host = member.library->host;
-
-		if (member.is_expanded || !host)
-			continue;
-		process->members.items[index].is_expanded = true;
-
-		const struct cv_lineage *lineage = inherit(process, member.pick.opening, member.lineage);
-
-		for (size_t i = 0; i < host->needs.count; i++) {
-			if (!host->needs.items[i].versions_only)
-				load_need(process, index, &member.library->state->needs[i], lineage);
-		}
+		expand_member(process, index, &next);
+		while (next.count)
+			expand_member(process, next.items[--next.count], &next);
 	}
 }
 
 /* Checks the members that are new against all that is loaded now, which is all that they can see. */
 static void judge(struct cv_process *process)
 {
+	size_t first = process->judged;
+
+	if (cv_process_is_starting(process))
+		process->linked = process->members.count;
 	for (; process->judged < process->members.count && cv_process_goes_on(process); process->judged++) {
 		const struct cv_mapping *member = &process->members.items[process->judged];
 
-		if (is_judged(process, member->library))
-			cv_bind(process, process->judged);
+		if (!is_judged(process, member->library))
+			continue;
+		cv_refusal_judge(process, process->judged);
+		cv_bind(process, process->judged);
 	}
+	cv_static_tls_judge(process, first);
 }
 
 /* The kernel maps a program's interpreter, which is then there under its SONAME. */
@@ -324,7 +325,7 @@ static void load_interpreter(struct cv_process *process, size_t index)
 		need->missing->is_interpreter = true;
 }
 
-/* Loads @text for no file in particular, if it is at hand. */
+/* Loads @text for no file in particular, if it is at hand. The loader goes on without a preload that it cannot map. */
 static void load_implied(struct cv_process *process, const char *text)
 {
 	struct cv_world *world = process->world;
@@ -332,7 +333,10 @@ static void load_implied(struct cv_process *process, const char *text)
 	struct cv_pick pick =
 		cv_search(world, &(struct cv_request){ name, cv_world_bare(world, process->root), NULL, NULL });
 
-	if (!cv_process_find(process, name) && cv_pick_loads(&pick) && pick.opening->library->host)
+	if (!cv_pick_loads(&pick) || !pick.opening->library->host || cv_refusal_is_sure(process, pick.opening->library))
+		return;
+	name->state->asked_in = process->serial;
+	if (!cv_process_find(process, name))
 		name_member(process, name, map(process, &pick, CV_NO_MEMBER, process->program));
 }
 
@@ -345,6 +349,10 @@ static void load_environment(struct cv_process *process)
 
 	cv_vec_each(preload, &preloads)
 		load_implied(process, cv_arena_string(world->arena, *preload));
+	if (!world->root || !world->root->system || process->is_musl)
+		return;
+	cv_vec_each(preload, &world->root->system->ld_preload)
+		load_implied(process, *preload);
 }
 
 static size_t map_program(struct cv_process *process, const struct cv_file *file)
@@ -352,6 +360,7 @@ static size_t map_program(struct cv_process *process, const struct cv_file *file
 	struct cv_pick pick = { .way = CV_WAY_PATH, .opening = cv_world_open_file(process->world, file) };
 	size_t index = map(process, &pick, CV_NO_MEMBER, NULL);
 
+	process->has_program = true;
 	process->program = inherit(process, pick.opening, NULL);
 	load_interpreter(process, index);
 	load_environment(process);
@@ -421,6 +430,7 @@ static bool try_dlopen(struct cv_process *process, size_t index, const char *tex
 	if (!cv_pick_loads(&pick) || !pick.opening->library->file || pick.way == CV_WAY_BESIDE)
 		return pick.way == CV_WAY_DRIVER || pick.way == CV_WAY_CAPTURED;
 
+	request.name->state->asked_in = process->serial;
 	/* What dlopen() loads inherits no RPATH but the main program's. */
 	name_member(process, request.name, map(process, &pick, index, process->program));
 
@@ -519,14 +529,14 @@ static void load_root(struct cv_process *process)
 {
 	size_t first = 0;
 
-	if (process->root->binary->host.type == CV_HOST_PROGRAM) {
+	if (cv_file_is_program(process->root)) {
 		map_program(process, process->root);
 	} else {
 		struct cv_pick pick = { .way = CV_WAY_PATH,
 					.opening = cv_world_open_file(process->world, process->root) };
 
 		load_host(process, pick.opening->library);
-		first = map(process, &pick, CV_NO_MEMBER, process->program);
+		first = process->root_member = map(process, &pick, CV_NO_MEMBER, process->program);
 		load_preloaded(process, first);
 	}
 	expand(process, first);

@@ -53,8 +53,12 @@ struct cv_process {
 	size_t hosting;			    /* how many members, from the first on, are there for the hosting program */
 	size_t judged;			    /* how many members have been */
 	size_t indexed;			    /* and how many are in the world's index */
-	bool in_host;			    /* while the hosting program is being loaded */
-	bool in_dlopen;			    /* while what may be opened later is */
+	size_t linked;			    /* how many were there when it started */
+	size_t root_member;
+	struct cv_static_tls *static_tls; /* once it has needed a tally */
+	bool has_program;		  /* as its first member */
+	bool in_host;			  /* while the hosting program is being loaded */
+	bool in_dlopen;			  /* while what may be opened later is */
 };
 
 /** Loads @root, which has a @kind unless it is only tried for the sake of warnings, and adds to @totals. */
@@ -66,13 +70,34 @@ static inline bool cv_process_goes_on(const struct cv_process *process)
 	return !cv_world_is_exhausted(process->world);
 }
 
+static inline const struct cv_library *cv_process_root(const struct cv_process *process)
+{
+	return process->members.items[process->root_member].library;
+}
+
+/** Whether what is being loaded comes with the program, and not by dlopen(). */
+static inline bool cv_process_is_starting(const struct cv_process *process)
+{
+	return process->in_host || (!process->in_dlopen && cv_file_is_program(process->root));
+}
+
+/** Whether the member at @index may come by dlopen(). An idle library outside site-packages is there to be linked. */
+static inline bool cv_process_may_dlopen(const struct cv_process *process, size_t index)
+{
+	return index >= process->linked && (process->kind || cv_process_root(process)->site);
+}
+
 /** The fault that it is to load @library as the driver, unless it has been reported; or CV_FAULT_NONE. */
 enum cv_fault_kind cv_process_driver_fault(const struct cv_world *world, struct cv_library *library);
 
 /** The member that answers to @name; NULL when none does. */
 const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name);
 
-/** Adds a fault of the member at @index. When @name is loaded, that library is its provider. @name may be NULL. */
+/** A fault of the member at @index. When @name is loaded, that library is its provider. @name may be NULL. */
+struct cv_load_fault cv_process_fault(const struct cv_process *process, size_t index, enum cv_fault_kind kind,
+				      struct cv_name *name);
+
+/** Adds that fault. */
 struct cv_load_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
 					   struct cv_name *name);
 

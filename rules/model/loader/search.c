@@ -5,6 +5,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/data/glibc.h"
 #include "rules/model/loader/index.h"
 #include "rules/model/loader/supply.h"
 #include "rules/model/start/roots.h"
@@ -14,6 +15,7 @@
 /* What all files of one CPU and C library share. */
 struct system_paths {
 	bool is_musl;
+	cv_strings subdirectories; /* that come before each directory */
 	cv_directories library_path;
 	cv_directories defaults;
 };
@@ -72,9 +74,13 @@ static const struct system_paths *system_of(struct cv_world *world, struct cv_li
 
 	system = cv_arena_new(world->arena, struct system_paths);
 	system->is_musl = is_musl;
-	system->library_path = cv_directories_expand(world, &(struct cv_opening){ .library = library }, list, ":;");
+	if (!is_musl)
+		system->subdirectories = cv_glibc_subdirectories(world->arena, world->glibc, library->host->machine,
+								 cv_target_x86_level(world->target));
+	system->library_path = cv_directories_expand(world, &(struct cv_opening){ .library = library }, list, ":;",
+						     &system->subdirectories);
 	cv_vec_each(path, &defaults)
-		cv_vec_push(world->arena, &system->defaults, cv_directory_at(world, *path));
+		cv_directories_add(world, &system->defaults, cv_directory_at(world, *path), &system->subdirectories);
 	cv_map_put(&world->systems, world->arena, key, system);
 	return system;
 }
@@ -92,8 +98,8 @@ static struct cv_route *route_of(struct cv_world *world, struct cv_opening *open
 	/* musl has one kind of search path, which it passes on. */
 	bool is_runpath = host->runpath && !route->system->is_musl;
 
-	*(is_runpath ? &route->runpath : &route->rpath) =
-		cv_directories_expand(world, opening, host->runpath ?: host->rpath, ":");
+	*(is_runpath ? &route->runpath : &route->rpath) = cv_directories_expand(
+		world, opening, host->runpath ?: host->rpath, ":", &route->system->subdirectories);
 	return route;
 }
 
@@ -121,7 +127,8 @@ static const char *refusal_of(const struct cv_opening *opening, const struct cv_
 	if (!host || !host->machine || !cv_text_equal(file->binary->format, "elf"))
 		return opening->node && opening->node->size < ELF_HEADER_SIZE(requester->bits) ? "file too short" :
 												 "invalid ELF header";
-	if (host->type == CV_HOST_PROGRAM && !host->soname)
+	/* A saved report that is too old for the table of refusals. */
+	if (host->type == CV_HOST_PROGRAM && !host->soname && !host->demands)
 		return "cannot dynamically load";
 	if (host->type == CV_HOST_OBJECT)
 		return "only ET_DYN and ET_EXEC can be loaded";
@@ -212,28 +219,85 @@ static bool is_default_directory(const struct system_paths *system, const struct
 	return false;
 }
 
-/* The cache knows each entry's CPU, and offers the first that fits. If that file is gone, it offers no other. */
+/* Whether ldconfig took the file of @entry for one of @host's CPU. Where its code is not known, the file must tell. */
+static bool is_cached_for(struct cv_world *world, const struct cv_cached_library *entry, const struct cv_host *host)
+{
+	/* From glibc's sysdeps/generic/ldconfig.h. */
+	static const struct {
+		const char *machine;
+		uint32_t flags;
+	} codes[] = { { "x86_64", 0x303 }, { "aarch64", 0xa03 }, { "ppc64le", 0x503 } };
+
+	for (size_t i = 0; i < CV_COUNT(codes) && entry->flags; i++) {
+		if (cv_text_equal(codes[i].machine, host->machine))
+			return codes[i].flags == entry->flags;
+	}
+
+	const struct cv_node *node = cv_volume_resolve(world->root, entry->path, world->layout->link_hops);
+
+	return !node || !node->file || cv_hosts_match(&node->file->binary->host, host);
+}
+
+/* The place of @entry's directory among the @subdirectories, or past them for a plain one; SIZE_MAX if it is not tried.
+ */
+static size_t rank_of(const struct cv_cached_library *entry, const cv_strings *subdirectories)
+{
+	size_t end = (size_t)(cv_path_base(entry->path) - entry->path) - 1;
+
+	for (size_t i = 0; i < subdirectories->count && entry->has_hwcap; i++) {
+		size_t length = strlen(subdirectories->items[i]);
+
+		if (length < end && entry->path[end - length - 1] == '/' &&
+		    strncmp(entry->path + end - length, subdirectories->items[i], length) == 0)
+			return i;
+	}
+	return entry->has_hwcap ? SIZE_MAX : subdirectories->count;
+}
+
+/* The best of the entries in glibc-hwcaps, which come first in the cache, or else the first other one that suits. */
+static const struct cv_cached_library *find_in_cache(const struct search *search, const struct system_paths *system)
+{
+	const struct cv_cached_library *best = NULL;
+	size_t best_rank = SIZE_MAX;
+
+	for (const struct cv_cache_entry *entry = cv_map_get(&search->world->cache, search->request->name->text); entry;
+	     entry = entry->next) {
+		size_t rank = rank_of(entry->library, &system->subdirectories);
+
+		search->world->steps++;
+		if (rank >= best_rank || !is_cached_for(search->world, entry->library, search->host))
+			continue;
+		if (!entry->library->has_hwcap || !strstr(entry->library->path, "/glibc-hwcaps/"))
+			return best ?: entry->library;
+		best = entry->library;
+		best_rank = rank;
+	}
+	return best;
+}
+
+/* The cache offers one file. If that is gone, it offers no other. */
 static bool try_cache(struct search *search, const struct system_paths *system)
 {
 	struct cv_world *world = search->world;
 	const struct cv_request *request = search->request;
+	const struct cv_cached_library *entry = find_in_cache(search, system);
 
 	if (request->trace && world->root && world->root->system)
 		cv_vec_push(world->arena, request->trace,
 			    world->root->system->has_ld_cache ? "/etc/ld.so.cache" :
 								"/etc/ld.so.cache, which is absent");
-	for (const struct cv_cache_entry *entry = cv_map_get(&world->cache, request->name->text); entry;
-	     entry = entry->next) {
-		const char *path = cv_path_directory(world->arena, entry->path);
-		struct cv_directory *directory = cv_directory_at(world, *path ? path : "/");
+	if (!entry)
+		return false;
 
-		if ((search->host->no_default_paths && is_default_directory(system, directory)) ||
-		    !cv_directory_open(world, directory, cv_path_base(entry->path)))
+	const char *path = cv_path_directory(world->arena, entry->path);
+
+	/* With DF_1_NODEFLIB, the loader passes over all that lies under a default directory. */
+	cv_vec_each(each, &system->defaults) {
+		if (search->host->no_default_paths && cv_text_starts(cv_text_after(entry->path, (*each)->shown), "/"))
 			return false;
-		if (try_file(search, directory, cv_path_base(entry->path), (struct cv_pick){ .way = CV_WAY_CACHE }))
-			return true;
 	}
-	return false;
+	return try_file(search, cv_directory_at(world, *path ? path : "/"), cv_path_base(entry->path),
+			(struct cv_pick){ .way = CV_WAY_CACHE });
 }
 
 static bool try_system(struct search *search, const struct system_paths *system)

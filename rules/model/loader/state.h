@@ -16,23 +16,26 @@ struct cv_need_state {
 };
 
 struct cv_library_state {
-	size_t process;			  /* the last one that loaded it */
-	size_t member;			  /* its place in that process */
-	struct cv_need_state *needs;	  /* beside the needs of its host; NULL until it is first loaded */
-	struct cv_library **definers;	  /* beside its imports: what last satisfied each */
-	CV_VEC(struct cv_library *) uses; /* those, each once */
-	bool is_bound;			  /* so those two are complete */
-	size_t listed_for;		  /* the binding that last put it in some library's @uses */
-	CV_VEC(cv_strings) dlopens;	  /* for each name that it may open, the forms to try */
-	bool opens_driver;		  /* and that has been recorded */
-	bool is_reported;		  /* as a part from another release, or as a driver that does not suit */
-	bool is_indexed;		  /* its exports are in the world's index */
-	bool is_missing;		  /* it stands for a library that was not found */
+	size_t process;				 /* the last one that loaded it */
+	size_t member;				 /* its place in that process */
+	struct cv_need_state *needs;		 /* beside the needs of its host; NULL until it is first loaded */
+	struct cv_library **definers;		 /* beside its imports: what last satisfied each */
+	CV_VEC(struct cv_library *) uses;	 /* those, each once */
+	bool is_bound;				 /* so those two are complete */
+	size_t listed_for;			 /* the binding that last put it in some library's @uses */
+	CV_VEC(cv_strings) dlopens;		 /* for each name that it may open, the forms to try */
+	CV_VEC(struct cv_load_fault *) refusals; /* one for each reason */
+	bool is_sound;				 /* no row of the table of refusals can hold for it */
+	bool opens_driver;			 /* and that has been recorded */
+	bool is_reported;			 /* as a part from another release, or as a driver that does not suit */
+	bool is_indexed;			 /* its exports are in the world's index */
+	bool is_missing;			 /* it stands for a library that was not found */
 };
 
 struct cv_name_state {
 	size_t process;			 /* the last one in which it named a loaded library */
 	size_t member;			 /* that library's place in that process */
+	size_t asked_in;		 /* the last process that asked for it */
 	struct cv_library *missing;	 /* stands for it where it is not found, since it might define symbols */
 	const struct cv_file *found_for; /* a file whose own search finds it */
 	struct cv_claims *claims;	 /* the copies that files of one process would find */

@@ -118,7 +118,7 @@ static void read_cache(struct cv_world *world, const struct cv_system *system)
 	for (size_t i = system->ld_cache.count; i-- > 0;) {
 		struct cv_cache_entry *entry = cv_arena_new(world->arena, struct cv_cache_entry);
 
-		entry->path = system->ld_cache.items[i].path;
+		entry->library = &system->ld_cache.items[i];
 		entry->next = cv_map_put(&world->cache, world->arena, system->ld_cache.items[i].soname, entry);
 	}
 }
@@ -156,6 +156,14 @@ static void read_captured(struct cv_world *world)
 	}
 }
 
+bool cv_world_has_c_library_of_target(const struct cv_world *world)
+{
+	const struct cv_target *target = world->target;
+
+	return !world->is_container || (!world->c_libraries && !target->jetpack && !target->all_libraries);
+}
+
+/* The root's own C library tells its CPU and its release of glibc. */
 static void find_machine(struct cv_world *world)
 {
 	cv_vec_each(copy, cv_layout_copies(world->layout, "libc.so.6")) {
@@ -164,8 +172,10 @@ static void find_machine(struct cv_world *world)
 
 		if (host && host->bits == 64 &&
 		    cv_text_starts(cv_text_after(target->name, "usr/") ?: target->name, "lib") &&
-		    (!world->machine || cv_text_equal(host->machine, world->target->machine)))
+		    (!world->machine || cv_text_equal(host->machine, world->target->machine))) {
 			world->machine = host->machine;
+			world->glibc = cv_glibc_release_of(host);
+		}
 	}
 }
 
@@ -189,6 +199,8 @@ struct cv_world *cv_world_create(const struct cv_layout *layout, const struct cv
 		world->c_libraries = cv_c_libraries_of_root(world->root, false);
 		find_machine(world);
 	}
+	if (!cv_version_known(world->glibc) && cv_world_has_c_library_of_target(world))
+		world->glibc = cv_version_cut(target->glibc, 2);
 	if (world->root && world->root->image && world->root->image->machine)
 		world->machine = world->root->image->machine;
 	if (world->root && world->root->system)

@@ -62,9 +62,10 @@ struct cv_world {
 	const struct cv_volume *root; /* the container or the sysroot; or NULL */
 	const char *machine;	      /* of the root: the image's, or its C library's; or NULL */
 	bool is_container;
-	bool is_closed;	      /* a library that cannot be found is not there */
-	unsigned c_libraries; /* of the root, as enum cv_c_library */
-	uint64_t steps;	      /* the work done so far */
+	bool is_closed;		 /* a library that cannot be found is not there */
+	unsigned c_libraries;	 /* of the root, as enum cv_c_library */
+	struct cv_version glibc; /* the release that its files meet; not known when nothing says */
+	uint64_t steps;		 /* the work done so far */
 
 	struct cv_library **libraries; /* by file index */
 	struct cv_map names;
@@ -73,13 +74,14 @@ struct cv_world {
 	struct cv_map captured; /* of struct cv_opening */
 	struct cv_map systems;	/* the search's own notes */
 	struct cv_map requirements;
-	struct cv_index *index; /* see index.h */
+	struct cv_index *index;	  /* see index.h */
+	struct cv_map static_tls; /* of struct cv_static_tls, by the Python that imports the modules */
 	struct cv_opening *bare;
 	const struct cv_library *driver; /* the libcuda that a file without a search path gets, if it is at hand */
 };
 
 struct cv_cache_entry {
-	const char *path;
+	const struct cv_cached_library *library;
 	const struct cv_cache_entry *next; /* for the same SONAME */
 };
 
@@ -111,6 +113,14 @@ static inline bool cv_world_is_exhausted(const struct cv_world *world)
 
 /** The libraries of one program all have its CPU, word size and byte order. */
 bool cv_hosts_match(const struct cv_host *a, const struct cv_host *b);
+
+/** A container never gets its host's C library. For an image without one, --glibc says what its files will meet. */
+bool cv_world_has_c_library_of_target(const struct cv_world *world);
+
+static inline bool cv_library_is_glibc(const struct cv_library *library)
+{
+	return library->row && cv_text_equal(library->row->family, "glibc");
+}
 
 /** Whether what @library defines is not known. */
 static inline bool cv_library_is_opaque(const struct cv_library *library)

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
+#include "rules/data/glibc.h"
 #include "rules/model/alternative.h"
-
-/* No system that CUDA 10 or later runs on has an older glibc, so a tag that is false only below this harms nobody. */
-#define OLDEST_GLIBC_WITH_CUDA cv_version_of(2, 17)
 
 struct audit {
 	struct cv_model *model;
@@ -77,7 +75,9 @@ static void audit_c_library(struct audit *audit)
 						   .label = "glibc",
 						   .needed = glibc->version,
 						   .floor = *glibc },
-			  is_rare || cv_version_compare(glibc->version, OLDEST_GLIBC_WITH_CUDA) <= 0);
+			  is_rare || cv_version_compare(glibc->version, CV_OLDEST_GLIBC) <= 0 ||
+				  (cv_version_known(glibc->backported) &&
+				   cv_version_compare(glibc->backported, promise->glibc) <= 0));
 	else if (cxx && cv_version_known(promise->glibcxx) && cv_version_compare(cxx->version, promise->glibcxx) > 0)
 		add_fault(audit,
 			  (struct cv_label_fault){ .breach = CV_BREACH_GLIBCXX,

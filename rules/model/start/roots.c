@@ -127,9 +127,18 @@ bool cv_host_is_module(const struct cv_host *host)
 	return host->python_module || host->nif || cv_host_is_jni(host);
 }
 
-static enum cv_root_kind kind_by_content(const struct cv_binary *binary)
+bool cv_file_is_program(const struct cv_file *file)
 {
-	if (binary->host.type != CV_HOST_LIBRARY)
+	const struct cv_host *host = &file->binary->host;
+
+	return host->type == CV_HOST_PROGRAM && !(cv_text_ends(file->name, ".so") && cv_host_is_module(host));
+}
+
+static enum cv_root_kind kind_by_content(const struct cv_file *file)
+{
+	const struct cv_binary *binary = file->binary;
+
+	if (binary->host.type == CV_HOST_PROGRAM ? cv_file_is_program(file) : binary->host.type != CV_HOST_LIBRARY)
 		return CV_ROOT_NONE;
 	if (cv_host_is_module(&binary->host))
 		return CV_ROOT_MODULE;
@@ -165,7 +174,7 @@ static void mark_by_content(struct finder *finder, const struct cv_volume *volum
 
 	cv_vec_each(file, &files) {
 		const struct cv_binary *binary = (*file)->binary;
-		enum cv_root_kind kind = kind_by_content(binary);
+		enum cv_root_kind kind = kind_by_content(*file);
 
 		if (kind == CV_ROOT_NONE || (has_elf && strcmp(binary->format, "elf") != 0))
 			continue;

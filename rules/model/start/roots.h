@@ -21,6 +21,9 @@ CV_MUST_CHECK int cv_roots_find(struct cv_arena *arena, const struct cv_inventor
 /** Whether @host is a library that an interpreter loads by name: a Python extension, a NIF or a JNI library. */
 bool cv_host_is_module(const struct cv_host *host);
 
+/** Whether @file is there to be run. A module that was linked as a program is not: it is opened, and refused. */
+bool cv_file_is_program(const struct cv_file *file);
+
 bool cv_host_is_jni(const struct cv_host *host);
 
 /** Whether @file is being asked about and is in place, not inside an archive that nothing opens. */

@@ -1,0 +1,57 @@
+#include "rules/model/loader/glibc.h"
+
+#include <stdlib.h>
+
+#include "rules/component/floor.h"
+#include "rules/model/python/wheel_tag.h"
+#include "rules/model/start/roots.h"
+
+/* An older glibc refuses the file for its version needs, which is another fault. */
+static cv_glibc_set possible_for(const struct cv_file *file)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_floors floors = cv_floors_of_file(&scratch, file);
+	const struct cv_floor *floor = cv_floors_find(&floors, "glibc");
+
+	return cv_glibc_from(CV_OLDEST_GLIBC) & (floor ? cv_glibc_from(floor->version) : CV_ALL_GLIBC);
+}
+
+struct cv_glibc_risk cv_glibc_risk_of(const struct cv_world *world, const struct cv_file *file, cv_glibc_set releases,
+				      cv_glibc_set some_builds)
+{
+	const struct cv_volume *volume = file->volume;
+	struct cv_wheel_promise promise = { 0 };
+
+	if (volume->package && cv_text_equal(volume->kind, "wheel"))
+		promise = cv_wheel_promise(world->arena, volume);
+
+	cv_glibc_set open = possible_for(file) & cv_glibc_from(promise.glibc);
+	cv_glibc_set met = cv_glibc_only(world->glibc) ?: open;
+	struct cv_glibc_risk risk = { .releases = releases, .met = met & (releases | some_builds) };
+
+	if (met & ~releases)
+		risk.doubt = met & releases ? CV_DOUBT_GLIBC : CV_DOUBT_BACKPORT;
+	if (promise.tag && (open & releases) && risk.doubt)
+		risk.tag = promise.tag;
+	if (risk.tag && !risk.met) {
+		risk.met = open & releases;
+		risk.doubt = CV_DOUBT_OTHER_GLIBC;
+	}
+	risk.exists = risk.met != 0;
+	return risk;
+}
+
+uint64_t cv_glibc_tunable(const struct cv_world *world, const char *name, uint64_t otherwise)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const char *list =
+		cv_roots_environment(world->is_container ? world->root : NULL, world->settings, "GLIBC_TUNABLES");
+	cv_strings settings = cv_strings_split(&scratch, list, ":");
+
+	cv_vec_each(setting, &settings) {
+		const char *value = cv_text_after(cv_text_after(*setting, name), "=");
+
+		otherwise = value ? strtoull(value, NULL, 0) : otherwise;
+	}
+	return otherwise;
+}

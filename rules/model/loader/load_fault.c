@@ -1,0 +1,51 @@
+/* Makes a fault of a member of a process, with the chain of files that leads to it. */
+#include "rules/model/loader/process.h"
+
+static cv_strings chain_to(const struct cv_process *process, size_t index)
+{
+	const char *reversed[CV_LONGEST_CHAIN];
+	size_t count = 0;
+	cv_strings chain = { 0 };
+
+	for (index = process->members.items[index].parent; index != CV_NO_MEMBER && count < CV_LONGEST_CHAIN;
+	     index = process->members.items[index].parent) {
+		const struct cv_library *library = process->members.items[index].library;
+
+		reversed[count++] = library->file ? library->file->path : library->name;
+	}
+	if (index != CV_NO_MEMBER)
+		reversed[count - 1] = process->root->path;
+	while (count)
+		cv_vec_push(process->world->arena, &chain, reversed[--count]);
+	return chain;
+}
+
+struct cv_load_fault cv_process_fault(const struct cv_process *process, size_t index, enum cv_fault_kind kind,
+				      struct cv_name *name)
+{
+	const struct cv_mapping *provider = name ? cv_process_find(process, name) : NULL;
+	struct cv_load_fault fault = {
+		.head = { .kind = kind,
+			  .doubt = process->kind ? CV_DOUBT_NONE : CV_DOUBT_IDLE_PROCESS,
+			  .file = process->members.items[index].library->file },
+		.world = process->world,
+		.root = process->root,
+		.chain = chain_to(process, index),
+		.name = name,
+	};
+
+	if (provider)
+		fault.pick = provider->pick;
+	if (provider && provider->parent != index && provider->parent != CV_NO_MEMBER)
+		fault.picked_for = process->members.items[provider->parent].library->file;
+	return fault;
+}
+
+struct cv_load_fault *cv_process_add_fault(struct cv_process *process, size_t index, enum cv_fault_kind kind,
+					   struct cv_name *name)
+{
+	struct cv_load_fault *fault = cv_model_fault(process->totals->model, struct cv_load_fault, kind, NULL);
+
+	*fault = cv_process_fault(process, index, kind, name);
+	return fault;
+}
