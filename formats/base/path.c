@@ -121,3 +121,19 @@ bool cv_path_matches(const char *path, const char *glob)
 	}
 	return false;
 }
+
+bool cv_path_climbs_out(const char *path)
+{
+	size_t depth = 0;
+
+	for (size_t length; *path; path += length + (path[length] == '/')) {
+		length = strcspn(path, "/");
+		if (length == 2 && strncmp(path, "..", 2) == 0) {
+			if (depth-- == 0)
+				return true;
+		} else if (length > 1 || (length == 1 && *path != '.')) {
+			depth++;
+		}
+	}
+	return false;
+}

@@ -19,6 +19,9 @@ const char *cv_path_join(struct cv_arena *arena, const char *directory, const ch
 /** @path without leading, trailing or repeated "/", "." or "..", which cannot climb above the top (""). */
 const char *cv_path_normalize(struct cv_arena *arena, const char *path);
 
+/** Whether a ".." of @path leads above where it starts. */
+bool cv_path_climbs_out(const char *path);
+
 /** Whether @part is a whole part of @path. */
 bool cv_path_has_part(const char *path, const char *part);
 

@@ -179,3 +179,12 @@ const char *cv_text_suggest(struct cv_arena *arena, const char *typed, const cv_
 
 	return nearest.count ? cv_arena_printf(arena, "; did you mean %s?", nearest.items[0]) : "";
 }
+
+size_t cv_text_common_start(const char *a, const char *b)
+{
+	size_t length = 0;
+
+	while (a[length] && a[length] == b[length])
+		length++;
+	return length;
+}

@@ -29,6 +29,9 @@ static inline bool cv_text_ends(const char *text, const char *suffix)
 	return text && strlen(text) >= length && memcmp(text + strlen(text) - length, suffix, length) == 0;
 }
 
+/** How many bytes @a and @b share at their start. */
+size_t cv_text_common_start(const char *a, const char *b);
+
 /** Reads decimal digits at *@text and moves past them. False, and unmoved, with none or on overflow. */
 bool cv_text_number(const char **text, uint64_t *out);
 

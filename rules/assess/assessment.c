@@ -4,6 +4,7 @@
 #include "rules/model/driver/engine.h"
 #include "rules/model/exposure.h"
 #include "rules/model/loader/machine.h"
+#include "rules/model/python/importing.h"
 #include "rules/model/python/labels.h"
 
 /* The CPU of the C library in the --sysroot. NULL when there is none, or one for each of several CPUs. */
@@ -49,13 +50,16 @@ int cv_assessment_init(struct cv_assessment *assessment, struct cv_arena *arena,
 							 .bundles = cv_bundles_of(arena, inventory) } };
 	CV_TRY(cv_loading_run(model, &assessment->loading, err));
 	cv_machine_run(model, cv_loading_layout(assessment->loading));
-	cv_labels_run(model);
+	assessment->environments = cv_importing_run(model, cv_loading_layout(assessment->loading));
+	cv_labels_run(model, cv_loading_layout(assessment->loading));
 	cv_engines_run(model);
 	cv_records_create(assessment);
 	cv_other_vendors_assign(assessment);
 	cv_engine_roles_assign(assessment);
 	assessment->host_faults = model->faults.count;
 	assess_launch(assessment);
+	if (!target)
+		cv_gpu_labels_judge(assessment);
 	cv_exposures_run(model);
 	cv_unjudged_find(assessment);
 	if (settings->prove)

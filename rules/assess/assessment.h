@@ -6,6 +6,7 @@
 #define CV_ASSESS_ASSESSMENT_H
 
 #include "rules/model/driver/launch.h"
+#include "rules/model/python/environment.h"
 
 /** How much a file matters, from least to most. */
 enum cv_file_role { CV_FILE_SAMPLE, CV_FILE_IDLE, CV_FILE_OPTIONAL, CV_FILE_LOADED, CV_FILE_ENTRY };
@@ -58,8 +59,9 @@ static inline bool cv_record_is_passed_over(const struct cv_record *record)
 struct cv_assessment {
 	struct cv_model model;
 	const struct cv_loading *loading;
-	struct cv_record *records; /* by file index */
-	size_t host_faults;	   /* how many of the faults, from the first on, hold whatever the GPU */
+	struct cv_environments environments; /* zeroed where there is no Python package */
+	struct cv_record *records;	     /* by file index */
+	size_t host_faults;		     /* how many of the faults, from the first on, hold whatever the GPU */
 };
 
 /** Assesses @inventory on @target, which may be NULL, in @arena. Fails when an --entry matches no file. */

@@ -53,6 +53,8 @@ static enum cv_fault_kind kind_of_gap(const struct cv_model *model, const struct
 	case CV_ASSUMED_WINDOWS:
 	case CV_ASSUMED_TENSORRT:
 		return CV_FAULT_UNPROVED_LIBRARY;
+	case CV_ASSUMED_METADATA:
+		return CV_FAULT_UNPROVED_LABEL;
 	case CV_ASSUMED_INSTALLED:
 		return is_granted(model, assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
 	case CV_ASSUMED_PRELOADED:

@@ -19,6 +19,9 @@ void cv_gpu_roles_assign(struct cv_assessment *assessment);
 /** Makes optional each file that has a better alternative, and what only such files need. */
 void cv_alternatives_assign(struct cv_assessment *assessment);
 
+/** Holds packages to the GPUs and drivers that their labels admit. It needs no target. */
+void cv_gpu_labels_judge(struct cv_assessment *assessment);
+
 /** Adds what no model looked at to the assumptions, and a fault where there is nothing to judge. */
 void cv_unjudged_find(struct cv_assessment *assessment);
 

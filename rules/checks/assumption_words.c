@@ -38,6 +38,8 @@ static const struct {
 	[CV_ASSUMED_INSTALLED] = { "Taken to be installed on the machine",
 				   "is not at hand, and was taken to be installed", NULL },
 	[CV_ASSUMED_UNREAD] = { "Taken to be sound, though not read", NULL, NULL },
+	[CV_ASSUMED_METADATA] = { "Metadata that cannot be read is not judged", "(so it is not judged)",
+				  "correct the metadata" },
 	[CV_ASSUMED_BESIDE] = { "Taken to be put on the search path, being in the artifact",
 				"is in the artifact, and was taken to be put on the search path",
 				"add its directory to the file's RUNPATH, or give it with --env LD_LIBRARY_PATH=DIR" },

@@ -4,6 +4,7 @@
 
 #include "rules/checks/assumption_words.h"
 #include "rules/checks/doubt_words.h"
+#include "rules/checks/package_states.h"
 
 void cv_check_detail(const struct cv_check *check, struct cv_finding *finding, const char *format, ...)
 {
@@ -70,6 +71,8 @@ static void check_target(struct cv_check_result *result, struct cv_arena *arena,
 		if (cv_fault_holds_anywhere((*fault)->kind) ? !check.target->name : is_asked_for)
 			cv_vec_push(arena, &result->findings, finding_of(&check, *fault));
 	}
+	if (is_asked_for)
+		cv_package_states_add(result, arena, assessment);
 	for (size_t i = 0; is_asked_for && i < assessment->model.assumptions.count; i++)
 		cv_vec_push(arena, assumptions, assessment->model.assumptions.items[i]);
 }

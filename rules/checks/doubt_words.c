@@ -4,6 +4,7 @@
 static const char *const doubts[CV_DOUBTS] = {
 	[CV_DOUBT_LAUNCHER] = "not an error, since a script that starts the application may set the search path",
 	[CV_DOUBT_DLOPEN] = "not an error, since it is opened with dlopen(), by code that can do without it",
+	[CV_DOUBT_SOME_CALLS] = "not an error, since it is opened only when certain GPU functions are called",
 	[CV_DOUBT_LOADED_BEFORE] = "not an error, since it loads in a process that already has ",
 	[CV_DOUBT_OTHER_MODULES] =
 		"not an error, since other extensions of the package load, so this one may be optional",

@@ -1,5 +1,7 @@
 #include "formats/base/demangle.h"
+#include "rules/checks/assumption_words.h"
 #include "rules/checks/checks.h"
+#include "rules/checks/label_words.h"
 #include "rules/checks/loader_words.h"
 #include "rules/model/python/labels.h"
 
@@ -31,6 +33,9 @@ static void describe_tag(struct cv_arena *arena, const struct cv_label_fault *fa
 			cv_arena_printf(arena, "is for %s, but the wheel is tagged %s", machine, promise->platforms);
 		finding->fix = cv_arena_printf(arena, "tag the wheel for %s, or build the file for the CPU of the tag",
 					       machine);
+	} else if (fault->breach == CV_BREACH_MUSL && !promise->is_musl_only) {
+		finding->message = cv_arena_printf(arena, "needs musl, but the wheel is tagged %s", promise->platforms);
+		finding->fix = "build it against glibc, or tag the wheel musllinux";
 	} else if (fault->breach == CV_BREACH_MUSL) {
 		finding->message =
 			cv_arena_printf(arena, "needs glibc, but the wheel is tagged %s", promise->platforms);
@@ -63,10 +68,9 @@ static void describe_version(struct cv_arena *arena, const struct cv_label_fault
 					 __builtin_ctz(cv_catalog_cuda_majors(fault->soname)));
 	else if (fault->breach == CV_BREACH_CUDA_SYMBOL)
 		reason = cv_arena_printf(arena, "needs %s", floor_text(arena, &fault->floor));
-	finding->message = cv_arena_printf(arena, "%s, but the version %s promises CUDA %s", reason,
-					   fault->head.file->volume->package->version, cuda);
+	finding->message = cv_arena_printf(arena, "%s, but %s promises CUDA %s", reason, fault->cuda_label, cuda);
 	finding->fix = cv_arena_printf(
-		arena, "build it with CUDA %s, or label the wheel with the CUDA that it was built with", cuda);
+		arena, "build it with CUDA %s, or label the package with the CUDA that it was built with", cuda);
 }
 
 static void describe_requirement(struct cv_arena *arena, const struct cv_label_fault *fault, struct cv_finding *finding)
@@ -91,32 +95,42 @@ static void describe_requirement(struct cv_arena *arena, const struct cv_label_f
 				keeps_bound ? ",<" : "", keeps_bound ? cv_version_text(arena, requirement->below) : "");
 }
 
-static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
+static void describe_breach(struct cv_arena *arena, const struct cv_label_fault *fault, struct cv_finding *finding)
 {
-	const struct cv_label_fault *fault = cv_label_fault_of(head);
-	struct cv_arena *arena = check->arena;
 	const char *needed = cv_version_text(arena, fault->needed);
 
-	finding->is_of_label = true;
 	finding->subject = needed ? cv_arena_printf(arena, "%s %s", fault->label, needed) : fault->label;
 	finding->predicts = prediction_of(arena, fault);
 	if (fault->breach <= CV_BREACH_GLIBCXX)
 		describe_tag(arena, fault, finding);
 	else if (fault->breach <= CV_BREACH_CUDA_RUNTIME)
 		describe_version(arena, fault, finding);
-	else
+	else if (fault->breach <= CV_BREACH_OTHER_CUDA)
 		describe_requirement(arena, fault, finding);
+	else
+		cv_label_explain(arena, fault, finding);
+}
+
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
+{
+	finding->is_of_label = true;
+	if (head->kind == CV_FAULT_UNPROVED_LABEL)
+		cv_assumption_describe_gap(check, head, finding);
+	else
+		describe_breach(check->arena, cv_label_fault_of(head), finding);
 }
 
 const struct cv_rule cv_rule_false_label = {
 	.id = "false-label",
-	.summary = "a wheel's tag, +cuXYZ label or dependency bound promises less than its binaries need",
+	.summary = "a package's tag, version, variant or requirement promises what its binaries do not keep",
 	.explanation =
-		"Installers trust a wheel's labels, so a false one puts it on machines where it cannot load. This compares "
-		"the binaries with the CPU and the glibc and libstdc++ of the platform tag, with the CUDA of a +cuXYZ "
-		"version, and with the lower bounds of nvidia-* requirements. It is an error for a file that gets loaded. "
-		"It is a warning when the tag is only in the file name, when the need is no more than glibc 2.17, and when "
-		"a requirement has no bound or belongs to an extra. Correct the label, or build for what it promises.",
-	.kinds = { CV_FAULT_LABEL },
+		"Installers trust labels, so a false one puts a package on machines where it cannot load. This holds a wheel's "
+		"binaries to the CPU and the manylinux or musllinux policy of its tag, to its Python and ABI tags, to a +cuXYZ "
+		"version, to its variant, and to its requirements on NVIDIA's wheels, NumPy and frameworks; and a conda "
+		"package's to its CUDA constraints. It is an error where a file that gets loaded fails on a common machine that "
+		"the label admits. It is a warning where the machine or environment would have to be an unusual or a future "
+		"one, and for a need of libpython or a RUNPATH into the build machine. Correct the label, or build for what "
+		"it promises.",
+	.kinds = { CV_FAULT_LABEL, CV_FAULT_UNPROVED_LABEL },
 	.describe = describe,
 };

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "formats/base/text.h"
+#include "rules/checks/package_states.h"
 
 const char *const cv_verdict_names[CV_VERDICTS] = { "pass", "unknown", "fail" };
 
@@ -47,5 +48,6 @@ static int compare_findings(const void *left, const void *right)
 void cv_check_result_conclude(struct cv_check_result *result, const struct cv_inventory *inventory)
 {
 	cv_vec_sort(&result->findings, compare_findings);
+	cv_package_states_conclude(result);
 	result->verdict = cv_check_result_verdict(result, inventory, NULL);
 }

@@ -30,6 +30,21 @@ struct cv_finding {
 	const char *waived; /* why it does not count: a waiver's reason, --ignore or the baseline; or NULL */
 };
 
+enum cv_package_health { CV_PACKAGE_WORKS, CV_PACKAGE_DOUBTFUL, CV_PACKAGE_FAILS, CV_PACKAGE_HEALTHS };
+
+extern const char *const cv_package_health_names[CV_PACKAGE_HEALTHS];
+
+/** How an installed Python package fares on one target. */
+struct cv_package_state {
+	const struct cv_package *package;
+	const char *target; /* its name; NULL without one */
+	enum cv_package_health health;
+	const char *rule;			 /* of its first finding of the worst kind; NULL when it works */
+	const struct cv_package *through;	 /* that it binds to, where the finding is that one's; or NULL */
+	cv_strings paths;			 /* of its files that matter */
+	CV_VEC(struct cv_package_state *) users; /* that bind to it */
+};
+
 struct cv_check_result {
 	enum cv_verdict verdict;
 	bool strict;	      /* warnings fail too */
@@ -39,6 +54,7 @@ struct cv_check_result {
 	size_t with_gpu_code; /* among those */
 	cv_targets targets;
 	CV_VEC(struct cv_finding) findings;
+	CV_VEC(struct cv_package_state *) packages; /* by target */
 	cv_strings assumptions;
 };
 
@@ -62,7 +78,7 @@ static inline bool cv_finding_fails(const struct cv_finding *finding, bool stric
 enum cv_verdict cv_check_result_verdict(const struct cv_check_result *result, const struct cv_inventory *inventory,
 					const char *target);
 
-/** Sorts the findings, worst first within each target, and sets the verdict. */
+/** Sorts the findings, worst first within each target, and sets the verdict and the states of the packages. */
 void cv_check_result_conclude(struct cv_check_result *result, const struct cv_inventory *inventory);
 
 #endif

@@ -3,6 +3,7 @@
 #include "rules/checks/assumption_words.h"
 #include "rules/checks/checks.h"
 #include "rules/checks/loader_words.h"
+#include "rules/data/software.h"
 
 static const char *message_of(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
@@ -10,6 +11,11 @@ static const char *message_of(struct cv_arena *arena, const struct cv_load_fault
 
 	if (fault->is_interpreter)
 		return cv_arena_printf(arena, "needs the program interpreter %s, which is not there", name);
+	if (fault->part)
+		return cv_arena_printf(arena, "opens its part %s, which %s", name,
+				       fault->head.kind == CV_FAULT_OFF_PATH ?
+					       "is installed, but not where dlopen() looks" :
+					       "dlopen() would not find");
 	if (fault->head.kind == CV_FAULT_OFF_PATH)
 		return cv_arena_printf(arena, "needs %s, which is in the artifact but not on the search path", name);
 	if (fault->pick.opening)
@@ -25,6 +31,8 @@ static const char *prediction_of(struct cv_arena *arena, const struct cv_load_fa
 
 	if (fault->is_interpreter)
 		return cv_arena_printf(arena, "%s: no such file or directory", cv_path_base(fault->head.file->name));
+	if (fault->part)
+		return fault->part->predicts ?: cv_arena_printf(arena, "%s: " CV_LOADER_NOT_FOUND, name);
 	if (cv_search_is_musl(fault->world, &fault->root->binary->host))
 		return cv_arena_printf(arena, "Error loading shared library %s: %s", name,
 				       fault->pick.refusal ? "Exec format error" : "No such file or directory");

@@ -8,6 +8,7 @@
 #include "rules/checks/loader_words.h"
 #include "rules/data/software.h"
 #include "rules/data/symbols.h"
+#include "rules/model/python/importing.h"
 #include "rules/model/start/roots.h"
 
 struct words {
@@ -106,6 +107,37 @@ static struct words words_from_glibc(struct cv_arena *arena, const struct cv_loa
 	};
 }
 
+/* "built for torch==2.8.0 with the C++11 ABI; this is torch 2.6.0, with the old C++ ABI" */
+static struct words words_from_mismatch(const struct cv_check *check, const struct cv_load_fault *fault,
+					const char *symbol)
+{
+	struct cv_arena *arena = check->arena;
+	const struct cv_mismatch *mismatch = fault->mismatch;
+	const struct cv_package *user = cv_file_package(fault->head.file);
+	const char *name = mismatch->provider->name;
+	const char *present = cv_package_title(arena, mismatch->provider);
+	const char *wanted =
+		mismatch->is_unmet ? cv_arena_printf(arena, "%s%s", name, mismatch->requirement->specifiers) : NULL;
+	const char *cause = cv_arena_printf(
+		arena, "%s was built for %s%s%s; this is %s%s%s", cv_package_title(arena, user) ?: "it",
+		wanted ?: cv_arena_printf(arena, "another %s", name), mismatch->own_abi ? " with " : "",
+		mismatch->own_abi ? cv_cxx_abi_names[mismatch->own_abi] : "", present,
+		mismatch->own_abi ? ", with " : "", mismatch->own_abi ? cv_cxx_abi_names[mismatch->provider_abi] : "");
+	const char *flag = mismatch->own_abi ? cv_arena_printf(arena, " with -D_GLIBCXX_USE_CXX11_ABI=%d",
+							       mismatch->provider_abi == CV_CXX_ABI_11) :
+					       "";
+	const char *own_fix =
+		cv_assessment_record(check->assessment, fault->head.file)->owner == CV_OWNER_BUILD || !user ?
+			cv_arena_printf(arena, "build it against %s%s", present, flag) :
+			cv_arena_printf(arena, "install a %s that was built for %s%s", user->name, present, flag);
+
+	return (struct words){
+		cv_arena_printf(arena, "%s; %s is not defined", cause, symbol),
+		wanted ? cv_arena_printf(arena, "%s, or install '%s'", own_fix, wanted) : own_fix,
+		cause,
+	};
+}
+
 static struct words words_of(const struct cv_check *check, const struct cv_load_fault *fault, const char *symbol)
 {
 	struct cv_arena *arena = check->arena;
@@ -120,6 +152,8 @@ static struct words words_of(const struct cv_check *check, const struct cv_load_
 		return words_from_glibc(arena, fault, symbol);
 	if (table_explains(fault, history))
 		return words_from_table(check, fault, history);
+	if (fault->mismatch)
+		return words_from_mismatch(check, fault, symbol);
 	if (cv_load_fault_provider(fault) || fault->home)
 		return words_from_provider(check, fault, symbol);
 	return (struct words){

@@ -12,6 +12,11 @@ static enum cv_c_library called(const char *name)
 	return cv_text_equal(name, "libc.so.6") || cv_text_starts(name, "ld-linux") ? CV_GLIBC : CV_NO_C_LIBRARY;
 }
 
+bool cv_c_library_is_loader(const char *name)
+{
+	return called(name) == CV_MUSL || cv_text_starts(name, "ld-linux") || cv_text_starts(name, "ld64.so.");
+}
+
 enum cv_c_library cv_c_library_of_host(const struct cv_host *host)
 {
 	enum cv_c_library library = called(cv_path_base(host->interpreter ?: ""));

@@ -7,6 +7,9 @@
 /** Bits, since a root can have both. */
 enum cv_c_library { CV_NO_C_LIBRARY = 0, CV_GLIBC = 1, CV_MUSL = 2 };
 
+/** Whether @name is that of a program loader, which every system of its C library has, or of musl, which is its own. */
+bool cv_c_library_is_loader(const char *name);
+
 /** By its program interpreter, or else by what it needs. */
 enum cv_c_library cv_c_library_of_host(const struct cv_host *host);
 

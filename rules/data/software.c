@@ -12,6 +12,14 @@ static const struct cv_framework frameworks[] = {
 #include "rules/data/frameworks.inc"
 };
 
+static const struct cv_package_abi package_abis[] = {
+#include "rules/data/package_abis.inc"
+};
+
+static const struct cv_library_part library_parts[] = {
+#include "rules/data/library_parts.inc"
+};
+
 static const struct cv_build_symbol build_symbols[] = {
 #include "rules/data/build_symbols.inc"
 };
@@ -42,6 +50,21 @@ bool cv_cell_starts(const char *prefixes, const char *text)
 			return true;
 	}
 	return false;
+}
+
+bool cv_cell_has(const char *items, const char *text)
+{
+	for (size_t length; items && *items; items += length + (items[length] == ',')) {
+		length = strcspn(items, ",");
+		if (strncmp(text, items, length) == 0 && !text[length])
+			return true;
+	}
+	return false;
+}
+
+const struct cv_interpreter *cv_interpreter_python(void)
+{
+	return &interpreters[0];
 }
 
 const struct cv_interpreter *cv_interpreter_of_library(const char *name)
@@ -76,6 +99,33 @@ const struct cv_framework *cv_framework_of_library(const char *name)
 	for (size_t i = 0; i < CV_COUNT(frameworks); i++) {
 		if (cv_cell_starts(frameworks[i].libraries, name))
 			return &frameworks[i];
+	}
+	return NULL;
+}
+
+const struct cv_framework *cv_framework_of_namespace(const char *word)
+{
+	for (size_t i = 0; word && i < CV_COUNT(frameworks); i++) {
+		if (cv_cell_has(frameworks[i].namespaces, word))
+			return &frameworks[i];
+	}
+	return NULL;
+}
+
+const struct cv_package_abi *cv_package_abi_find(const char *signature)
+{
+	for (size_t i = 0; i < CV_COUNT(package_abis); i++) {
+		if (strcmp(package_abis[i].mark, signature) == 0)
+			return &package_abis[i];
+	}
+	return NULL;
+}
+
+const struct cv_library_part *cv_library_part_find(const char *stem, const char *name)
+{
+	for (size_t i = 0; i < CV_COUNT(library_parts); i++) {
+		if (strcmp(library_parts[i].library, stem) == 0 && cv_cell_starts(library_parts[i].parts, name))
+			return &library_parts[i];
 	}
 	return NULL;
 }

@@ -15,6 +15,24 @@ struct cv_framework {
 	const char *libraries;
 	const char *gpu_libraries;
 	const char *nvidia;
+	const char *brings;
+	const char *namespaces;
+	const char *gpu_build;
+};
+
+struct cv_package_abi {
+	const char *mark;
+	const char *package;
+	const char *title;
+	const char *works_with;
+	const char *predicts;
+};
+
+struct cv_library_part {
+	const char *library;
+	const char *parts;
+	const char *essential;
+	const char *predicts;
 };
 
 struct cv_build_symbol {
@@ -32,6 +50,11 @@ struct cv_nif_api {
 /** Whether @text starts with one of @prefixes, a cell of a table with commas between them. @prefixes may be NULL. */
 bool cv_cell_starts(const char *prefixes, const char *text);
 
+/** The same, for one that is the whole of @text. */
+bool cv_cell_has(const char *items, const char *text);
+
+const struct cv_interpreter *cv_interpreter_python(void);
+
 /* Each of these gives NULL for what the tables lack. */
 
 /** The interpreter that the shared library called @name is. */
@@ -45,6 +68,15 @@ const struct cv_framework *cv_framework_of_package(const char *name);
 
 /** The framework that has a library called @name. */
 const struct cv_framework *cv_framework_of_library(const char *name);
+
+/** The framework whose unstable C++ API has the namespace @word, which may be NULL. */
+const struct cv_framework *cv_framework_of_namespace(const char *word);
+
+/** The C interface that a file with the mark of @signature was built for. */
+const struct cv_package_abi *cv_package_abi_find(const char *signature);
+
+/** The row by which the library with the @stem "libcudnn" opens @name as a part of itself. */
+const struct cv_library_part *cv_library_part_find(const char *stem, const char *name);
 
 /** The row of a symbol that only the build of the importing file can define. */
 const struct cv_build_symbol *cv_build_symbol_find(const char *symbol);

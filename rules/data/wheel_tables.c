@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "formats/base/text.h"
+#include "rules/data/software.h"
 
 static const struct grant_row {
 	const char *family;
@@ -31,17 +32,10 @@ static const char *find_item(const char *list, const char *start, size_t length)
 	return NULL;
 }
 
-static bool has_item(const char *list, const char *name)
-{
-	while ((list = find_item(list, name, strlen(name))) && *list && *list != ',')
-		list = cv_text_after(strchr(list, ','), ",");
-	return list != NULL;
-}
-
 static bool applies(const struct grant_row *row, const struct cv_platform *platform, const char *kind)
 {
 	return cv_text_equal(row->kind, kind) && cv_text_equal(row->family, platform->family) &&
-	       (!row->machines || has_item(row->machines, platform->machine));
+	       (!row->machines || cv_cell_has(row->machines, platform->machine));
 }
 
 static struct cv_grant grant_from(const struct cv_platform *platform, struct cv_version since)
@@ -52,7 +46,7 @@ static struct cv_grant grant_from(const struct cv_platform *platform, struct cv_
 static const struct grant_row *row_naming(const struct cv_platform *platform, const char *kind, const char *name)
 {
 	for (size_t i = 0; i < CV_COUNT(grants); i++) {
-		if (applies(&grants[i], platform, kind) && has_item(grants[i].names, name))
+		if (applies(&grants[i], platform, kind) && cv_cell_has(grants[i].names, name))
 			return &grants[i];
 	}
 	return NULL;
@@ -83,8 +77,8 @@ struct cv_grant cv_platform_grants_node(const struct cv_platform *platform, cons
 		first = cv_version_known(first) ? first : last;
 		is_covered = is_covered || newest;
 		if (cv_version_known(number) ? newest && cv_version_compare(number, cv_version_scan(&newest)) <= 0 :
-					       has_item(grants[i].names, node))
-			return cv_version_compare(last, first) == 0 ? (struct cv_grant){ 0 } :
+					       cv_cell_has(grants[i].names, node))
+			return cv_version_compare(last, first) == 0 ? (struct cv_grant){ false, last } :
 								      grant_from(platform, last);
 	}
 	return (struct cv_grant){ .is_withheld = is_covered && cv_version_compare(platform->version, last) <= 0 };

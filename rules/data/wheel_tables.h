@@ -13,7 +13,7 @@ struct cv_platform {
 
 struct cv_grant {
 	bool is_withheld;
-	struct cv_version since; /* of what is withheld: the first version of the family with it, if any has it */
+	struct cv_version since; /* the first version of the family with it; not known where the tables have none */
 };
 
 struct cv_grant cv_platform_grants_library(const struct cv_platform *platform, const char *soname);

@@ -5,10 +5,6 @@
 #include "rules/assess/overview.h"
 #include "rules/target/target.h"
 
-/* Above any real SM, so that only PTX without a suffix serves it. */
-#define CV_SM_FUTURE 990
-#define CV_GPU_FUTURE ((struct cv_gpu){ .sm = CV_SM_FUTURE, .cubin_rule = CV_CUBINS_EXACT })
-
 /** Bit N stands for column N. */
 typedef uint64_t cv_gpu_set;
 

@@ -25,6 +25,9 @@ enum cv_change_kind {
 	CV_CHANGE_LIBRARY_DROPPED,
 	CV_CHANGE_GPU_CODE_ADDED,
 	CV_CHANGE_GPU_CODE_MOVED,
+	CV_CHANGE_CXX_ABI,
+	CV_CHANGE_REQUIREMENT,
+	CV_CHANGE_TAG,
 	CV_CHANGE_COMPONENT,
 	CV_CHANGE_KINDS,
 };
@@ -73,6 +76,7 @@ void cv_compare_drivers(struct cv_comparison *comparison);
 void cv_compare_floors(struct cv_comparison *comparison);
 CV_MUST_CHECK int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err);
 CV_MUST_CHECK int cv_compare_refusals(struct cv_comparison *comparison, struct cv_error *err);
+void cv_compare_packages(struct cv_comparison *comparison);
 void cv_compare_components(struct cv_comparison *comparison);
 
 #endif

@@ -29,6 +29,9 @@ static const char *const kind_names[CV_CHANGE_KINDS] = {
 	[CV_CHANGE_LIBRARY_DROPPED] = "library-dropped",
 	[CV_CHANGE_GPU_CODE_ADDED] = "gpu-code-added",
 	[CV_CHANGE_GPU_CODE_MOVED] = "gpu-code-moved",
+	[CV_CHANGE_CXX_ABI] = "cxx-abi-changed",
+	[CV_CHANGE_REQUIREMENT] = "requirement-changed",
+	[CV_CHANGE_TAG] = "tag-changed",
 	[CV_CHANGE_COMPONENT] = "component",
 };
 
@@ -134,6 +137,7 @@ int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const str
 	cv_compare_floors(&comparison);
 	CV_TRY(cv_compare_libraries(&comparison, err));
 	CV_TRY(cv_compare_refusals(&comparison, err));
+	cv_compare_packages(&comparison);
 	cv_compare_components(&comparison);
 	cv_vec_sort(&result->changes, compare_changes);
 	compare_sizes(result, arena);

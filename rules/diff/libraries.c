@@ -3,6 +3,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/checks/check.h"
+#include "rules/component/parts.h"
 #include "rules/diff/comparison.h"
 #include "rules/diff/pairing.h"
 
@@ -17,10 +18,24 @@ struct outside {
 	cv_strings sonames;
 };
 
-static bool comes_from_outside(const struct outside *outside, const struct cv_need *need)
+/* A part that a library cannot do without is as much a need as one that it links to. */
+static cv_strings needs_of(struct cv_arena *arena, const struct cv_file *file)
 {
-	return !cv_map_get(&outside->shipped, cv_path_base(need->soname)) &&
-	       !cv_pattern_test(&given_pattern, need->soname);
+	cv_parts parts = cv_parts_of_file(arena, file);
+	cv_strings sonames = { 0 };
+
+	cv_vec_each(need, &file->binary->host.needs)
+		cv_vec_push(arena, &sonames, need->soname);
+	cv_vec_each(part, &parts) {
+		if (part->is_essential)
+			cv_vec_push(arena, &sonames, part->soname);
+	}
+	return sonames;
+}
+
+static bool comes_from_outside(const struct outside *outside, const char *soname)
+{
+	return !cv_map_get(&outside->shipped, cv_path_base(soname)) && !cv_pattern_test(&given_pattern, soname);
 }
 
 static struct outside outside_of(struct cv_arena *arena, const struct cv_overview *overview)
@@ -47,12 +62,15 @@ static struct outside outside_of(struct cv_arena *arena, const struct cv_overvie
 	cv_vec_each(file, &inventory->files) {
 		if (cv_overview_is_stray(overview, *file))
 			continue;
-		cv_vec_each(need, &(*file)->binary->host.needs) {
-			if (!comes_from_outside(&outside, need) || cv_map_get(&outside.needed, need->soname))
+
+		cv_strings needs = needs_of(arena, *file);
+
+		cv_vec_each(soname, &needs) {
+			if (!comes_from_outside(&outside, *soname) || cv_map_get(&outside.needed, *soname))
 				continue;
-			cv_map_put(&outside.needed, arena, need->soname, *file);
-			cv_map_put(&outside.by_stem, arena, cv_pairing_stem(arena, need->soname), need->soname);
-			cv_vec_push(arena, &outside.sonames, need->soname);
+			cv_map_put(&outside.needed, arena, *soname, *file);
+			cv_map_put(&outside.by_stem, arena, cv_pairing_stem(arena, *soname), *soname);
+			cv_vec_push(arena, &outside.sonames, *soname);
 		}
 	}
 	return outside;
@@ -176,9 +194,8 @@ static int report_unreachable(struct cv_comparison *comparison, const struct out
 
 int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err)
 {
-	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct outside before = outside_of(&scratch, &comparison->before);
-	struct outside after = outside_of(&scratch, &comparison->after);
+	struct outside before = outside_of(comparison->arena, &comparison->before);
+	struct outside after = outside_of(comparison->arena, &comparison->after);
 
 	if (comparison->after_complete && comparison->before_complete)
 		report_dropped(comparison, &before, &after);
@@ -188,9 +205,12 @@ int cv_compare_libraries(struct cv_comparison *comparison, struct cv_error *err)
 	cv_vec_each(pair, &comparison->pairs) {
 		if (!pair->after || pair->is_choice)
 			continue;
-		cv_vec_each(need, &pair->after->binary->host.needs) {
-			if (cv_map_get(&after.needed, need->soname) && !cv_map_get(&before.needed, need->soname))
-				report_added(comparison, &before, &after, pair, need->soname);
+
+		cv_strings needs = needs_of(comparison->arena, pair->after);
+
+		cv_vec_each(soname, &needs) {
+			if (cv_map_get(&after.needed, *soname) && !cv_map_get(&before.needed, *soname))
+				report_added(comparison, &before, &after, pair, *soname);
 		}
 	}
 	if (cv_comparison_has_targets(comparison) && comparison->result->changes.count > first_added)

@@ -58,6 +58,13 @@ enum cv_fault_kind {
 	CV_FAULT_NO_GPU_CODE,	  /* nothing in a build uses a GPU */
 	CV_FAULT_NOTHING_TO_READ, /* the inputs hold no binary, package or image */
 
+	/* Of a struct cv_python_fault. */
+	CV_FAULT_MODULE_NAME,	    /* an extension is named for another Python */
+	CV_FAULT_PYTHON_SYMBOL,	    /* the interpreter lacks a symbol */
+	CV_FAULT_PACKAGE_ABI,	    /* it was built for a release of NumPy that the one at hand cannot stand in for */
+	CV_FAULT_UNMET_REQUIREMENT, /* a package that it binds to is there in a release that its own excludes */
+	CV_FAULT_CPU_BUILD,	    /* a framework is installed without its GPU code */
+
 	/* Of a struct cv_label_fault. */
 	CV_FAULT_LABEL, /* a wheel's label promises what a file does not keep */
 
@@ -70,6 +77,7 @@ enum cv_fault_kind {
 	CV_FAULT_UNPROVED_BULLETIN,
 	CV_FAULT_UNPROVED_LIBRARY,
 	CV_FAULT_UNPROVED_SYMBOLS,
+	CV_FAULT_UNPROVED_LABEL,
 
 	CV_FAULT_KINDS,
 };
@@ -80,6 +88,7 @@ enum cv_doubt {
 	CV_DOUBT_IDLE_PROCESS,	  /* it shows only in a process that nothing is known to start */
 	CV_DOUBT_LAUNCHER,	  /* a script may put the application's own libraries on the path */
 	CV_DOUBT_DLOPEN,	  /* the code that opens it can do without */
+	CV_DOUBT_SOME_CALLS,	  /* it is a part that only some calls open */
 	CV_DOUBT_LOADED_BEFORE,	  /* it loads in a process that already has the witness */
 	CV_DOUBT_OTHER_MODULES,	  /* other modules of its bundle load */
 	CV_DOUBT_DEPENDENCY,	  /* a dependency that is not at hand may bring the library */
@@ -146,6 +155,7 @@ enum cv_assumption_kind {
 	CV_ASSUMED_DEPENDENCY, /* a library comes with the package's dependencies */
 	CV_ASSUMED_INSTALLED,  /* it is installed on the machine */
 	CV_ASSUMED_UNREAD,     /* it is sound, though it was not read */
+	CV_ASSUMED_METADATA,   /* what a package says of itself is true, though it could not be read */
 	CV_ASSUMED_BESIDE,     /* it is in the artifact, and gets put on the search path */
 	CV_ASSUMED_PRELOADED,  /* it is in site-packages, and Python code loads it first */
 	CV_ASSUMED_WINDOWS,    /* a Windows binary loads */

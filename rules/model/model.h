@@ -38,6 +38,15 @@ static inline void cv_model_assume(struct cv_model *model, struct cv_assumption 
 	cv_vec_push(model->arena, &model->assumptions, assumption);
 }
 
+/** Says that a part of the metadata of @package, which @flaw names, is not judged. */
+static inline void cv_package_assume_metadata(struct cv_model *model, const struct cv_package *package,
+					      const char *flaw)
+{
+	cv_model_assume(model,
+			(struct cv_assumption){ .kind = CV_ASSUMED_METADATA,
+						.name = cv_arena_printf(model->arena, "%s: %s", package->path, flaw) });
+}
+
 /** Whether @file is judged: it is being asked about, or gets loaded by a file that is. */
 static inline bool cv_model_concerns(const struct cv_model *model, const struct cv_file *file)
 {

@@ -58,6 +58,19 @@ static cJSON *target_record(struct cv_arena *arena, const struct cv_report *repo
 	return record;
 }
 
+static cJSON *package_record(struct cv_arena *arena, const struct cv_package_state *state)
+{
+	cJSON *record = cJSON_CreateObject();
+
+	cv_json_add_text(record, "package", cv_package_title(arena, state->package));
+	cv_json_add_text(record, "path", state->package->path);
+	cv_json_add_text(record, "target", state->target);
+	cv_json_add_text(record, "state", cv_package_health_names[state->health]);
+	cv_json_add_text(record, "rule", state->rule);
+	cv_json_add_text(record, "through", cv_package_title(arena, state->through));
+	return record;
+}
+
 int cv_json_write_check(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
 	const struct cv_check_result *check = report->check;
@@ -76,6 +89,10 @@ int cv_json_write_check(struct cv_output *out, const struct cv_report *report, s
 	cv_json_stream_open(&json, "findings", '[');
 	cv_vec_each(finding, &check->findings)
 		cv_json_stream_put(&json, NULL, finding_record(out->arena, finding));
+	cv_json_stream_close(&json, ']');
+	cv_json_stream_open(&json, "python_packages", '[');
+	cv_vec_each(state, &check->packages)
+		cv_json_stream_put(&json, NULL, package_record(out->arena, *state));
 	cv_json_stream_close(&json, ']');
 	cv_json_stream_open(&json, "assumptions", '[');
 	cv_vec_each(assumption, &check->assumptions)

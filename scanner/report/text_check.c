@@ -273,6 +273,39 @@ static void write_groups(const struct writer *writer)
 	cv_terminal_wrap(writer->out, 2, cv_strings_join(writer->arena, &folded, ", "));
 }
 
+static const char *tell_package(struct cv_arena *arena, const struct cv_package_state *state)
+{
+	const char *title = cv_package_title(arena, state->package);
+
+	if (state->through)
+		return cv_arena_printf(arena, "%s (through %s)", title, state->through->name);
+	return state->rule ? cv_arena_printf(arena, "%s (%s)", title, state->rule) : title;
+}
+
+static void write_packages(const struct writer *writer, const char *target)
+{
+	static const char *const labels[CV_PACKAGE_HEALTHS] = { "work", "doubtful", "fail" };
+	cv_strings lists[CV_PACKAGE_HEALTHS] = { 0 };
+	size_t count = 0;
+
+	cv_vec_each(state, &writer->result->packages) {
+		if (target && !cv_text_equal((*state)->target, target))
+			continue;
+		cv_vec_push(writer->arena, &lists[(*state)->health], tell_package(writer->arena, *state));
+		count++;
+	}
+	/* Of one package, the verdict has said it all. */
+	if (count < 2)
+		return;
+	cv_terminal_print(writer->out, CV_DIM, "\nPython packages%s%s\n", target ? " on " : "", target ?: "");
+	for (size_t health = CV_PACKAGE_HEALTHS; health-- > 0;) {
+		if (lists[health].count)
+			write_line(writer, labels[health],
+				   cv_text_list(writer->arena, &lists[health],
+						health ? SIZE_MAX : most(writer, NAMES_SHOWN)));
+	}
+}
+
 static void write_assumptions(const struct writer *writer)
 {
 	const cv_strings *assumptions = &writer->result->assumptions;
@@ -303,6 +336,10 @@ int cv_text_write_check(struct cv_output *out, const struct cv_report *report, s
 	if (targets->count > 1)
 		write_target_rows(&writer);
 	write_groups(&writer);
+	if (targets->count <= 1)
+		write_packages(&writer, NULL);
+	for (size_t i = 0; targets->count > 1 && i < targets->count; i++)
+		write_packages(&writer, targets->items[i].name);
 	write_assumptions(&writer);
 	cv_terminal_unread(out, report->inventory, report->verbose);
 	return 0;

@@ -9,6 +9,8 @@ import pytest
 
 from tests.support.build import extension, fatbin, image, wheel, write
 from tests.support.gate import units
+from tests.support.judgement import F_OF_INT, F_OF_LONG
+from tests.support.loading import elf_extension, elf_library
 from tests.support.run import PROGRAM, ROOT, SANITIZER_ENV
 
 SECTIONS = dict(part.split("\n", 1) for part in (ROOT / "docs" / "recipes.md").read_text().split("\n## ")[1:])
@@ -30,7 +32,8 @@ def follow(title):
 
 
 def test_every_recipe_has_a_test():
-    assert list(SECTIONS) == ["Gate a wheel upload", "Audit an image for a Jetson", "Diff two builds"]
+    assert list(SECTIONS) == ["Gate a wheel upload", "Test a range of torch releases", "Audit an image for a Jetson",
+                              "Diff two builds"]
 
 
 @pytest.mark.parametrize("kernels, complaint", [
@@ -47,6 +50,16 @@ def test_gating_a_wheel_upload(kernels, complaint):
         assert result.returncode == 1 and complaint in result.stdout and not Path("uploaded").exists()
     else:
         assert result.returncode == 0 and Path("uploaded").read_text() == f"upload {build}\n"
+
+
+@pytest.mark.parametrize("symbol, code", [(F_OF_INT, 0), (F_OF_LONG, 1)])
+def test_testing_a_range_of_torch_releases(symbol, code):
+    for version, exports in ("2.6.0", [F_OF_INT, F_OF_LONG]), ("2.8.0", [F_OF_INT]):
+        wheel({"torch/lib/libc10.so": elf_library("libc10.so", exports=exports)}, "torch", version, directory="torch")
+    wheel({"demo/_C.so": elf_extension("libc10.so", imports=[symbol])}, directory="dist", requires=["torch>=2.6,<2.9"])
+    result = follow("Test a range of torch releases")
+    assert (result.returncode, result.stdout.count("PASS")) == (code, 2 - code)
+    assert ("this is torch 2.8.0" in result.stdout) == bool(code)
 
 
 @pytest.mark.parametrize("targets, code", [("87", 0), ("80 90", 1)])

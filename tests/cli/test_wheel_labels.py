@@ -116,3 +116,76 @@ def test_alternatives_that_all_break_a_tag_do_not_excuse_each_other():
 def test_a_library_s_own_bound_makes_up_for_a_loose_toolkit():
     requires = ["cuda-toolkit[nvjitlink]==12.*", "nvidia-nvjitlink-cu12>=12.9"]
     assert summary(check(build.wheel(USER, requires=requires))) == []
+
+
+@pytest.mark.parametrize("soname, node, false, true", [
+    ("libstdc++.so.6", "CXXABI_1.3.9", "2_17", "2_24"),
+    ("libgcc_s.so.1", "GCC_7.0.0", "2_17", "2_27"),
+    ("libz.so.1", "ZLIB_1.2.9", "2_17", "2_27"),
+    ("libstdc++.so.6", "GLIBCXX_3.4.25", "2_26", "2_31"),
+    ("libc.so.6", "GLIBC_PRIVATE", "2_28", None),
+])
+def test_every_version_series_of_the_policy_counts(soname, node, false, true):
+    report = check(tagged(needing(node, soname), f"manylinux_{false}_x86_64"), "--strict", code=1)
+    assert [node in each["predicts"] for each in report["findings"]] == [True]
+    assert summary(check(tagged(needing(node, soname), f"manylinux_{true}_x86_64" if true else "linux_x86_64"))) == []
+
+
+@pytest.mark.parametrize("machine, code", [("aarch64", 0), ("x86_64", 1)])
+def test_the_policy_differs_by_cpu(machine, code):
+    module = elf_extension("libc.so.6", imports=[Import("newer", "GLIBC_2.18", "libc.so.6")], machine=machine)
+    assert len(check(tagged({"demo/_C.so": module}, f"manylinux2014_{machine}"), code=code)["findings"]) == code
+
+
+def test_musl_code_does_not_keep_a_manylinux_tag():
+    files = {"demo/_C.so": elf_extension("libc.musl-x86_64.so.1")}
+    assert "needs musl" in only(check(tagged(files, "manylinux_2_28_x86_64"), code=1), "false-label")["message"]
+    assert summary(check(tagged(files, "musllinux_1_2_x86_64"))) == []
+
+
+@pytest.mark.parametrize("soname, requires, warns", [
+    ("libnuma.so.1", ["numpy"], True),
+    ("libgomp.so.1", [], True),
+    ("libpython3.12.so.1.0", ["numpy"], True),
+    ("libgomp.so.1", ["torch"], False),
+    ("libarrow.so.2100", ["pyarrow"], False),
+    ("libcublas.so.12", [], False),
+    ("libX11.so.6", [], False),
+])
+def test_a_library_must_be_granted_bundled_nvidia_s_or_a_dependency_s(soname, requires, warns):
+    files, tag = {"demo/_C.so": elf_extension(soname)}, "cp312-abi3-manylinux_2_28_x86_64"
+    assert summary(check(build.wheel(files, tag=tag, requires=requires))) == [("warning", "false-label", soname)] * warns
+    assert summary(check(build.wheel({**files, f"demo/{soname}": elf_library(soname)}, tag=tag))) == []
+
+
+@pytest.mark.parametrize("runpath, warns", [("/opt/builder/lib", True), ("$ORIGIN/../demo.libs", False),
+                                            ("/usr/local/cuda/lib64", False)])
+def test_a_runpath_must_not_lead_into_the_build_machine(runpath, warns):
+    report = check(tagged({"demo/_C.so": elf_extension(runpath=runpath)}, "manylinux_2_28_x86_64"))
+    assert summary(report) == [("warning", "false-label", "RUNPATH")] * warns
+
+
+@pytest.mark.parametrize("tag, suffix, severity", [
+    ("cp310-abi3", "cpython-310-x86_64-linux-gnu", "warning"),
+    ("py3-none", "cpython-310-x86_64-linux-gnu", "warning"),
+    ("cp311-cp311", "cpython-310-x86_64-linux-gnu", "error"),
+    ("cp313-cp313t", "cpython-313-x86_64-linux-gnu", "error"),
+    ("cp310-cp310", "cpython-310-x86_64-linux-gnu", None),
+    ("cp310-abi3", "abi3", None),
+])
+def test_python_tags_must_match_module_suffixes(tag, suffix, severity):
+    built = build.wheel({f"demo/_C.{suffix}.so": elf_extension()}, tag=f"{tag}-linux_x86_64")
+    assert summary(check(built, code=int(severity == "error"))) == [(severity, "false-label", "Python")] * bool(severity)
+
+
+@pytest.mark.parametrize("symbol, fix", [("PyLong_FromLong", None), ("PyType_GetName", "tag the wheel cp311-abi3"),
+                                         ("_PyLong_AsByteArray", "Py_LIMITED_API")])
+def test_abi3_imports_must_be_in_the_oldest_python_of_the_tag(symbol, fix):
+    built = build.wheel({"demo/_C.abi3.so": elf_extension(imports=[symbol])}, tag="cp39-abi3-linux_x86_64")
+    assert [fix in each["fix"] for each in check(built)["findings"]] == [True] * bool(fix)
+
+
+def test_a_marker_may_have_its_variable_on_the_right():
+    files = {"demo/_C.so": elf_extension("libcudart.so.12")}
+    assert summary(check(build.wheel(files, requires=['nvidia-cuda-runtime-cu11; "win" in sys_platform']))) == []
+    only(check(build.wheel(files, requires=['nvidia-cuda-runtime-cu11; "lin" in sys_platform']), code=1), "false-label")

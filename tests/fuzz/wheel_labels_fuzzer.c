@@ -1,7 +1,10 @@
-/* The labels of a wheel: each line is tried as a Requires-Dist, a tag, a file name and a version. */
+/* The labels of a wheel: each line is tried as a Requires-Dist, a tag, a file name, a version and a conda
+ * constraint. */
 #include <stdlib.h>
 
+#include "rules/component/cxx_abi.h"
 #include "rules/model/python/dependency.h"
+#include "rules/model/python/gpu_label.h"
 #include "rules/model/python/wheel_tag.h"
 #include "tests/fuzz/fuzzer.h"
 
@@ -24,7 +27,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		    dependency->name[0] != 'c')
 			abort();
 	}
+	package.type = "conda";
+
+	struct cv_gpu_label label = cv_gpu_label_of(&arena, &package);
+
+	if (label.sms.count + label.flaws.count > lines.count)
+		abort();
 	cv_vec_each(line, &lines) {
+		(void)cv_cxx_abi_of_symbol(*line);
 		/* It is used as a bit's number. */
 		if (cv_wheel_cuda_label(*line).part[0] >= 32)
 			abort();

@@ -31,21 +31,22 @@ BITSANDBYTES = "bitsandbytes==0.47.0"
 
 
 def _platforms(machine):
-    if machine.startswith("win"):
+    if machine.startswith(("win", "musllinux")):
         return [machine]
     return [f"{tag}_{machine}" for tag in ["manylinux1", "manylinux2010", "manylinux2014"]
             + [f"manylinux_2_{minor}" for minor in range(5, 40)]]
 
 
-def real_wheel(requirement, machine="x86_64"):
-    """The path of the wheel for "name==version". The machine is x86_64, aarch64 or win_amd64."""
+def real_wheel(requirement, machine="x86_64", python="3.11"):
+    """The path of the wheel for "name==version". The machine is x86_64, aarch64, win_amd64 or a musllinux tag."""
     name, version = requirement.split("==")
     pattern = f"{re.sub(r'[-.]', '_', name)}-{version}-*{machine}.whl"
-    if not any((CACHE / "wheels").glob(pattern)):
+    wheels = CACHE / ("wheels" if python == "3.11" else f"wheels-{python}")
+    if not any(wheels.glob(pattern)):
         subprocess.run([sys.executable, "-m", "pip", "download", "-q", "--no-deps", "--only-binary=:all:",
-                        "--python-version=3.11", *(f"--platform={each}" for each in _platforms(machine)),
-                        "-d", CACHE / "wheels", requirement], check=True)
-    return min((CACHE / "wheels").glob(pattern))
+                        f"--python-version={python}", *(f"--platform={each}" for each in _platforms(machine)),
+                        "-d", wheels, requirement], check=True)
+    return min(wheels.glob(pattern))
 
 
 def cached(name, make):

@@ -22,6 +22,10 @@ struct cv_gpu {
 	bool cuda_at_least;
 };
 
+/* Above any real SM, so that only PTX without a suffix serves it. */
+#define CV_SM_FUTURE 990
+#define CV_GPU_FUTURE ((struct cv_gpu){ .sm = CV_SM_FUTURE, .cubin_rule = CV_CUBINS_EXACT })
+
 struct cv_gpu cv_gpu_of_target(const struct cv_target *target);
 
 /** The newest PTX that the driver of @gpu is known to compile; not known without a driver. */

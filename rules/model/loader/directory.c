@@ -6,6 +6,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/model/python/install_path.h"
 
 /* In the memory of a directory, for a name that is not there. */
 static struct cv_opening absent;
@@ -70,22 +71,6 @@ static void add_spot(struct cv_world *world, struct cv_directory *directory, con
 		cv_vec_push(world->arena, &directory->spots, ((struct cv_spot){ volume, node->name }));
 }
 
-static bool climbs_out(const char *path)
-{
-	size_t depth = 0;
-
-	for (size_t length; *path; path += length + (path[length] == '/')) {
-		length = strcspn(path, "/");
-		if (length == 2 && strncmp(path, "..", 2) == 0) {
-			if (depth-- == 0)
-				return true;
-		} else if (length > 1 || (length == 1 && *path != '.')) {
-			depth++;
-		}
-	}
-	return false;
-}
-
 /* Inputs that were given from one disk lie to each other as they do there. */
 static void add_disk_spots(struct cv_world *world, struct cv_directory *directory, const char *path)
 {
@@ -96,7 +81,7 @@ static void add_disk_spots(struct cv_world *world, struct cv_directory *director
 		const char *inside = cv_text_after(path + strspn(path, "/"), top);
 
 		/* Inside an input, ".." after a link goes where the link leads. */
-		if (!inside || (*top && *inside && *inside != '/') || climbs_out(inside))
+		if (!inside || (*top && *inside && *inside != '/') || cv_path_climbs_out(inside))
 			inside = plain + strlen(top);
 		if (volume && !cv_volume_is_container(volume))
 			add_spot(world, directory, volume, inside);
@@ -105,18 +90,24 @@ static void add_disk_spots(struct cv_world *world, struct cv_directory *director
 	}
 }
 
-/* What is installed in one site-packages shares its directories. @path is normalised. */
-static void add_site_spots(struct cv_world *world, struct cv_directory *directory, const struct cv_volume *volume,
-			   const struct cv_site *own, const char *path)
+/* What is installed in one environment shares its directories. @path is an installed path, or NULL. */
+static void add_site_spots(struct cv_world *world, struct cv_directory *directory, const struct cv_site *own,
+			   const char *path)
 {
-	const char *inside = cv_text_after(path, own->path);
-
-	if (!inside || (*own->path && *inside && *inside != '/'))
+	if (!path)
 		return;
 	world->steps += world->layout->sites.count;
-	cv_vec_each(site, &world->layout->sites) {
-		if ((*site)->volume != volume && (*site)->volume != world->root && cv_sites_are_shared(own, *site))
-			add_spot(world, directory, (*site)->volume, cv_path_join(world->arena, (*site)->path, inside));
+	cv_vec_each(each, &world->layout->sites) {
+		const struct cv_site *site = *each;
+
+		if (site->volume == own->volume ? !own->data :
+						  site->volume == world->root || !cv_sites_are_shared(own, site))
+			continue;
+
+		cv_strings places = cv_site_directories_at(world->arena, site, path);
+
+		cv_vec_each(place, &places)
+			add_spot(world, directory, site->volume, *place);
 	}
 }
 
@@ -192,14 +183,15 @@ static struct cv_directory *from_origin(struct cv_world *world, const struct cv_
 
 	const char *path = cv_arena_printf(arena, "%s%s", owner->origin.path, suffix);
 	const char *disk_path = volume->input->disk_path;
+	const struct cv_site *site = owner->library->site;
 	bool is_file = cv_text_equal(volume->kind, "file");
-	bool is_outside = !volume->system && (is_file || climbs_out(path));
+	bool is_outside = !volume->system && (is_file || cv_path_climbs_out(path));
 
 	directory->shown = shown_in(arena, volume, path, is_outside);
-	if (!is_outside)
+	if (!is_outside && !(site && site->data))
 		add_spot(world, directory, volume, path);
-	if (!is_outside && owner->library->site)
-		add_site_spots(world, directory, volume, owner->library->site, cv_path_normalize(arena, path));
+	if (site)
+		add_site_spots(world, directory, site, cv_site_installed_path(arena, site, owner->origin.path, suffix));
 	if (is_outside && disk_path && (is_file || cv_text_equal(volume->input->kind, "directory")))
 		add_disk_spots(world, directory,
 			       cv_arena_printf(arena, "%s%s/%s", disk_path, is_file ? "/.." : "", path));

@@ -44,8 +44,9 @@ static void tally_modules(struct review *review)
 	cv_vec_each(file, &review->layout->inventory->files) {
 		const struct cv_file_state *module = &review->totals->files[(*file)->index];
 		struct module_state *state = &review->modules[bundle_of(review, *file)->index];
+		enum cv_root_kind kind = review->kinds[(*file)->index];
 
-		if (!review->kinds[(*file)->index] || !cv_host_is_module(&(*file)->binary->host))
+		if (kind != CV_ROOT_MODULE && (!kind || !cv_host_is_module(&(*file)->binary->host)))
 			continue;
 		state->has_gpu_module |= module->uses_gpu;
 		state->gpu_module_loads |= module->uses_gpu && !module->lacks_library;
@@ -93,10 +94,8 @@ static bool stops_a_bundle(struct review *review, const struct cv_load_fault *fa
 static bool are_of_one_application(struct cv_arena *arena, const char *a, const char *b)
 {
 	CV_PATTERN(common_ground, "^(|opt|(usr(/local)?/?)?(lib(64|exec)?(/\\w+-linux-\\w+)?|share)?)$");
-	size_t length = 0;
+	size_t length = cv_text_common_start(a, b);
 
-	while (a[length] && a[length] == b[length])
-		length++;
 	return !cv_pattern_test(&common_ground, cv_path_directory(arena, cv_arena_copy(arena, a, length)));
 }
 
@@ -136,7 +135,9 @@ static enum cv_doubt doubt_of_library(struct review *review, const struct cv_loa
 
 	if (!review->totals->files[file->index].is_reached && !fault->pick.way && has_launcher(review, fault))
 		return CV_DOUBT_LAUNCHER;
-	if (!fault->stops_entry && !stops_a_bundle(review, fault)) {
+	if (fault->part && fault->head.doubt)
+		return fault->head.doubt;
+	if (!fault->part && !fault->stops_entry && !stops_a_bundle(review, fault)) {
 		if (fault->by_dlopen && !fault->stops_kernels && !fault->stops_modules.count)
 			return CV_DOUBT_DLOPEN;
 		if (!fault->stops_kernels)

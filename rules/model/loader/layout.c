@@ -7,6 +7,7 @@
 #include "formats/base/text.h"
 #include "rules/data/catalog.h"
 #include "rules/model/python/dependency.h"
+#include "rules/model/python/install_path.h"
 
 static const cv_copies no_copies;
 
@@ -28,7 +29,9 @@ bool cv_sites_are_shared(const struct cv_site *a, const struct cv_site *b)
 {
 	if (!a || !b)
 		return false;
-	return a->volume == b->volume ? a == b : cv_volumes_coexist(a->volume, b->volume);
+	if (a->volume != b->volume)
+		return cv_volumes_coexist(a->volume, b->volume);
+	return a == b || (a->python.command && cv_text_equal(a->python.command, b->python.command));
 }
 
 const char *cv_volume_path_of(struct cv_arena *arena, const struct cv_volume *volume, const char *name)
@@ -44,7 +47,9 @@ static void add_site(struct cv_layout *layout, const struct cv_volume *volume, c
 	if (cv_map_get(&layout->sites_by_path, key))
 		return;
 	site = cv_arena_new(layout->arena, struct cv_site);
-	*site = (struct cv_site){ volume, path };
+	*site = (struct cv_site){ volume, path,
+				  cv_text_equal(volume->kind, "wheel") ? cv_wheel_data_directory(volume) : NULL,
+				  cv_python_around(layout->arena, volume, path, layout->link_hops) };
 	cv_map_put(&layout->sites_by_path, layout->arena, key, site);
 	cv_vec_push(layout->arena, &layout->sites, site);
 }
@@ -113,6 +118,7 @@ static void add_copy(struct cv_layout *layout, struct cv_copy facts)
 	*copy = facts;
 	if (copy->node) {
 		copy->site = cv_layout_site(layout, copy->volume, copy->node->name);
+		copy->site = copy->site && cv_site_moves_out(copy->site, copy->node->name) ? NULL : copy->site;
 		file_under(&layout->copies_by_name, arena, copy->name, copy);
 	}
 	file_under(&layout->copies_by_stem, arena, cv_arena_copy(arena, copy->name, cv_soname_stem(copy->name)), copy);

@@ -3,11 +3,14 @@
 #define CV_LOADER_LAYOUT_H
 
 #include "rules/model/loader/erlang.h"
+#include "rules/model/python/interpreter.h"
 
 /** A directory that Python packages are installed in. All of a wheel is one. */
 struct cv_site {
 	const struct cv_volume *volume;
 	const char *path;
+	const char *data; /* the NAME.data directory of a wheel; or NULL */
+	struct cv_python python;
 };
 
 /** Something with a library's name: a file, a link, a SONAME, or what a layer deleted. */

@@ -19,6 +19,7 @@ struct cv_load_fault {
 	cv_strings searched;
 	bool by_dlopen;
 	bool is_interpreter;
+	const struct cv_library_part *part; /* where the file opens it as a part of itself; or NULL */
 
 	cv_strings nodes; /* that the provider lacks */
 	const struct cv_import *import;
@@ -29,7 +30,8 @@ struct cv_load_fault {
 	const struct cv_refusal *refusal; /* of the file itself */
 	struct cv_glibc_risk risk;	  /* where the release of glibc decides */
 	const struct cv_static_tls *static_tls;
-	bool is_sum; /* of all that are in @static_tls */
+	bool is_sum;			    /* of all that are in @static_tls */
+	const struct cv_mismatch *mismatch; /* where another Python package should define @import; or NULL */
 
 	/* The roots that a missing library stops. */
 	bool stops_entry;

@@ -6,6 +6,7 @@
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
 #include "rules/model/loader/doubts.h"
+#include "rules/model/python/operators.h"
 
 struct cv_loading {
 	const struct cv_target *target;
@@ -55,6 +56,18 @@ static bool is_loadable(const struct cv_file *file)
 static bool is_needed(const struct cv_loading *loading, const struct cv_file *file)
 {
 	return cv_map_get(&loading->needed, cv_soname_of(file)) != NULL;
+}
+
+/* Python code loads an operator library as it does an extension, and may do without one as well. */
+static void mark_operator_libraries(struct cv_loading *loading)
+{
+	cv_vec_each(each, &loading->layout.inventory->files) {
+		const struct cv_file *file = *each;
+
+		if (!loading->kinds[file->index] && cv_file_is_installed_subject(file) && is_loadable(file) &&
+		    !is_needed(loading, file) && cv_file_is_operator_library(&loading->layout, file))
+			loading->kinds[file->index] = CV_ROOT_MODULE;
+	}
 }
 
 /*
@@ -132,6 +145,7 @@ int cv_loading_run(struct cv_model *model, const struct cv_loading **out, struct
 	loading->totals.files = cv_arena_alloc(arena, count, sizeof(*loading->totals.files));
 	cv_layout_init(&loading->layout, arena, model->inventory, model->settings->limits->value[CV_LIMIT_LINK_HOPS]);
 	place_files(loading);
+	mark_operator_libraries(loading);
 	for (size_t i = 0; i < CV_COUNT(order); i++)
 		run_roots(loading, order[i]);
 	cv_vec_each(world, &loading->worlds) {

@@ -11,6 +11,7 @@
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/conflict.h"
 #include "rules/model/loader/host_program.h"
+#include "rules/model/loader/parts.h"
 #include "rules/model/loader/refusal.h"
 #include "rules/model/loader/static_tls.h"
 #include "rules/model/loader/supply.h"
@@ -164,8 +165,8 @@ enum cv_fault_kind cv_process_driver_fault(const struct cv_world *world, struct 
 	return CV_FAULT_COMPAT_DRIVER;
 }
 
-static void note_assumption(struct cv_process *process, const struct cv_file *requester, struct cv_need_state *need,
-			    const struct cv_pick *pick)
+void cv_process_assume(struct cv_process *process, const struct cv_file *requester, struct cv_need_state *need,
+		       const struct cv_pick *pick)
 {
 	static const struct {
 		enum cv_way way;
@@ -196,7 +197,7 @@ static struct cv_load_fault *note_loaded(struct cv_process *process, size_t inde
 
 	if (!is_judged(process, requester))
 		return NULL;
-	note_assumption(process, requester->file, need, pick);
+	cv_process_assume(process, requester->file, need, pick);
 	if (need->is_noted || !file)
 		return NULL;
 	if (pick->way == CV_WAY_BESIDE && process->kind >= CV_ROOT_MODULE && file->volume == requester->file->volume &&
@@ -447,11 +448,21 @@ static bool try_dlopen(struct cv_process *process, size_t index, const char *tex
 	return true;
 }
 
+/* @name with @version, and with each shorter one down to @fewest numbers. */
+static void add_forms(struct cv_world *world, cv_strings *forms, const char *name, struct cv_version version,
+		      unsigned fewest)
+{
+	for (unsigned count = version.count; count && count >= fewest; count--)
+		cv_vec_push(world->arena, forms,
+			    cv_arena_printf(world->arena, "%s.%s", name,
+					    cv_version_text(world->arena, cv_version_cut(version, count))));
+}
+
 /* The names that @library may open. One that ends in ".so" may get a version at run time, so it has several forms. */
 static void list_dlopens(struct cv_world *world, struct cv_library *library)
 {
-	const char *own = cv_soname_ending(library->name);
-	const char *release = cv_version_text(world->arena, cv_version_cut(library->release, 3));
+	struct cv_version own = cv_version_parse(cv_soname_ending(library->name));
+	struct cv_version release = cv_version_cut(library->release, 3);
 
 	cv_vec_each(name, &library->host->may_load) {
 		cv_strings *forms = cv_vec_add(world->arena, &library->state->dlopens);
@@ -460,11 +471,8 @@ static void list_dlopens(struct cv_world *world, struct cv_library *library)
 			if (cv_strings_search(&library->host->may_load, CV_DRIVER_SONAME))
 				continue;
 		} else if (!*cv_soname_ending(*name)) {
-			if (release)
-				cv_vec_push(world->arena, forms,
-					    cv_arena_printf(world->arena, "%s.%s", *name, release));
-			if (*own)
-				cv_vec_push(world->arena, forms, cv_arena_printf(world->arena, "%s.%s", *name, own));
+			add_forms(world, forms, *name, release, release.count);
+			add_forms(world, forms, *name, own, 1);
 		}
 		cv_vec_push(world->arena, forms, *name);
 	}
@@ -477,8 +485,11 @@ static void load_dlopens(struct cv_process *process)
 
 		if (!library->file || !library->host->may_load.count)
 			continue;
-		if (!library->state->dlopens.count)
+		if (!library->state->dlopens.count) {
 			list_dlopens(process->world, library);
+			if (is_judged(process, library))
+				cv_parts_judge(process, index, request_of(process, index, NULL));
+		}
 		cv_vec_each(forms, &library->state->dlopens) {
 			cv_vec_each(form, forms) {
 				if (try_dlopen(process, index, *form))

@@ -93,6 +93,10 @@ enum cv_fault_kind cv_process_driver_fault(const struct cv_world *world, struct 
 /** The member that answers to @name; NULL when none does. */
 const struct cv_mapping *cv_process_find(const struct cv_process *process, const struct cv_name *name);
 
+/** Records what it takes on trust that @pick satisfies the @need of @requester, if anything. */
+void cv_process_assume(struct cv_process *process, const struct cv_file *requester, struct cv_need_state *need,
+		       const struct cv_pick *pick);
+
 /** A fault of the member at @index. When @name is loaded, that library is its provider. @name may be NULL. */
 struct cv_load_fault cv_process_fault(const struct cv_process *process, size_t index, enum cv_fault_kind kind,
 				      struct cv_name *name);

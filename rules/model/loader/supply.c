@@ -27,15 +27,6 @@ static bool is_driver(const struct cv_request *request)
 		cv_text_equal(request->requester->library->host->machine, "aarch64"));
 }
 
-static size_t common_start(const char *a, const char *b)
-{
-	size_t length = 0;
-
-	while (a[length] && a[length] == b[length])
-		length++;
-	return length;
-}
-
 /* Of the usable copies that @accepts, the one whose path is most like the requester's. */
 static const struct cv_copy *nearest_copy(struct cv_world *world, const struct cv_request *request,
 					  copy_filter *accepts)
@@ -56,7 +47,7 @@ static const struct cv_copy *nearest_copy(struct cv_world *world, const struct c
 		    file->binary->host.type != CV_HOST_LIBRARY || cv_file_is_stub(file))
 			continue;
 
-		size_t score = 1 + (requester->file ? 2 * common_start(file->path, requester->file->path) : 0) +
+		size_t score = 1 + (requester->file ? 2 * cv_text_common_start(file->path, requester->file->path) : 0) +
 			       !copy->by_soname;
 
 		if (score > best) {

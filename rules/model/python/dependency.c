@@ -4,6 +4,11 @@
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/data/software.h"
+#include "rules/model/python/marker.h"
+
+/* A shorter word of a library's name is in that of some package by chance. */
+#define SHORTEST_TELLING_WORD 3
 
 const char *cv_dependency_name(struct cv_arena *arena, const char *name)
 {
@@ -12,136 +17,69 @@ const char *cv_dependency_name(struct cv_arena *arena, const char *name)
 	return cv_pattern_replace(&separators, arena, cv_text_lower(arena, name), "-");
 }
 
-/* One comparison of a marker. One about anything but the platform, such as Python's version, may hold. */
-static bool test_may_hold(struct cv_arena *arena, const char *text, const char *machine)
+/* What cannot be read of a line is left out of account, so that the line may apply and admits any release. */
+static bool read_line(struct cv_arena *arena, const char *line, struct cv_marker_facts facts, struct cv_dependency *out)
 {
-	CV_PATTERN(comparison, "^\\s*(\\w+)\\s*(==|!=|in|not in)\\s*['\"]([^'\"]*)['\"]\\s*$");
-	const char *const facts[][2] = { { "platform_machine", machine },
-					 { "platform_system", "Linux" },
-					 { "sys_platform", "linux" },
-					 { "os_name", "posix" } };
+	CV_PATTERN(parts, "^\\s*(([A-Za-z0-9][\\w.-]*)\\s*(?:\\[[^]]*])?\\s*(?|@\\s*\\S+()|\\(([^;]*?)\\)|([^;]*?)))"
+			  "\\s*(?:;(.*))?$");
+	enum cv_truth plain = CV_TRUE;
+	enum cv_truth with_extras = CV_TRUE;
+	struct cv_error err;
 	cv_strings groups;
 
-	if (!cv_pattern_match(&comparison, arena, text, &groups))
+	*out = (struct cv_dependency){ .text = line, .name = "", .specifiers = "", .flaw = "it is no requirement" };
+	if (!cv_pattern_match(&parts, arena, line, &groups))
 		return true;
 
-	const char *operation = groups.items[2];
-	bool is_search = cv_text_ends(operation, "in");
-	bool is_negated = operation[0] == '!' || operation[0] == 'n';
+	const char *marker = groups.count > 4 ? groups.items[4] : NULL;
+	bool has_specifiers = cv_specifiers_are_valid(groups.items[3]);
 
-	for (size_t i = 0; i < CV_COUNT(facts); i++) {
-		const char *fact = facts[i][1];
-
-		if (fact && strcmp(groups.items[1], facts[i][0]) == 0)
-			return (is_search ? strstr(groups.items[3], fact) != NULL : !strcmp(groups.items[3], fact)) !=
-			       is_negated;
+	out->text = groups.items[1];
+	out->name = cv_dependency_name(arena, groups.items[2]);
+	out->specifiers = has_specifiers ? groups.items[3] : "";
+	out->flaw = has_specifiers ? NULL : "its versions are not as PEP 440 has them";
+	if (marker && (cv_marker_judge(marker, &facts, &plain, &err) < 0 ||
+		       cv_marker_judge(marker, &(struct cv_marker_facts){ facts.machine, facts.python, true },
+				       &with_extras, &err) < 0)) {
+		out->flaw = cv_arena_string(arena, err.message);
+		plain = with_extras = CV_MAYBE;
 	}
-	return true;
+
+	struct cv_bounds bounds = cv_specifiers_bounds(out->specifiers);
+
+	out->lowest = bounds.lowest;
+	out->below = bounds.below;
+	out->for_extra = plain == CV_FALSE;
+	out->is_certain = plain == CV_TRUE;
+	return with_extras != CV_FALSE;
 }
 
-/* Markers have no negation, so taking each unknown comparison as true tells whether the whole may hold. */
-static bool marker_may_hold(struct cv_arena *arena, const char *marker, const char *machine)
+/* The one Python that all the tags of @package name; not known when there is none. */
+static struct cv_version python_of_tags(struct cv_arena *arena, const struct cv_package *package)
 {
-	enum { DEEPEST = 16 };
-	CV_PATTERN(token, "^\\s*([()]|and\\b|or\\b|(?:'[^']*'|\"[^\"]*\"|(?!\\b(?:and|or)\\b)[^()'\"])+)");
-	struct {
-		bool earlier; /* an alternative before this one holds */
-		bool current;
-	} levels[DEEPEST] = { { false, true } };
-	size_t depth = 0;
-	cv_strings groups;
+	struct cv_version version = { 0 };
 
-	for (; cv_pattern_match(&token, arena, marker, &groups); marker += strlen(groups.items[0])) {
-		const char *word = groups.items[1];
+	cv_vec_each(tag, &package->tags) {
+		cv_strings parts = cv_strings_split(arena, *tag, "-");
+		struct cv_version own = cv_python_of_tag(parts.count > 1 ? parts.items[1] : NULL).version;
 
-		if (word[0] == '(') {
-			if (++depth == DEEPEST)
-				return true;
-			levels[depth].earlier = false;
-			levels[depth].current = true;
-		} else if (word[0] == ')' && depth > 0) {
-			depth--;
-			levels[depth].current &= levels[depth + 1].earlier || levels[depth + 1].current;
-		} else if (strcmp(word, "or") == 0) {
-			levels[depth].earlier |= levels[depth].current;
-			levels[depth].current = true;
-		} else {
-			levels[depth].current &= test_may_hold(arena, word, machine);
-		}
+		if (tag != package->tags.items && cv_version_compare(own, version) != 0)
+			return (struct cv_version){ 0 };
+		version = own;
 	}
-	return levels[0].earlier || levels[0].current;
+	return version;
 }
 
-static cv_strings clauses_of(struct cv_arena *arena, const char *specifiers)
+cv_dependencies cv_dependencies_for(struct cv_arena *arena, const struct cv_package *package, const char *machine,
+				    const struct cv_python *python)
 {
-	CV_PATTERN(padding, "\\[[^]]*]|[\\s()]");
-
-	return cv_strings_split(arena, cv_pattern_replace(&padding, arena, specifiers, ""), ",");
-}
-
-static struct cv_version lowest_admitted(struct cv_arena *arena, const char *specifiers)
-{
-	CV_PATTERN(lower_bound, "^(?:===?|~=|>=?)v?([0-9].*)");
-	cv_strings clauses = clauses_of(arena, specifiers);
-	struct cv_version lowest = { 0 };
-	cv_strings groups;
-
-	cv_vec_each(clause, &clauses) {
-		if (!cv_pattern_match(&lower_bound, arena, *clause, &groups))
-			continue;
-
-		struct cv_version bound = cv_version_scan(&groups.items[1]);
-
-		lowest = cv_version_compare(bound, lowest) > 0 ? bound : lowest;
-	}
-	return lowest;
-}
-
-static struct cv_version first_excluded(struct cv_arena *arena, const char *specifiers)
-{
-	CV_PATTERN(upper_bound, "^(<=?|~=|===?)v?([0-9].*)");
-	cv_strings clauses = clauses_of(arena, specifiers);
-	struct cv_version first = { 0 };
-	cv_strings groups;
-
-	cv_vec_each(clause, &clauses) {
-		if (!cv_pattern_match(&upper_bound, arena, *clause, &groups))
-			continue;
-
-		struct cv_version bound = cv_version_scan(&groups.items[2]);
-
-		if (groups.items[1][0] == '~' && bound.count > 1)
-			bound = cv_version_cut(bound, bound.count - 1);
-		if (bound.count && strcmp(groups.items[1], "<") != 0)
-			bound.part[bound.count - 1]++;
-		if (!cv_version_known(first) || cv_version_compare(bound, first) < 0)
-			first = bound;
-	}
-	return first;
-}
-
-cv_dependencies cv_dependencies_of(struct cv_arena *arena, const struct cv_package *package, const char *machine)
-{
-	CV_PATTERN(parts, "^\\s*(([A-Za-z0-9][\\w.-]*)([^;]*?))\\s*(?:;(.*))?$");
-	CV_PATTERN(extra, "\\bextra\\b");
+	struct cv_marker_facts facts = { machine, python ? python->version : python_of_tags(arena, package), false };
 	cv_dependencies requirements = { 0 };
-	cv_strings groups;
+	struct cv_dependency requirement;
 
 	cv_vec_each(line, &package->requirements) {
-		if (!cv_pattern_match(&parts, arena, *line, &groups))
-			continue;
-
-		const char *marker = groups.count > 4 && groups.items[4] ? groups.items[4] : "";
-
-		if (!marker_may_hold(arena, marker, machine))
-			continue;
-		*cv_vec_add(arena, &requirements) = (struct cv_dependency){
-			.text = groups.items[1],
-			.name = cv_dependency_name(arena, groups.items[2]),
-			.lowest = lowest_admitted(arena, groups.items[3]),
-			.below = first_excluded(arena, groups.items[3]),
-			.for_extra = cv_pattern_test(&extra, marker),
-		};
+		if (read_line(arena, *line, facts, &requirement))
+			cv_vec_push(arena, &requirements, requirement);
 	}
 	return requirements;
 }
@@ -174,4 +112,40 @@ bool cv_dependency_brings(const struct cv_dependency *requirement, const char *n
 	else if (!cv_dependency_is_for(requirement, row))
 		return false;
 	return !major || !majors || (majors & (1U << major));
+}
+
+bool cv_dependency_is_named_like(const struct cv_dependency *requirement, const char *soname)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const char *name = cv_text_lower(&scratch, cv_text_after(soname, "lib") ?: soname);
+	size_t length = strcspn(name, "-_.0123456789");
+
+	return length >= SHORTEST_TELLING_WORD && strstr(requirement->name, cv_arena_copy(&scratch, name, length));
+}
+
+static bool has_library(const struct cv_dependency *requirement, const char *soname)
+{
+	const struct cv_framework *framework = cv_framework_of_library(soname);
+	const struct cv_catalog_row *row = cv_catalog_find(soname);
+
+	if (framework)
+		return strcmp(framework->package, requirement->name) == 0;
+	if (row)
+		return cv_dependency_is_for(requirement, row) || cv_dependency_brings(requirement, soname);
+	return cv_dependency_is_named_like(requirement, soname);
+}
+
+bool cv_dependency_is_bound_by(const struct cv_dependency *requirement, const struct cv_host *host)
+{
+	cv_vec_each(need, &host->needs) {
+		if (has_library(requirement, need->soname))
+			return true;
+	}
+	cv_vec_each(mark, &host->marks) {
+		const struct cv_package_abi *abi = cv_package_abi_find(mark->signature);
+
+		if (abi && strcmp(abi->package, requirement->name) == 0)
+			return true;
+	}
+	return false;
 }

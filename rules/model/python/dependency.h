@@ -1,22 +1,37 @@
-/* A wheel's Requires-Dist line (PEP 508), as far as it says which libraries get installed with the wheel. */
+/* A wheel's Requires-Dist line (PEP 508): which package gets installed with it, and in which releases. */
 #ifndef CV_PYTHON_DEPENDENCY_H
 #define CV_PYTHON_DEPENDENCY_H
 
 #include "formats/model/inventory.h"
 #include "rules/data/catalog.h"
+#include "rules/model/python/interpreter.h"
+#include "rules/model/python/specifier.h"
 
 struct cv_dependency {
 	const char *text;	  /* the line without its marker */
 	const char *name;	  /* normalised: "nvidia-cudnn-cu12" */
+	const char *specifiers;	  /* "" for none */
 	struct cv_version lowest; /* that it admits; not known when there is no lower bound */
 	struct cv_version below;  /* the first release past those that it admits; not known without an upper bound */
 	bool for_extra;		  /* installed only on request */
+	bool is_certain;	  /* its marker is known to hold */
+	const char *flaw;	  /* why a part of it cannot be read; or NULL */
 };
 
 typedef CV_VEC(struct cv_dependency) cv_dependencies;
 
-/** Those of the Python package @package that can apply on Linux with the CPU @machine. */
-cv_dependencies cv_dependencies_of(struct cv_arena *arena, const struct cv_package *package, const char *machine);
+/**
+ * Those of the Python package @package that can apply on Linux with the CPU @machine, which may be NULL, and with
+ * @python. Without one, its tags may tell.
+ */
+cv_dependencies cv_dependencies_for(struct cv_arena *arena, const struct cv_package *package, const char *machine,
+				    const struct cv_python *python);
+
+static inline cv_dependencies cv_dependencies_of(struct cv_arena *arena, const struct cv_package *package,
+						 const char *machine)
+{
+	return cv_dependencies_for(arena, package, machine, NULL);
+}
 
 /** @name as PEP 503 normalises it. */
 const char *cv_dependency_name(struct cv_arena *arena, const char *name);
@@ -29,5 +44,11 @@ unsigned cv_dependency_cuda_major(const struct cv_dependency *requirement);
 
 /** Whether @requirement is a wheel of NVIDIA's that can hold the library called @name. */
 bool cv_dependency_brings(const struct cv_dependency *requirement, const char *name);
+
+/** Whether the package of @requirement is named like the library @soname: pyarrow has libarrow.so. */
+bool cv_dependency_is_named_like(const struct cv_dependency *requirement, const char *soname);
+
+/** Whether @host links to a library of the package of @requirement, or uses its C interface. */
+bool cv_dependency_is_bound_by(const struct cv_dependency *requirement, const struct cv_host *host);
 
 #endif

@@ -2,39 +2,29 @@
 
 #include <string.h>
 
-#include "rules/data/glibc.h"
+#include "formats/base/path.h"
+#include "rules/component/libcuda.h"
 #include "rules/model/alternative.h"
+#include "rules/model/python/audit.h"
+#include "rules/model/python/gpu_label.h"
 
-struct audit {
-	struct cv_model *model;
-	struct cv_arena *scratch;
-	const struct cv_wheel_promise *promise;
-	struct cv_version cuda; /* of a "+cu121" label */
-	struct cv_map bundled;	/* SONAMEs and families that the wheel holds itself */
-	cv_dependencies requirements;
-	struct cv_map worst;	    /* of the faults, by label */
-	const struct cv_file *file; /* that is being audited */
-	cv_floors floors;	    /* of that file */
-};
-
-static bool is_proved(const struct audit *audit, const struct cv_label_fault *fault)
+static bool is_proved(const struct cv_audit *audit, const struct cv_label_fault *fault)
 {
 	return audit->model->loaded[fault->head.file->index] && !fault->head.doubt;
 }
 
 /* Keeps the worst of each promise. One of several alternatives keeps its own, or it would seem to work. */
-static void add_fault(struct audit *audit, struct cv_label_fault fault, bool is_rare)
+void cv_audit_add(struct cv_audit *audit, struct cv_label_fault fault, enum cv_doubt doubt)
 {
 	const struct cv_file *file = audit->file;
 	const char *key = cv_arena_printf(audit->scratch, "%s %s", fault.label,
 					  cv_alternative_key(audit->scratch, file) ? file->name : "");
 	struct cv_label_fault *worst = cv_map_get(&audit->worst, key);
 
-	fault.head = (struct cv_fault){ .kind = CV_FAULT_LABEL,
-					.doubt = is_rare ? CV_DOUBT_RARE_MACHINE : CV_DOUBT_NONE,
-					.file = file };
+	fault.head = (struct cv_fault){ .kind = CV_FAULT_LABEL, .doubt = doubt, .file = file };
 	fault.promise = audit->promise;
 	fault.cuda = audit->cuda;
+	fault.cuda_label = audit->cuda_label;
 	if (!worst) {
 		worst = cv_model_fault(audit->model, struct cv_label_fault, CV_FAULT_LABEL, file);
 		*worst = fault;
@@ -45,7 +35,7 @@ static void add_fault(struct audit *audit, struct cv_label_fault fault, bool is_
 		*worst = fault;
 }
 
-static void audit_cpu(struct audit *audit)
+static void audit_cpu(struct cv_audit *audit)
 {
 	const struct cv_wheel_promise *promise = audit->promise;
 	const struct cv_host *host = &audit->file->binary->host;
@@ -54,40 +44,11 @@ static void audit_cpu(struct audit *audit)
 
 	/* Wheels carry tools and samples for other CPUs, which do no harm. */
 	if (!is_promised && audit->model->loaded[audit->file->index])
-		add_fault(audit, (struct cv_label_fault){ .breach = CV_BREACH_CPU, .label = "CPU" },
-			  promise->is_pure && !host->python_module);
+		cv_audit_add(audit, (struct cv_label_fault){ .breach = CV_BREACH_CPU, .label = "CPU" },
+			     cv_rare_if(promise->is_pure && !host->python_module));
 }
 
-static void audit_c_library(struct audit *audit)
-{
-	const struct cv_wheel_promise *promise = audit->promise;
-	const struct cv_floor *glibc = cv_floors_find(&audit->floors, "glibc");
-	const struct cv_floor *cxx =
-		cv_map_get(&audit->bundled, "libstdc++") ? NULL : cv_floors_find(&audit->floors, "GLIBCXX");
-	bool is_rare = promise->is_only_in_name;
-
-	if (glibc && promise->is_musl_only)
-		add_fault(audit, (struct cv_label_fault){ .breach = CV_BREACH_MUSL, .label = "musl" }, is_rare);
-	else if (glibc && cv_version_known(promise->glibc) &&
-		 cv_version_compare(cv_version_cut(glibc->version, 2), promise->glibc) > 0)
-		add_fault(audit,
-			  (struct cv_label_fault){ .breach = CV_BREACH_GLIBC,
-						   .label = "glibc",
-						   .needed = glibc->version,
-						   .floor = *glibc },
-			  is_rare || cv_version_compare(glibc->version, CV_OLDEST_GLIBC) <= 0 ||
-				  (cv_version_known(glibc->backported) &&
-				   cv_version_compare(glibc->backported, promise->glibc) <= 0));
-	else if (cxx && cv_version_known(promise->glibcxx) && cv_version_compare(cxx->version, promise->glibcxx) > 0)
-		add_fault(audit,
-			  (struct cv_label_fault){ .breach = CV_BREACH_GLIBCXX,
-						   .label = "GLIBCXX",
-						   .needed = cxx->version,
-						   .floor = *cxx },
-			  is_rare);
-}
-
-static void audit_cuda_label(struct audit *audit)
+static void audit_cuda_label(struct cv_audit *audit)
 {
 	struct cv_version cuda = audit->cuda;
 
@@ -95,19 +56,20 @@ static void audit_cuda_label(struct audit *audit)
 		uint32_t majors = cv_catalog_cuda_majors(need->soname);
 
 		if (majors && !(majors & (1U << cuda.part[0])) && !cv_map_get(&audit->bundled, need->soname))
-			add_fault(audit,
-				  (struct cv_label_fault){
-					  .breach = CV_BREACH_CUDA_LIBRARY, .label = "CUDA", .soname = need->soname },
-				  false);
+			cv_audit_add(audit,
+				     (struct cv_label_fault){ .breach = CV_BREACH_CUDA_LIBRARY,
+							      .label = "CUDA",
+							      .soname = need->soname },
+				     audit->cuda_doubt);
 	}
 	cv_vec_each(floor, &audit->floors) {
 		if (cv_catalog_family_has(floor->library, "toolkit") && floor->symbol &&
 		    !cv_map_get(&audit->bundled, floor->library) &&
 		    cv_version_compare(cv_version_cut(floor->version, cuda.count), cuda) > 0)
-			add_fault(audit,
-				  (struct cv_label_fault){
-					  .breach = CV_BREACH_CUDA_SYMBOL, .label = "CUDA", .floor = *floor },
-				  false);
+			cv_audit_add(audit,
+				     (struct cv_label_fault){
+					     .breach = CV_BREACH_CUDA_SYMBOL, .label = "CUDA", .floor = *floor },
+				     audit->cuda_doubt);
 	}
 
 	/* A later runtime needs a later driver, even where the wheel brings it along. */
@@ -115,13 +77,13 @@ static void audit_cuda_label(struct audit *audit)
 		cv_driver_need_of_runtime(audit->model->arena, audit->model->inventory, audit->file);
 
 	if (runtime.cuda.part[0] > cuda.part[0])
-		add_fault(audit,
-			  (struct cv_label_fault){
-				  .breach = CV_BREACH_CUDA_RUNTIME, .label = "CUDA", .runtime = runtime },
-			  false);
+		cv_audit_add(audit,
+			     (struct cv_label_fault){
+				     .breach = CV_BREACH_CUDA_RUNTIME, .label = "CUDA", .runtime = runtime },
+			     audit->cuda_doubt);
 }
 
-static void audit_bound(struct audit *audit, const struct cv_dependency *requirement, const struct cv_floor *floor)
+static void audit_bound(struct cv_audit *audit, const struct cv_dependency *requirement, const struct cv_floor *floor)
 {
 	bool is_bounded = cv_version_known(requirement->lowest);
 	unsigned major = cv_dependency_cuda_major(requirement);
@@ -130,17 +92,17 @@ static void audit_bound(struct audit *audit, const struct cv_dependency *require
 
 	/* With no bound, or under an extra, installers take the newest release: only an old environment goes wrong. */
 	if (cv_version_compare(lowest, cv_version_cut(floor->version, CV_MAX(lowest.count, 2))) < 0)
-		add_fault(audit,
-			  (struct cv_label_fault){ .breach = CV_BREACH_BOUND,
-						   .label = requirement->name,
-						   .needed = floor->version,
-						   .floor = *floor,
-						   .requirement = requirement },
-			  !is_bounded || requirement->for_extra);
+		cv_audit_add(audit,
+			     (struct cv_label_fault){ .breach = CV_BREACH_BOUND,
+						      .label = requirement->name,
+						      .needed = floor->version,
+						      .floor = *floor,
+						      .requirement = requirement },
+			     cv_rare_if(!is_bounded || requirement->for_extra));
 }
 
 /* The metapackage has the number of its CUDA release, and an extra for each of NVIDIA's wheels. */
-static void audit_toolkit(struct audit *audit, const struct cv_catalog_row *row, const struct cv_floor *floor)
+static void audit_toolkit(struct cv_audit *audit, const struct cv_catalog_row *row, const struct cv_floor *floor)
 {
 	cv_vec_each(requirement, &audit->requirements) {
 		if (cv_text_equal(requirement->name, "cuda-toolkit") && cv_catalog_in_kit(row, "cuda") &&
@@ -149,7 +111,7 @@ static void audit_toolkit(struct audit *audit, const struct cv_catalog_row *row,
 	}
 }
 
-static void audit_need(struct audit *audit, const char *soname)
+static void audit_need(struct cv_audit *audit, const char *soname)
 {
 	const struct cv_catalog_row *row = cv_catalog_find(soname);
 	const struct cv_floor *floor = row && row->family ? cv_floors_find(&audit->floors, row->family) : NULL;
@@ -172,15 +134,15 @@ static void audit_need(struct audit *audit, const char *soname)
 	if (!is_brought && floor && floor->symbol)
 		audit_toolkit(audit, row, floor);
 	if (wrong && !is_brought)
-		add_fault(audit,
-			  (struct cv_label_fault){ .breach = CV_BREACH_OTHER_CUDA,
-						   .label = wrong->name,
-						   .soname = soname,
-						   .requirement = wrong },
-			  false);
+		cv_audit_add(audit,
+			     (struct cv_label_fault){ .breach = CV_BREACH_OTHER_CUDA,
+						      .label = wrong->name,
+						      .soname = soname,
+						      .requirement = wrong },
+			     CV_DOUBT_NONE);
 }
 
-static void audit_file(struct audit *audit, const struct cv_file *file)
+static void audit_file(struct cv_audit *audit, const struct cv_file *file)
 {
 	const struct cv_host *host = &file->binary->host;
 
@@ -191,20 +153,35 @@ static void audit_file(struct audit *audit, const struct cv_file *file)
 	if (audit->promise->machines.count && !cv_strings_contain(&audit->promise->machines, host->machine))
 		return;
 	audit->floors = cv_floors_of_file(audit->scratch, file);
-	audit_c_library(audit);
 	if (cv_version_known(audit->cuda))
 		audit_cuda_label(audit);
-	cv_vec_each(need, &host->needs)
+	if (!cv_text_equal(audit->volume->kind, "wheel"))
+		return;
+	if (!cv_file_is_windows(file)) {
+		cv_vec_push(audit->scratch, &audit->files, file);
+		cv_audit_platform(audit);
+	}
+	cv_audit_ranges(audit);
+	cv_vec_each(need, &host->needs) {
 		audit_need(audit, need->soname);
+		if (cv_text_equal(audit->promise->variant, "null") && cv_text_equal(need->soname, CV_DRIVER_SONAME))
+			cv_audit_add(audit,
+				     (struct cv_label_fault){ .breach = CV_BREACH_NULL_VARIANT,
+							      .label = "null",
+							      .soname = need->soname },
+				     CV_DOUBT_RARE_MACHINE);
+	}
 }
 
-static void find_bundled(struct audit *audit, const struct cv_volume *wheel)
+static void find_bundled(struct cv_audit *audit)
 {
-	cv_vec_each(node, &wheel->nodes) {
+	cv_vec_each(node, &audit->volume->nodes) {
 		const char *soname = (*node)->file ? (*node)->file->binary->host.soname : NULL;
 		const struct cv_catalog_row *row =
 			soname ? cv_catalog_find(cv_soname_original(audit->scratch, soname)) : NULL;
 
+		if ((*node)->file && strchr(cv_path_base((*node)->name), '.'))
+			cv_map_put(&audit->bundled, audit->scratch, cv_path_base((*node)->name), *node);
 		if (soname)
 			cv_map_put(&audit->bundled, audit->scratch, soname, *node);
 		if (row && row->family)
@@ -212,28 +189,72 @@ static void find_bundled(struct audit *audit, const struct cv_volume *wheel)
 	}
 }
 
-static void audit_wheel(struct cv_model *model, const struct cv_volume *wheel)
+/* Installers go by the file name, and then find the properties under that label. */
+static void audit_variant(const struct cv_audit *audit)
 {
-	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct cv_wheel_promise *promise = cv_arena_new(model->arena, struct cv_wheel_promise);
-	struct audit audit = { .model = model, .scratch = &scratch, .promise = promise };
+	const struct cv_variant *variant = audit->volume->package->variant;
+	const char *label = variant ? variant->label : NULL;
 
-	*promise = cv_wheel_promise(model->arena, wheel);
-	audit.cuda = cv_wheel_cuda_label(wheel->package->version);
-	audit.requirements = cv_dependencies_of(model->arena, wheel->package,
-						promise->machines.count == 1 ? promise->machines.items[0] : NULL);
-	find_bundled(&audit, wheel);
-	cv_vec_each(node, &wheel->nodes) {
-		if ((*node)->file && (*node)->file->binary->host.machine)
-			audit_file(&audit, (*node)->file);
+	if ((variant && variant->flaw) || !audit->promise->has_name || cv_text_equal(label, audit->promise->variant))
+		return;
+
+	struct cv_label_fault *fault = cv_model_fault(audit->model, struct cv_label_fault, CV_FAULT_LABEL, NULL);
+
+	fault->head.path = audit->volume->path;
+	fault->head.doubt = CV_DOUBT_RARE_MACHINE;
+	fault->breach = CV_BREACH_VARIANT;
+	fault->label = "variant";
+	fault->promise = audit->promise;
+	fault->name = label;
+}
+
+/* A conda package's other dependencies may well rule out the CUDA that its constraint admits. */
+static void find_cuda_label(struct cv_audit *audit)
+{
+	struct cv_arena *arena = audit->model->arena;
+	const struct cv_package *package = audit->volume->package;
+	struct cv_gpu_label label = cv_gpu_label_of(audit->scratch, package);
+
+	cv_vec_each(flaw, &label.flaws)
+		cv_package_assume_metadata(audit->model, package, *flaw);
+	if (cv_text_equal(package->type, "pypi")) {
+		audit->cuda = cv_wheel_cuda_label(package->version);
+		audit->cuda_label = cv_arena_printf(arena, "the version %s", package->version);
+	} else if (label.toolkit.text && label.toolkit.lowest.part[0] < 32) {
+		audit->cuda = cv_version_cut(label.toolkit.lowest, 1);
+		audit->cuda_label = cv_arena_printf(arena, "\"%s\"", label.toolkit.text);
+		audit->cuda_doubt = CV_DOUBT_RARE_MACHINE;
 	}
 }
 
-void cv_labels_run(struct cv_model *model)
+static void audit_package(struct cv_model *model, const struct cv_layout *layout, const struct cv_volume *volume)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_wheel_promise *promise = cv_arena_new(model->arena, struct cv_wheel_promise);
+	struct cv_audit audit = { model, layout, &scratch, volume, .promise = promise };
+
+	if (cv_text_equal(volume->kind, "wheel")) {
+		*promise = cv_wheel_promise(model->arena, volume);
+		audit.requirements =
+			cv_dependencies_of(model->arena, volume->package,
+					   promise->machines.count == 1 ? promise->machines.items[0] : NULL);
+	}
+	cv_vec_each(flaw, &promise->flaws)
+		cv_package_assume_metadata(model, volume->package, *flaw);
+	find_cuda_label(&audit);
+	find_bundled(&audit);
+	cv_vec_each(node, &volume->nodes) {
+		if ((*node)->file && (*node)->file->binary->host.machine)
+			audit_file(&audit, (*node)->file);
+	}
+	cv_audit_python_tags(&audit);
+	audit_variant(&audit);
+}
+
+void cv_labels_run(struct cv_model *model, const struct cv_layout *layout)
 {
 	cv_vec_each(volume, &model->inventory->volumes) {
-		if (cv_text_equal((*volume)->kind, "wheel") && (*volume)->package &&
-		    (*volume)->input->role == CV_ROLE_SUBJECT)
-			audit_wheel(model, *volume);
+		if (cv_volume_is_labelled(*volume))
+			audit_package(model, layout, *volume);
 	}
 }

@@ -1,19 +1,31 @@
-/* What a wheel's platform tags (PEP 425, 600 and 656) and its local version say of the machines that it works on. */
+/* What a wheel's tags (PEP 425, 600 and 656) and its local version say of the machines that it works on. */
 #ifndef CV_PYTHON_WHEEL_TAG_H
 #define CV_PYTHON_WHEEL_TAG_H
 
-#include "formats/model/inventory.h"
+#include "rules/data/wheel_tables.h"
+#include "rules/model/python/interpreter.h"
 
 struct cv_wheel_promise {
 	const char *platforms; /* all its platform tags, for messages */
 	cv_strings machines;   /* none when a tag's CPU is not known */
 	bool is_pure;	       /* tagged "any" */
 	bool is_musl_only;
+	bool has_musl; /* any of them is musllinux */
 
 	const char *tag; /* the manylinux tag that promises most; or NULL */
 	struct cv_version glibc;
 	struct cv_version glibcxx; /* the least that a system with that glibc has */
 	bool is_only_in_name;	   /* the build made no such promise: the file was renamed */
+	struct cv_platform
+		platform; /* of @tag, or else of the oldest musllinux one; without a family if there is none */
+
+	const char *interpreters;	  /* its Python and ABI tags, for messages */
+	CV_VEC(struct cv_python) pythons; /* the CPythons that they admit; one that is not known stands for many */
+	struct cv_version stable_abi;	  /* under abi3, the oldest of them; otherwise not known */
+
+	bool has_name;	     /* its file is named as a wheel is */
+	const char *variant; /* the label in that name (PEP 825); or NULL */
+	cv_strings flaws;    /* what could not be read */
 };
 
 /** @wheel is a volume with a package. */

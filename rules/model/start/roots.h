@@ -9,7 +9,7 @@ enum cv_root_kind {
 	CV_ROOT_NONE,
 	CV_ROOT_PLAIN,	 /* a shared library of a wheel that has no other root */
 	CV_ROOT_KERNELS, /* a shared library with fatbin kernels */
-	CV_ROOT_MODULE,	 /* a Python extension, a NIF or a JNI library */
+	CV_ROOT_MODULE,	 /* a Python extension or operator library, a NIF or a JNI library */
 	CV_ROOT_NAMED,	 /* by the command line, --entry or an image's entry point */
 };
 

@@ -1,0 +1,39 @@
+/* What the parts of the audit of one package's labels share. */
+#ifndef CV_PYTHON_AUDIT_H
+#define CV_PYTHON_AUDIT_H
+
+#include "rules/model/python/labels.h"
+
+struct cv_audit {
+	struct cv_model *model;
+	const struct cv_layout *layout;
+	struct cv_arena *scratch;
+	const struct cv_volume *volume;
+	const struct cv_wheel_promise *promise;
+	struct cv_version cuda;	  /* that a label promises */
+	const char *cuda_label;	  /* "the version 2.4.0+cu121" */
+	enum cv_doubt cuda_doubt; /* of a breach of it */
+	cv_files files;		  /* its programs and libraries for the CPU of its tag */
+	struct cv_map bundled;	  /* the names and families of the libraries that it holds itself */
+	cv_dependencies requirements;
+	struct cv_map worst;	    /* of the faults, by label */
+	const struct cv_file *file; /* that is being audited */
+	cv_floors floors;	    /* of that file */
+};
+
+static inline enum cv_doubt cv_rare_if(bool is_rare)
+{
+	return is_rare ? CV_DOUBT_RARE_MACHINE : CV_DOUBT_NONE;
+}
+
+/** Adds @fault of the file that is being audited, unless its label is already broken as badly. */
+void cv_audit_add(struct cv_audit *audit, struct cv_label_fault fault, enum cv_doubt doubt);
+
+/** For the file that is being audited: what it takes from the system, and from frameworks. In files of those names. */
+void cv_audit_platform(struct cv_audit *audit);
+void cv_audit_ranges(struct cv_audit *audit);
+
+/** For all files: the Python and ABI tags. */
+void cv_audit_python_tags(struct cv_audit *audit);
+
+#endif

@@ -1,0 +1,153 @@
+/* Packages whose binaries bind to each other: whether the one that is there is the one that they were built for. */
+#include "rules/component/namespace.h"
+#include "rules/model/loader/load_fault.h"
+#include "rules/model/python/importing.h"
+
+struct judge {
+	struct cv_environments *environments;
+	struct cv_model *model;
+	struct cv_arena *scratch;
+	struct cv_map pairs;	  /* of packages, that have been judged */
+	struct cv_map mismatches; /* by file and provider */
+	uint8_t *abis;		  /* by file index: 1 more than its enum cv_cxx_abi, once that is known */
+};
+
+static const char *pair_of(const struct judge *judge, const void *user, const void *provider)
+{
+	return cv_arena_printf(judge->scratch, "%p %p", user, provider);
+}
+
+/* The line of @user that excludes @provider, or else its first one about it; NULL when it has none. */
+static const struct cv_dependency *requirement_on(const struct cv_installed *user, const struct cv_installed *provider,
+						  bool *is_unmet)
+{
+	const struct cv_dependency *first = NULL;
+
+	*is_unmet = false;
+	for (size_t i = 0; user && i < user->requirements.count; i++) {
+		const struct cv_dependency *requirement = &user->requirements.items[i];
+
+		if (strcmp(requirement->name, provider->name) != 0)
+			continue;
+		*is_unmet = requirement->is_certain &&
+			    cv_specifiers_admit(requirement->specifiers, provider->package->version) == CV_FALSE;
+		if (*is_unmet)
+			return requirement;
+		first = first ?: requirement;
+	}
+	return first;
+}
+
+static struct cv_python_fault *add_fault(struct judge *judge, enum cv_fault_kind kind, const struct cv_file *file,
+					 const struct cv_installed *other)
+{
+	struct cv_python_fault *fault = cv_model_fault(judge->model, struct cv_python_fault, kind, file);
+
+	fault->other = other;
+	return fault;
+}
+
+static void judge_requirement(struct judge *judge, const struct cv_file *file, const struct cv_installed *provider)
+{
+	const struct cv_installed *user = judge->environments->owners[file->index];
+	bool is_unmet;
+
+	if (!user || !provider || cv_map_put(&judge->pairs, judge->scratch, pair_of(judge, user, provider), user))
+		return;
+	cv_vec_push(judge->model->arena, &judge->environments->bindings, ((struct cv_binding){ user, provider }));
+
+	const struct cv_dependency *requirement = requirement_on(user, provider, &is_unmet);
+
+	if (is_unmet)
+		add_fault(judge, CV_FAULT_UNMET_REQUIREMENT, file, provider)->requirement = requirement;
+}
+
+static void judge_file(struct judge *judge, const struct cv_file *file)
+{
+	const struct cv_environments *environments = judge->environments;
+
+	cv_vec_each(need, &file->binary->host.needs)
+		judge_requirement(judge, file, cv_environments_provider(environments, file, need->soname).package);
+	cv_vec_each(mark, &file->binary->host.marks) {
+		const struct cv_package_abi *abi = cv_package_abi_find(mark->signature);
+		const struct cv_installed *provider =
+			abi ? cv_environments_find(environments, environments->sites[file->index], abi->package) : NULL;
+
+		if (!provider || provider->package == file->package)
+			continue;
+		judge_requirement(judge, file, provider);
+		if (abi->works_with && cv_specifiers_admit(abi->works_with, provider->package->version) == CV_FALSE)
+			add_fault(judge, CV_FAULT_PACKAGE_ABI, file, provider)->abi = abi;
+	}
+}
+
+static enum cv_cxx_abi abi_of(struct judge *judge, const struct cv_file *file)
+{
+	uint8_t *known = &judge->abis[file->index];
+
+	*known = *known ?: (uint8_t)(1 + cv_cxx_abi_of_host(&file->binary->host));
+	return (enum cv_cxx_abi)(*known - 1);
+}
+
+/* The library that the loader's model blames, or else one of the framework whose namespace the symbol is in. */
+static struct cv_provision provision_of(const struct judge *judge, const struct cv_load_fault *fault)
+{
+	const struct cv_file *file = fault->head.file;
+	const struct cv_library *blamed = cv_load_fault_provider(fault) ?: fault->home;
+	const struct cv_framework *framework =
+		cv_framework_of_namespace(cv_namespace_of(judge->scratch, fault->import->name).word);
+
+	if (blamed)
+		return cv_environments_provider(judge->environments, file, blamed->name);
+	cv_vec_each(need, &file->binary->host.needs) {
+		if (framework && cv_framework_of_library(need->soname) == framework)
+			return cv_environments_provider(judge->environments, file, need->soname);
+	}
+	return (struct cv_provision){ 0 };
+}
+
+static const struct cv_mismatch *mismatch_of(struct judge *judge, const struct cv_load_fault *fault)
+{
+	const struct cv_file *file = fault->head.file;
+	struct cv_provision provision = provision_of(judge, fault);
+
+	if (!provision.package)
+		return NULL;
+
+	const void **place = cv_map_place(&judge->mismatches, judge->scratch, pair_of(judge, file, provision.package));
+
+	if (*place)
+		return *place;
+
+	struct cv_mismatch *mismatch = cv_arena_new(judge->model->arena, struct cv_mismatch);
+	enum cv_cxx_abi own = abi_of(judge, file);
+	enum cv_cxx_abi other = abi_of(judge, provision.library);
+
+	mismatch->provider = provision.package->package;
+	mismatch->requirement =
+		requirement_on(judge->environments->owners[file->index], provision.package, &mismatch->is_unmet);
+	if (own && other && own != other) {
+		mismatch->own_abi = own;
+		mismatch->provider_abi = other;
+	}
+	return *place = mismatch;
+}
+
+void cv_bindings_judge(struct cv_environments *environments)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_model *model = environments->model;
+	struct judge judge = { environments, model, &scratch,
+			       .abis = cv_arena_alloc(&scratch, model->inventory->files.count, 1) };
+
+	cv_vec_each(head, &model->faults) {
+		struct cv_load_fault *fault = (struct cv_load_fault *)*head;
+
+		if ((*head)->kind == CV_FAULT_SYMBOL)
+			fault->mismatch = mismatch_of(&judge, fault);
+	}
+	cv_vec_each(file, &model->inventory->files) {
+		if (cv_file_is_subject(*file) && model->loaded[(*file)->index] && environments->sites[(*file)->index])
+			judge_file(&judge, *file);
+	}
+}

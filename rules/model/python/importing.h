@@ -1,0 +1,42 @@
+/* Whether Python can import each package in its environment, beyond what the loader decides. */
+#ifndef CV_PYTHON_IMPORTING_H
+#define CV_PYTHON_IMPORTING_H
+
+#include "rules/component/cxx_abi.h"
+#include "rules/data/software.h"
+#include "rules/model/python/environment.h"
+
+/** Each has what its kind is about. */
+struct cv_python_fault {
+	struct cv_fault head;
+	const struct cv_python *python;
+	const char *symbol;
+	const struct cv_installed *other; /* the package that the file binds to, or the framework */
+	const struct cv_dependency *requirement;
+	const struct cv_package_abi *abi;
+	const struct cv_removed *replaced; /* a framework's GPU library that a layer deleted */
+};
+
+static inline const struct cv_python_fault *cv_python_fault_of(const struct cv_fault *head)
+{
+	return (const struct cv_python_fault *)head;
+}
+
+/** Why a file lacks symbols of another package. */
+struct cv_mismatch {
+	const struct cv_package *provider;
+	const struct cv_dependency *requirement; /* of the file's package on it; or NULL */
+	bool is_unmet;
+	enum cv_cxx_abi own_abi; /* both unknown unless they differ */
+	enum cv_cxx_abi provider_abi;
+};
+
+/** Adds its faults, and gives a mismatch to each missing symbol that another package should define. */
+struct cv_environments cv_importing_run(struct cv_model *model, const struct cv_layout *layout);
+
+/** The parts of that, each in the file of its name. */
+void cv_modules_judge(const struct cv_environments *environments);
+void cv_bindings_judge(struct cv_environments *environments);
+void cv_cpu_builds_find(const struct cv_environments *environments);
+
+#endif

@@ -1,0 +1,107 @@
+#include "rules/model/python/interpreter.h"
+
+#include "formats/base/path.h"
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+#include "rules/data/software.h"
+
+/* The first group of @form is the major, the second the minor and the third a "t" or nothing. */
+static struct cv_python python_in(struct cv_pattern *form, const char *text)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_strings groups;
+
+	if (!text || !cv_pattern_match(form, &scratch, text, &groups))
+		return (struct cv_python){ 0 };
+	return (struct cv_python){
+		.version = cv_version_parse(cv_arena_printf(&scratch, "%s.%s", groups.items[1], groups.items[2])),
+		.is_free_threaded = *groups.items[3] == 't',
+	};
+}
+
+struct cv_python cv_python_of_tag(const char *tag)
+{
+	CV_PATTERN(form, "^(?:cp|cpython-)(\\d)(\\d{1,3})(t?)[dmu]*(?:$|-)");
+
+	return python_in(&form, tag);
+}
+
+static const struct cv_file *program_at(const struct cv_volume *volume, const char *path, uint64_t link_hops)
+{
+	const struct cv_node *node = cv_volume_resolve(volume, path, link_hops);
+
+	return node && node->file && node->file->binary->host.type == CV_HOST_PROGRAM ? node->file : NULL;
+}
+
+/* PREFIX/lib/python3.11/... belongs to PREFIX/bin/python3.11. Debian's /usr/local and /usr/lib/python3 are /usr's. */
+struct cv_python cv_python_around(struct cv_arena *arena, const struct cv_volume *volume, const char *name,
+				  uint64_t link_hops)
+{
+	CV_PATTERN(in_prefix, "^(|.*?/)lib(?:64)?/(python[0-9][0-9.]*t?)/");
+	CV_PATTERN(versioned, "^python(\\d)\\.(\\d{1,3})(t?)$");
+	CV_PATTERN(given_site, "/python(\\d)\\.(\\d{1,3})(t?)/(?:site|dist)-packages$");
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	cv_strings groups;
+
+	/* A site-packages that is an input of its own has its Python's version in the path that leads to it. */
+	if (!cv_pattern_match(&in_prefix, &scratch, name, &groups))
+		return python_in(&given_site,
+				 cv_text_equal(volume->kind, "directory") ? volume->input->disk_path : NULL);
+
+	const char *prefix = groups.items[1];
+	const char *command = groups.items[2];
+	const struct cv_file *program =
+		program_at(volume, cv_arena_printf(&scratch, "%sbin/%s", prefix, command), link_hops);
+
+	if (!program && strcmp(prefix, "usr/local/") == 0) {
+		prefix = "usr/";
+		program = program_at(volume, cv_arena_printf(&scratch, "%sbin/%s", prefix, command), link_hops);
+	}
+	if (program && !strchr(command, '.'))
+		command = cv_path_base(program->name);
+
+	struct cv_python python = python_in(&versioned, command);
+
+	python.program = program;
+	python.command = program ? cv_arena_printf(arena, "%sbin/%s", prefix, command) : NULL;
+	return python;
+}
+
+const char *cv_python_text(struct cv_arena *arena, const struct cv_python *python)
+{
+	return cv_arena_printf(arena, "%s%s", cv_version_text(arena, python->version),
+			       python->is_free_threaded ? "t" : "");
+}
+
+struct cv_module_name cv_module_name_of(struct cv_arena *arena, const char *name)
+{
+	CV_PATTERN(tagged, "^\\.((?:cpython-|pypy|graalpy)[^.]*)\\.so$");
+	const char *base = cv_path_base(name);
+	const char *suffix = base + strcspn(base, ".");
+	cv_strings groups;
+
+	return (struct cv_module_name){ cv_arena_copy(arena, name, (size_t)(suffix - name)),
+					cv_pattern_match(&tagged, arena, suffix, &groups) ? groups.items[1] : NULL };
+}
+
+bool cv_python_finds(const struct cv_python *python, const struct cv_module_name *module)
+{
+	struct cv_python wanted = cv_python_of_tag(module->tag);
+
+	return !module->tag || (cv_version_known(wanted.version) && cv_python_equal(&wanted, python));
+}
+
+bool cv_symbol_is_pythons(const char *symbol)
+{
+	return cv_cell_starts(cv_interpreter_python()->supplies, symbol);
+}
+
+void cv_pythonlike_exports_add(struct cv_map *names, struct cv_arena *arena, const struct cv_host *host)
+{
+	if (host->type != CV_HOST_LIBRARY || (host->soname && cv_interpreter_of_library(host->soname)))
+		return;
+	cv_vec_each(export, &host->exports) {
+		if (cv_symbol_is_pythons(export->name))
+			cv_map_put(names, arena, export->name, export);
+	}
+}

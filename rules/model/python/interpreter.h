@@ -1,0 +1,47 @@
+/* Which Python a directory belongs to, and which files that Python imports as modules (PEP 3149). */
+#ifndef CV_PYTHON_INTERPRETER_H
+#define CV_PYTHON_INTERPRETER_H
+
+#include "formats/model/inventory.h"
+
+/** A CPython. */
+struct cv_python {
+	struct cv_version version; /* major and minor; not known when there is none */
+	bool is_free_threaded;
+	const char *command; /* the path in its volume that starts it, which tells environments apart; or NULL */
+	const struct cv_file *program; /* that @command leads to; NULL exactly when that is */
+};
+
+/** The Python that has the file or directory called @name on its path: of a system, a venv or a conda environment. */
+struct cv_python cv_python_around(struct cv_arena *arena, const struct cv_volume *volume, const char *name,
+				  uint64_t link_hops);
+
+/** The Python that a tag such as "cp313t" or "cpython-311-x86_64-linux-gnu" is for. */
+struct cv_python cv_python_of_tag(const char *tag);
+
+static inline bool cv_python_equal(const struct cv_python *a, const struct cv_python *b)
+{
+	return cv_version_compare(a->version, b->version) == 0 && a->is_free_threaded == b->is_free_threaded;
+}
+
+/** Whether @symbol is named like those of the interpreter. */
+bool cv_symbol_is_pythons(const char *symbol);
+
+/** Adds to @names those of such symbols that @host defines, as PySide's libraries do, unless it is the interpreter. */
+void cv_pythonlike_exports_add(struct cv_map *names, struct cv_arena *arena, const struct cv_host *host);
+
+/** "3.13t" */
+const char *cv_python_text(struct cv_arena *arena, const struct cv_python *python);
+
+/** The name of an extension's file, in its parts. */
+struct cv_module_name {
+	const char *stem; /* the path before the first "." of its last part */
+	const char *tag;  /* what stands between that and ".so"; NULL where that ties it to no one interpreter */
+};
+
+struct cv_module_name cv_module_name_of(struct cv_arena *arena, const char *name);
+
+/** Whether @python looks for @module under its name. */
+bool cv_python_finds(const struct cv_python *python, const struct cv_module_name *module);
+
+#endif

@@ -1,0 +1,135 @@
+/* Extensions and the interpreter: whether it looks for them under their names, and has what they import from it. */
+#include "rules/data/wheel_tables.h"
+#include "rules/model/python/importing.h"
+#include "rules/model/python/module_set.h"
+
+struct judge {
+	const struct cv_environments *environments;
+	struct cv_model *model;
+	struct cv_arena *scratch;
+	struct cv_map elsewhere;  /* the names like Python's own that other files define */
+	size_t listed;		  /* how many files have been looked through for those */
+	struct cv_map libpythons; /* by the path of a program: the file that has its interpreter, or @unknown */
+};
+
+static const struct cv_file unknown;
+
+static struct cv_python_fault *add_fault(struct judge *judge, enum cv_fault_kind kind, const struct cv_file *file,
+					 const struct cv_python *python)
+{
+	struct cv_python_fault *fault = cv_model_fault(judge->model, struct cv_python_fault, kind, file);
+
+	fault->python = python;
+	return fault;
+}
+
+/* The program itself, or the libpython of its own prefix that it needs. */
+static const struct cv_file *find_interpreter(const struct judge *judge, const struct cv_file *program)
+{
+	const struct cv_file *found = program;
+
+	cv_vec_each(need, &program->binary->host.needs) {
+		size_t best = 0;
+
+		if (!cv_interpreter_of_library(need->soname))
+			continue;
+		found = &unknown;
+		cv_vec_each(copy, cv_layout_copies(judge->environments->layout, need->soname)) {
+			const struct cv_file *file = (*copy)->target ? (*copy)->target->file : NULL;
+			size_t score = file && file->volume == program->volume ?
+					       1 + cv_text_common_start(file->name, program->name) :
+					       0;
+
+			found = score > best ? file : found;
+			best = CV_MAX(best, score);
+		}
+	}
+	return found != &unknown && !found->damaged && found->binary->host.exports.count ? found : &unknown;
+}
+
+static const struct cv_file *interpreter_of(struct judge *judge, const struct cv_python *python)
+{
+	if (!python->program)
+		return &unknown;
+
+	const void **place = cv_map_place(&judge->libpythons, judge->scratch, python->program->path);
+
+	return *place = *place ?: find_interpreter(judge, python->program);
+}
+
+static bool is_defined_elsewhere(struct judge *judge, const char *symbol)
+{
+	const struct cv_inventory *inventory = judge->model->inventory;
+
+	for (; judge->listed < inventory->files.count; judge->listed++)
+		cv_pythonlike_exports_add(&judge->elsewhere, judge->scratch,
+					  &inventory->files.items[judge->listed]->binary->host);
+	return cv_map_get(&judge->elsewhere, symbol) != NULL;
+}
+
+/* A library of which nothing is known might define a symbol too. */
+static bool knows_all_needs(const struct judge *judge, const struct cv_file *file)
+{
+	cv_vec_each(need, &file->binary->host.needs) {
+		const cv_copies *copies = cv_layout_copies(judge->environments->layout, need->soname);
+		const struct cv_file *copy =
+			copies->count && copies->items[0]->target ? copies->items[0]->target->file : NULL;
+
+		if (!cv_catalog_find(need->soname) && !(copy && copy->binary->host.exports_known))
+			return false;
+	}
+	return true;
+}
+
+static void judge_symbols(struct judge *judge, const struct cv_file *file, const struct cv_python *python)
+{
+	const struct cv_file *interpreter = interpreter_of(judge, python);
+
+	if (interpreter == &unknown || !cv_text_equal(interpreter->binary->host.machine, file->binary->host.machine))
+		return;
+	cv_vec_each(import, &file->binary->host.imports) {
+		if (import->weak || !cv_symbol_is_pythons(import->name) ||
+		    cv_exports_find(&interpreter->binary->host.exports, import->name))
+			continue;
+		if (!is_defined_elsewhere(judge, import->name) &&
+		    (cv_version_known(cv_stable_abi_since(import->name)) || knows_all_needs(judge, file)))
+			add_fault(judge, CV_FAULT_PYTHON_SYMBOL, file, python)->symbol = import->name;
+	}
+}
+
+static void judge_bundle(struct judge *judge, const struct cv_bundle *bundle)
+{
+	const struct cv_site *site = judge->environments->sites[bundle->files.items[0]->index];
+	const struct cv_python *python;
+
+	cv_vec_each(file, &bundle->files)
+		site = site ?: judge->environments->sites[(*file)->index];
+	if (!(python = cv_environments_python(judge->environments, site)))
+		return;
+
+	struct cv_module_set modules = cv_module_set_of(judge->scratch, judge->model, &bundle->files, python);
+
+	cv_vec_each(each, &bundle->files) {
+		const struct cv_file *file = *each;
+		enum cv_module_fate fate = cv_module_set_fate(&modules, file);
+
+		if (!judge->environments->sites[file->index] || !judge->model->loaded[file->index])
+			continue;
+		if (fate == CV_MODULE_FOUND)
+			judge_symbols(judge, file, python);
+		else if (fate != CV_MODULE_SPARE)
+			add_fault(judge, CV_FAULT_MODULE_NAME, file, python)->head.doubt =
+				fate == CV_MODULE_OPTIONAL ? CV_DOUBT_OTHER_MODULES : CV_DOUBT_NONE;
+	}
+}
+
+void cv_modules_judge(const struct cv_environments *environments)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct judge judge = { .environments = environments, .model = environments->model, .scratch = &scratch };
+
+	cv_vec_each(build, &judge.model->bundles.builds) {
+		cv_vec_each(bundle, &(*build)->bundles)
+			judge_bundle(&judge, *bundle);
+	}
+}
