@@ -25,7 +25,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o)
 MAIN    := $(BUILD)/obj/scanner/cli/main.o
 PARTS   := $(filter-out $(MAIN),$(OBJECTS))
 TABLES  := $(patsubst %.tsv,$(BUILD)/gen/%.inc,$(wildcard rules/data/*.tsv))
-ASSETS  := $(patsubst %,$(BUILD)/gen/%.inc,$(wildcard scanner/report/html/*.css scanner/report/html/*.js))
+ASSETS  := $(patsubst %,$(BUILD)/gen/%.inc,$(wildcard scanner/report/html/*.css scanner/report/html/*.js rules/data/*.sh))
 
 COMPILE = $(CC) $(CV_CPPFLAGS) $(CPPFLAGS) $(CV_CFLAGS) $(CFLAGS)
 LINK    = $(CC) $(CV_CFLAGS) $(CFLAGS) $(LDFLAGS)

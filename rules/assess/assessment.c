@@ -6,6 +6,7 @@
 #include "rules/model/loader/machine.h"
 #include "rules/model/python/importing.h"
 #include "rules/model/python/labels.h"
+#include "rules/model/start/images.h"
 
 /* The CPU of the C library in the --sysroot. NULL when there is none, or one for each of several CPUs. */
 static const char *machine_of_sysroot(const struct cv_inventory *inventory)
@@ -48,7 +49,9 @@ int cv_assessment_init(struct cv_assessment *assessment, struct cv_arena *arena,
 							 .target = machine,
 							 .settings = settings,
 							 .bundles = cv_bundles_of(arena, inventory) } };
+	cv_images_start(model);
 	CV_TRY(cv_loading_run(model, &assessment->loading, err));
+	cv_images_judge(model);
 	cv_machine_run(model, cv_loading_layout(assessment->loading));
 	assessment->environments = cv_importing_run(model, cv_loading_layout(assessment->loading));
 	cv_labels_run(model, cv_loading_layout(assessment->loading));

@@ -44,6 +44,11 @@ static enum cv_fault_kind kind_of_gap(const struct cv_model *model, const struct
 	switch (assumption->kind) {
 	case CV_ASSUMED_BULLETIN_HARMLESS:
 		return CV_FAULT_UNPROVED_BULLETIN;
+	case CV_ASSUMED_COMMAND:
+	case CV_ASSUMED_VARIABLES:
+	case CV_ASSUMED_NO_EXIT:
+	case CV_ASSUMED_BRANCH:
+		return CV_FAULT_UNPROVED_START;
 	case CV_ASSUMED_NO_EXPORTS:
 	case CV_ASSUMED_C_SYMBOL:
 	case CV_ASSUMED_HOST:

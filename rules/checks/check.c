@@ -5,6 +5,7 @@
 #include "rules/checks/assumption_words.h"
 #include "rules/checks/doubt_words.h"
 #include "rules/checks/package_states.h"
+#include "rules/checks/start_words.h"
 
 void cv_check_detail(const struct cv_check *check, struct cv_finding *finding, const char *format, ...)
 {
@@ -48,13 +49,14 @@ static struct cv_finding finding_of(const struct cv_check *check, const struct c
 		.path = file	    ? file->path :
 			fault->path ?:
 				      assessment->model.inventory->inputs.items[0]->path,
-		.file = file,
 	};
 
+	cv_finding_set_file(&finding, file);
 	if (file) {
 		finding.chain = cv_loading_chain(assessment->loading, check->arena, file);
 		finding.stops_entry = grade.severity == CV_ERROR && is_on_entry_path(assessment, file);
 	}
+	cv_start_locate(check, fault, &finding);
 	rule->describe(check, fault, &finding);
 	cv_doubt_explain(check, fault, grade, &finding);
 	return finding;
@@ -85,6 +87,7 @@ int cv_check_run(struct cv_check_result *result, struct cv_arena *arena, const s
 
 	CV_TRY(cv_assessment_init(&assessment, arena, inventory, NULL, settings, err));
 	check_target(result, arena, &assessment, &assumptions);
+	cv_start_summarize(result, arena, &assessment.model);
 	cv_vec_each(file, &inventory->files) {
 		result->binaries += cv_file_is_subject(*file);
 		result->with_gpu_code +=

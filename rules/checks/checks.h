@@ -14,6 +14,7 @@ extern const struct cv_rule cv_rule_no_gpu_code;
 extern const struct cv_rule cv_rule_stub_kernel;
 extern const struct cv_rule cv_rule_debug_build;
 extern const struct cv_rule cv_rule_engine_mismatch;
+extern const struct cv_rule cv_rule_entry_point;
 extern const struct cv_rule cv_rule_wrong_machine;
 extern const struct cv_rule cv_rule_missing_library;
 extern const struct cv_rule cv_rule_missing_version;

@@ -3,6 +3,11 @@
 /* A text that ends in a space is followed by the name of the witness. The rules word the doubts that have no row. */
 static const char *const doubts[CV_DOUBTS] = {
 	[CV_DOUBT_LAUNCHER] = "not an error, since a script that starts the application may set the search path",
+	[CV_DOUBT_BRANCH] = "not an error, since the start script gets there only in some cases",
+	[CV_DOUBT_GOES_ON] = "not an error, since the start script goes on without it",
+	[CV_DOUBT_UNKNOWN_PATH] =
+		"not an error, since a start script that could not be followed may set the search path",
+	[CV_DOUBT_INSTALLER] = "not an error, since the start script installs or builds something, which may bring it",
 	[CV_DOUBT_DLOPEN] = "not an error, since it is opened with dlopen(), by code that can do without it",
 	[CV_DOUBT_SOME_CALLS] = "not an error, since it is opened only when certain GPU functions are called",
 	[CV_DOUBT_LOADED_BEFORE] = "not an error, since it loads in a process that already has ",

@@ -7,6 +7,13 @@
 
 const char *const cv_verdict_names[CV_VERDICTS] = { "pass", "unknown", "fail" };
 
+void cv_finding_set_file(struct cv_finding *finding, const struct cv_file *file)
+{
+	finding->file = file;
+	finding->layer = file ? file->layer : 0;
+	finding->step = file ? cv_file_step(file) : NULL;
+}
+
 bool cv_finding_is_on(const struct cv_finding *finding, const char *target)
 {
 	return !target || (finding->target ? strcmp(finding->target, target) == 0 : !finding->is_of_label);

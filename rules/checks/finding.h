@@ -20,11 +20,17 @@ struct cv_finding {
 	const char *symbol;   /* demangled, where the cause is about many; or NULL */
 	const char *predicts; /* the text that would be met at run time; or NULL */
 	const char *fix;
-	cv_strings chain;		    /* the paths that lead the loader to it, the root first */
-	cv_strings details;		    /* further lines: where the loader looked, near misses */
-	cv_strings kernels;		    /* demangled, where only some are affected */
-	const struct cv_exposure *exposure; /* of a known vulnerability; else NULL */
+	cv_strings chain;	 /* the paths that lead the loader to it, the root first */
+	cv_strings scripts;	 /* the lines of an image's start scripts that lead to that root, the outermost first */
+	cv_strings details;	 /* further lines: where the loader looked, near misses */
+	cv_strings kernels;	 /* demangled, where only some are affected */
+	unsigned layer;		 /* of the image, that brought what is at fault; or 0 */
+	const char *step;	 /* that made that layer; or NULL */
+	const char *application; /* of a root, that it lies in, where nothing is known to start that; or NULL */
+	const struct cv_volume *image;	    /* whose start it is a part of; or NULL */
+	size_t turn;			    /* in that start */
 	bool stops_entry;		    /* it is an error in what an entry point loads */
+	const struct cv_exposure *exposure; /* of a known vulnerability; else NULL */
 	bool is_of_label;   /* it is about what a package says of itself, and not about running on a target */
 	bool undecided;	    /* the files do not settle it: the verdict is unknown at best */
 	const char *waived; /* why it does not count: a waiver's reason, --ignore or the baseline; or NULL */
@@ -45,6 +51,13 @@ struct cv_package_state {
 	CV_VEC(struct cv_package_state *) users; /* that bind to it */
 };
 
+/** How an image starts, as far as that is the same on every target. */
+struct cv_start_summary {
+	const struct cv_volume *image;
+	cv_strings chain; /* the lines of its scripts, and then the program that it is there to run */
+	bool is_whole;	  /* all of it could be followed */
+};
+
 struct cv_check_result {
 	enum cv_verdict verdict;
 	bool strict;	      /* warnings fail too */
@@ -56,12 +69,16 @@ struct cv_check_result {
 	CV_VEC(struct cv_finding) findings;
 	CV_VEC(struct cv_package_state *) packages; /* by target */
 	cv_strings assumptions;
+	CV_VEC(struct cv_start_summary) starts;
 };
 
 static inline const char *cv_finding_cause(const struct cv_finding *finding)
 {
 	return finding->cause ?: finding->message;
 }
+
+/** Says that @finding is about @file, which may be NULL, and so about its layer. */
+void cv_finding_set_file(struct cv_finding *finding, const struct cv_file *file);
 
 /** Whether @finding bears on the target called @target. All do when it is NULL. */
 bool cv_finding_is_on(const struct cv_finding *finding, const char *target);
@@ -72,6 +89,12 @@ const char *cv_package_title(struct cv_arena *arena, const struct cv_package *pa
 static inline bool cv_finding_fails(const struct cv_finding *finding, bool strict)
 {
 	return !finding->waived && !finding->undecided && finding->severity >= (strict ? CV_WARNING : CV_ERROR);
+}
+
+/** Whether @finding is a warning about what nothing is known to start, which a report may sum up by application. */
+static inline bool cv_finding_is_idle(const struct cv_finding *finding)
+{
+	return finding->application && finding->severity == CV_WARNING && !finding->waived;
 }
 
 /** The verdict of the findings for the target called @target alone, or of all when it is NULL. */

@@ -56,7 +56,6 @@ static void describe_platform(const struct cv_check *check, const struct cv_imag
 	const char *machine = check->target->machine;
 
 	finding->subject = "platform";
-	finding->stops_entry = true;
 	finding->message = cv_arena_printf(check->arena, "is an image for %s; the target is %s",
 					   image->platform ?: image->machine, machine);
 	finding->predicts = "exec format error";

@@ -29,6 +29,9 @@ enum cv_fault_kind {
 	CV_FAULT_NIF_API,	 /* a NIF is too new for its VM */
 	CV_FAULT_BUNDLED_DRIVER, /* a package ships libcuda */
 
+	/* Of a struct cv_start_fault. */
+	CV_FAULT_START, /* something that an image runs cannot be started */
+
 	/* Of a struct cv_launch_fault. */
 	CV_FAULT_NO_CODE,      /* a file has no code for the GPU */
 	CV_FAULT_NO_PTX,       /* it lacks the PTX that the target demands */
@@ -78,6 +81,7 @@ enum cv_fault_kind {
 	CV_FAULT_UNPROVED_LIBRARY,
 	CV_FAULT_UNPROVED_SYMBOLS,
 	CV_FAULT_UNPROVED_LABEL,
+	CV_FAULT_UNPROVED_START,
 
 	CV_FAULT_KINDS,
 };
@@ -87,6 +91,10 @@ enum cv_doubt {
 	CV_DOUBT_NONE,
 	CV_DOUBT_IDLE_PROCESS,	  /* it shows only in a process that nothing is known to start */
 	CV_DOUBT_LAUNCHER,	  /* a script may put the application's own libraries on the path */
+	CV_DOUBT_BRANCH,	  /* a start script gets there only in some cases */
+	CV_DOUBT_GOES_ON,	  /* a start script goes on after it */
+	CV_DOUBT_UNKNOWN_PATH,	  /* a start script may put another copy on the search path */
+	CV_DOUBT_INSTALLER,	  /* a start script installs or builds something first */
 	CV_DOUBT_DLOPEN,	  /* the code that opens it can do without */
 	CV_DOUBT_SOME_CALLS,	  /* it is a part that only some calls open */
 	CV_DOUBT_LOADED_BEFORE,	  /* it loads in a process that already has the witness */
@@ -117,9 +125,10 @@ enum cv_doubt {
 struct cv_fault {
 	enum cv_fault_kind kind;
 	enum cv_doubt doubt;
-	const struct cv_file *file;    /* NULL for a fault of an image, a build or the target */
-	const char *path;	       /* of that image or build; NULL for the first input */
-	const struct cv_file *witness; /* that the doubt is about; or NULL */
+	const struct cv_file *file;	/* NULL for a fault of an image, a build or the target */
+	const char *path;		/* of that image or build; NULL for the first input */
+	const struct cv_file *witness;	/* that the doubt is about; or NULL */
+	const struct cv_launch *launch; /* of an image, in whose process it shows; or NULL */
 };
 
 typedef CV_VEC(struct cv_fault *) cv_faults;
@@ -148,6 +157,10 @@ enum cv_assumption_kind {
 	CV_ASSUMED_PART_ABSENT,	      /* a faulty part of the toolkit that cuvet does not name is not there */
 	CV_ASSUMED_SAVED_COMPONENTS,  /* a saved report lists every component */
 
+	CV_ASSUMED_COMMAND,    /* what a line of a start script runs is sound */
+	CV_ASSUMED_VARIABLES,  /* or what it sets */
+	CV_ASSUMED_NO_EXIT,    /* the container gets what a script would give up without */
+	CV_ASSUMED_BRANCH,     /* a program that a script may run is not run */
 	CV_ASSUMED_NO_EXPORTS, /* symbols were left to a library of a saved report that has no exports */
 	CV_ASSUMED_SYMBOLS,    /* or to one that is not at hand */
 	CV_ASSUMED_C_SYMBOL,   /* an unversioned one to a C library that is not at hand */

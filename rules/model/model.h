@@ -22,6 +22,7 @@ struct cv_model {
 	const struct cv_target *target;
 	const struct cv_settings *settings;
 	struct cv_bundles bundles;
+	CV_VEC(const struct cv_start *) starts; /* of the images and other roots that are being asked about */
 
 	/** By a file's index: it is a root or gets loaded by one. The loader's model sets it for those that follow. */
 	bool *loaded;

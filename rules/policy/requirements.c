@@ -122,7 +122,7 @@ static void require_throughout(const struct audit *audit, const struct cv_build 
 			       name, kernels.count ? cv_text_list(audit->arena, &kernels, 3) : "this file",
 			       kernels.count > 1 ? "" : "s");
 
-		finding->file = file;
+		cv_finding_set_file(finding, file);
 		finding->kernels = kernels;
 		finding->fix = cv_arena_printf(audit->arena, "add %s", gencode(audit->arena, wanted));
 	}
@@ -166,7 +166,7 @@ static void forbid_archs(const struct audit *audit, const struct cv_file *file)
 			report(audit, file->path, "forbid_sm", name, "has %s of %s, which the policy forbids",
 			       cv_text_size(audit->arena, row->size), name);
 
-		finding->file = file;
+		cv_finding_set_file(finding, file);
 		finding->fix = cv_arena_printf(audit->arena, "remove %s", gencode(audit->arena, &found));
 	}
 }
@@ -185,7 +185,7 @@ static void cap_glibc(const struct audit *audit, const struct cv_file *file)
 		report(audit, file->path, "max_glibc", needed, "needs glibc %s%s%s; the policy allows %s", needed,
 		       floor->symbol ? " for " : "", floor->symbol ?: "", most);
 
-	finding->file = file;
+	cv_finding_set_file(finding, file);
 	finding->fix = cv_arena_printf(audit->arena, "build on a system with glibc %s or older", most);
 }
 
@@ -227,7 +227,7 @@ static void cap_driver(const struct audit *audit)
 		       needed, "needs a driver for CUDA %s%s (%s); the policy allows %s", needed,
 		       sm ? cv_arena_printf(arena, " on sm_%u", sm) : "", floor.reason, audit->policy->max_driver);
 
-	finding->file = floor.file;
+	cv_finding_set_file(finding, floor.file);
 	finding->fix = cv_arena_printf(arena, "build with CUDA %s or older", most);
 }
 

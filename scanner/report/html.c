@@ -67,6 +67,8 @@ static void put_head(const struct page *page)
 	cv_vec_each(target, &page->outline.targets)
 		put(page, "<p class=\"target\"><span class=\"tag $\">$</span> $</p>\n", target->value, target->value,
 		    target->label);
+	cv_vec_each(start, &page->outline.starts)
+		put(page, "<p class=\"start $\">$</p>\n", start->value, start->label);
 	put(page, "</header>\n");
 }
 
@@ -103,12 +105,17 @@ static void put_paths(const struct page *page, const cv_strings *paths)
 		put(page, "</details>");
 }
 
+static const char *anchor_of(const struct page *page, const struct cv_outline_item *item)
+{
+	return cv_arena_printf(page->arena, "item-%td", item - page->outline.items.items + 1);
+}
+
 static void put_item(const struct page *page, const struct cv_outline_item *item)
 {
 	const char *targets = cv_strings_join(page->arena, &item->targets, ", ");
 
-	put(page, "<article data-row data-weight=\"$\" data-kind=\"$\" data-target=\"$\">", item->weight, item->kind,
-	    targets);
+	put(page, "<article data-row data-weight=\"$\" data-kind=\"$\" data-target=\"$\" id=\"$\">", item->weight,
+	    item->kind, targets, anchor_of(page, item));
 	put(page, "<h3><span class=\"tag $\">$</span> $ <small>$</small></h3>\n", item->weight, item->weight,
 	    item->kind, targets);
 	put_paths(page, &item->paths);
@@ -126,6 +133,50 @@ static void put_items(const struct page *page)
 	cv_vec_each(item, &page->outline.items)
 		put_item(page, item);
 	put(page, "</div>\n</section>\n");
+}
+
+static void put_causes(const struct page *page)
+{
+	const cv_strings *targets = &page->outline.target_names;
+
+	if (targets->count < 2 || !page->outline.items.count)
+		return;
+	put(page,
+	    "<section id=\"causes\">\n<h2>Causes by target</h2>\n<div class=\"scroll\"><table>\n<thead><tr><th scope=\"col\">Cause</th>");
+	cv_vec_each(target, targets)
+		put(page, "<th scope=\"col\">$</th>", *target);
+	put(page, "</tr></thead>\n<tbody>\n");
+	cv_vec_each(item, &page->outline.items) {
+		put(page, "<tr><th scope=\"row\"><a href=\"#$\">$</a> $</th>", anchor_of(page, item), item->kind,
+		    item->message);
+		cv_vec_each(target, targets) {
+			if (!item->targets.count || cv_strings_contain(&item->targets, *target))
+				put(page, "<td class=\"$\">$</td>", item->weight, item->weight);
+			else
+				put(page, "<td></td>");
+		}
+		put(page, "</tr>\n");
+	}
+	put(page, "</tbody>\n</table></div>\n</section>\n");
+}
+
+static void put_layers(const struct page *page)
+{
+	if (!page->outline.layers.count)
+		return;
+	put(page, "<section id=\"layers\">\n<h2>Layers</h2>\n<div class=\"scroll\"><table>\n");
+	cv_vec_each(layer, &page->outline.layers) {
+		put(page, "<tr><th scope=\"row\">$</th><td><small>$</small></td><td><code>$</code>", layer->name,
+		    cv_text_size(page->arena, layer->size), layer->step);
+		cv_vec_each(at, &layer->items) {
+			const struct cv_outline_item *item = &page->outline.items.items[*at];
+
+			put(page, "<p><span class=\"tag $\">$</span> <a href=\"#$\">$</a> $</p>\n", item->weight,
+			    item->weight, anchor_of(page, item), item->kind, item->message);
+		}
+		put(page, "</td></tr>\n");
+	}
+	put(page, "</table></div>\n</section>\n");
 }
 
 static void put_cell(const struct page *page, enum cv_cover cover)
@@ -234,6 +285,8 @@ int cv_html_write(struct cv_output *out, const struct cv_report *report, struct 
 	put_head(&page);
 	put_section(&page, "Not read", &page.outline.unread);
 	put_items(&page);
+	put_causes(&page);
+	put_layers(&page);
 	put_map(&page);
 	put_sizes(&page);
 	put_code_facts(&page);

@@ -1,4 +1,5 @@
 /* The JSON of "cuvet check", as docs/schema/check.schema.json describes it. It is also what a baseline is. */
+#include "rules/checks/outcome.h"
 #include "scanner/report/json_scan.h"
 #include "scanner/report/report.h"
 
@@ -29,10 +30,11 @@ static cJSON *finding_record(struct cv_arena *arena, const struct cv_finding *fi
 	cv_json_add_text(record, "message", finding->message);
 	cv_json_add_text(record, "cause", cv_finding_cause(finding));
 	cv_json_add_text(record, "package", file ? cv_package_title(arena, cv_file_package(file)) : NULL);
-	cv_json_add(record, "layer", file && file->layer ? cJSON_CreateNumber(file->layer) : cJSON_CreateNull());
-	cv_json_add_text(record, "step", file ? cv_file_step(file) : NULL);
+	cv_json_add(record, "layer", finding->layer ? cJSON_CreateNumber(finding->layer) : cJSON_CreateNull());
+	cv_json_add_text(record, "step", finding->step);
 	cv_json_add_text(record, "predicts", finding->predicts);
 	cv_json_add_text(record, "fix", finding->fix);
+	cv_json_add_strings(record, "scripts", &finding->scripts);
 	cv_json_add_strings(record, "chain", &finding->chain);
 	cv_json_add_strings(record, "details", &finding->details);
 	cv_json_add_strings(record, "kernels", &finding->kernels);
@@ -71,6 +73,23 @@ static cJSON *package_record(struct cv_arena *arena, const struct cv_package_sta
 	return record;
 }
 
+static void write_starts(struct cv_json_stream *json, struct cv_arena *arena, const struct cv_check_result *check)
+{
+	cv_start_outcomes outcomes = cv_start_outcomes_of(arena, check);
+
+	cv_json_stream_open(json, "starts", '[');
+	cv_vec_each(outcome, &outcomes) {
+		cJSON *record = cJSON_CreateObject();
+
+		cv_json_add_text(record, "image", outcome->image->path);
+		cv_json_add_text(record, "verdict", cv_verdict_names[outcome->verdict]);
+		cv_json_add_strings(record, "targets", &outcome->targets);
+		cv_json_add_strings(record, "chain", &outcome->chain);
+		cv_json_stream_put(json, NULL, record);
+	}
+	cv_json_stream_close(json, ']');
+}
+
 int cv_json_write_check(struct cv_output *out, const struct cv_report *report, struct cv_error *err)
 {
 	const struct cv_check_result *check = report->check;
@@ -86,6 +105,7 @@ int cv_json_write_check(struct cv_output *out, const struct cv_report *report, s
 	cv_vec_each(target, &check->targets)
 		cv_json_stream_put(&json, NULL, target_record(out->arena, report, target));
 	cv_json_stream_close(&json, ']');
+	write_starts(&json, out->arena, check);
 	cv_json_stream_open(&json, "findings", '[');
 	cv_vec_each(finding, &check->findings)
 		cv_json_stream_put(&json, NULL, finding_record(out->arena, finding));

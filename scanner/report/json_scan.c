@@ -4,6 +4,7 @@
 
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
+#include "rules/model/start/start.h"
 #include "scanner/release.h"
 #include "scanner/report/common/positions.h"
 #include "scanner/report/json_scan/derived.h"
@@ -139,6 +140,10 @@ static bool is_saved(const struct cv_node *node)
 
 static void write_volume(struct writer *writer, const struct cv_volume *volume)
 {
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_start_options plainly = { .link_hops = cv_limit_rows[CV_LIMIT_LINK_HOPS].initial };
+	const struct cv_start *start =
+		volume->system && !volume->parent ? cv_start_follow(&scratch, volume, &plainly) : NULL;
 	cJSON *record = record_of(&cv_shape_volume, volume);
 
 	add_reference(writer, record, "input", volume->input);
@@ -146,9 +151,13 @@ static void write_volume(struct writer *writer, const struct cv_volume *volume)
 	add_reference(writer, record, "package", volume->package);
 	open_record(&writer->json, record, "nodes");
 	cv_vec_each(node, &volume->nodes) {
-		if (!writer->is_whole && !is_saved(*node))
+		bool is_consulted = start && cv_map_get(&start->consulted, (*node)->name);
+
+		if (!writer->is_whole && !is_consulted && !is_saved(*node))
 			continue;
 		record = record_of(&cv_shape_node, *node);
+		if (is_consulted)
+			cv_record_write(record, &cv_shape_start_file, *node);
 		if ((*node)->file)
 			cv_json_add_number(record, "file", (*node)->file->index);
 		cv_json_stream_put(&writer->json, NULL, record);

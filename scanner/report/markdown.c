@@ -206,6 +206,7 @@ int cv_markdown_write(struct cv_output *out, const struct cv_report *report, str
 	fprintf(page.file, "%s.\n", page.outline.headline);
 
 	put_facts(&page, NULL, "Target | Verdict", &page.outline.targets);
+	put_facts(&page, NULL, "Start | Verdict", &page.outline.starts);
 	put_items(&page);
 	put_facts(&page, "Not read", "Path | Reason", &page.outline.unread);
 	put_facts(&page, "GPUs", "Code | For", &coverage);

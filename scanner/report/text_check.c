@@ -4,6 +4,7 @@
 
 #include "formats/base/path.h"
 #include "formats/base/text.h"
+#include "rules/checks/outcome.h"
 #include "scanner/report/common/finding_groups.h"
 #include "scanner/report/common/terminal.h"
 
@@ -13,6 +14,7 @@
 #define NAMES_SHOWN 4
 #define DETAILS_SHOWN 6
 #define ASSUMPTIONS_SHOWN 4
+#define APPLICATIONS_SHOWN 10
 
 /* How many groups of one rule are shown in full. Notes are shown only while there are this few of all rules. */
 static const size_t groups_shown[CV_SEVERITIES] = { [CV_NOTE] = 2, [CV_WARNING] = 3, [CV_ERROR] = 5 };
@@ -163,6 +165,16 @@ static void write_target_rows(const struct writer *writer)
 	}
 }
 
+static void write_outcomes(const struct writer *writer)
+{
+	cv_start_outcomes outcomes = cv_start_outcomes_of(writer->arena, writer->result);
+
+	if (outcomes.count)
+		cv_terminal_print(writer->out, CV_PLAIN, "\n");
+	cv_vec_each(outcome, &outcomes)
+		cv_terminal_wrap(writer->out, 0, outcome->sentence);
+}
+
 static void write_line(const struct writer *writer, const char *label, const char *text)
 {
 	if (!text)
@@ -199,6 +211,8 @@ static void write_places(const struct writer *writer, const struct cv_finding_gr
 		cv_vec_push(writer->arena, &chain, cv_path_base(finding->chain.items[i - 1]));
 	if (chain.count)
 		write_line(writer, "loaded by", cv_strings_join(writer->arena, &chain, ", loaded by "));
+	if (finding->scripts.count && paths.count == 1)
+		write_line(writer, "run by", finding->scripts.items[finding->scripts.count - 1]);
 	if (writer->result->targets.count > 1 && group->targets.count)
 		write_line(writer, "on",
 			   group->targets.count == writer->result->targets.count ?
@@ -231,9 +245,49 @@ static void write_group(const struct writer *writer, const struct cv_finding_gro
 	write_line(writer, "waived", finding->waived);
 }
 
-static bool are_alike(const struct cv_finding *a, const struct cv_finding *b)
+static void write_applications(const struct writer *writer)
 {
-	return a->severity == b->severity && !a->waived == !b->waived && strcmp(a->rule, b->rule) == 0;
+	cv_idle_applications applications = cv_idle_applications_of(writer->arena, writer->result);
+	size_t shown = CV_MIN(applications.count, APPLICATIONS_SHOWN);
+
+	if (shown)
+		cv_terminal_print(writer->out, CV_YELLOW,
+				  "\nWarnings in what nothing is known to start (--verbose lists them)\n");
+	for (size_t i = 0; i < shown; i++) {
+		const struct cv_idle_application *application = applications.items[i];
+		const struct cv_finding *first = application->first;
+
+		cv_terminal_print(writer->out, CV_PLAIN, "  - ");
+		cv_terminal_wrap(
+			writer->out, 4,
+			cv_arena_printf(writer->arena, "%s: %s%s: %s", application->name,
+					application->count > 1 ?
+						cv_arena_printf(writer->arena, "%zu, such as ", application->count) :
+						"",
+					cv_path_base(first->path), first->message));
+	}
+	if (shown < applications.count)
+		cv_terminal_print(writer->out, CV_DIM, "  and %zu more applications\n", applications.count - shown);
+}
+
+/* The groups of one rule and severity. */
+struct tally {
+	const struct cv_finding *first;
+	size_t shown;
+	size_t hidden; /* findings */
+};
+
+typedef CV_VEC(struct tally) tallies;
+
+static struct tally *tally_of(struct cv_arena *arena, tallies *all, const struct cv_finding *finding)
+{
+	cv_vec_each(tally, all) {
+		if (tally->first->severity == finding->severity && !tally->first->waived == !finding->waived &&
+		    strcmp(tally->first->rule, finding->rule) == 0)
+			return tally;
+	}
+	cv_vec_push(arena, all, ((struct tally){ .first = finding }));
+	return &all->items[all->count - 1];
 }
 
 static void write_groups(const struct writer *writer)
@@ -241,28 +295,35 @@ static void write_groups(const struct writer *writer)
 	cv_finding_groups groups = cv_finding_groups_of(writer->arena, writer->result, writer->report->verbose);
 	struct counts counts = count_findings(writer->result, NULL);
 	cv_strings folded = { 0 };
+	tallies all = { 0 };
 	size_t notes = 0;
 
 	cv_vec_each(group, &groups)
 		notes += (*group)->first->severity == CV_NOTE && !(*group)->first->waived;
-	for (size_t start = 0, end = 0; start < groups.count; start = end) {
-		const struct cv_finding *first = groups.items[start]->first;
+	cv_vec_each(group, &groups) {
+		const struct cv_finding *first = (*group)->first;
+		struct tally *tally = tally_of(writer->arena, &all, first);
 		bool quiet = first->waived || (first->severity == CV_NOTE &&
 					       (notes > groups_shown[CV_NOTE] || writer->result->verdict == CV_FAIL));
-		size_t shown = most(writer, quiet ? 0 : groups_shown[first->severity]);
-		size_t hidden = 0;
 
-		for (; end < groups.count && are_alike(groups.items[end]->first, first); end++) {
-			if (end - start < shown || groups.items[end]->stops_entry)
-				write_group(writer, groups.items[end]);
-			else
-				hidden += groups.items[end]->count;
+		if (cv_finding_is_idle(first) && !writer->report->verbose)
+			continue;
+		if (tally->shown < most(writer, quiet ? 0 : groups_shown[first->severity]) || (*group)->stops_entry) {
+			write_group(writer, *group);
+			tally->shown++;
+		} else {
+			tally->hidden += (*group)->count;
 		}
-		if (hidden && !first->waived)
+	}
+	if (!writer->report->verbose)
+		write_applications(writer);
+	cv_vec_each(tally, &all) {
+		if (tally->hidden && !tally->first->waived)
 			cv_vec_push(writer->arena, &folded,
-				    cv_arena_printf(writer->arena, "%zu %s%s %s%s", hidden, shown ? "more " : "",
-						    first->rule, cv_severity_names[first->severity],
-						    cv_text_plural(hidden)));
+				    cv_arena_printf(writer->arena, "%zu %s%s %s%s", tally->hidden,
+						    tally->shown ? "more " : "", tally->first->rule,
+						    cv_severity_names[tally->first->severity],
+						    cv_text_plural(tally->hidden)));
 	}
 	if (counts.waived && !writer->report->verbose)
 		cv_vec_push(writer->arena, &folded, cv_arena_printf(writer->arena, "%zu waived", counts.waived));
@@ -335,6 +396,7 @@ int cv_text_write_check(struct cv_output *out, const struct cv_report *report, s
 	write_headline(&writer);
 	if (targets->count > 1)
 		write_target_rows(&writer);
+	write_outcomes(&writer);
 	write_groups(&writer);
 	if (targets->count <= 1)
 		write_packages(&writer, NULL);

@@ -21,6 +21,7 @@ FATBIN_MAGIC = 0xBA55ED50
 
 Symlink = namedtuple("Symlink", "target")
 Hardlink = namedtuple("Hardlink", "target")
+Owned = namedtuple("Owned", "content mode uid gid", defaults=(0, 0))  # in a tar
 DIRECTORY = object()
 
 
@@ -132,7 +133,8 @@ def tar(files):
     with tarfile.open(fileobj=out, mode="w") as archive:
         for name, value in _items(files):
             member = tarfile.TarInfo(name)
-            member.mode = 0o755
+            value, member.mode, member.uid, member.gid = value if isinstance(value, Owned) else Owned(value, 0o755)
+            value = value.encode() if isinstance(value, str) else value
             if value is DIRECTORY:
                 member.type = tarfile.DIRTYPE
             elif isinstance(value, (Symlink, Hardlink)):
@@ -174,24 +176,28 @@ def wheel(files, name="demo", version="1.0", tag="cp312-abi3-linux_x86_64", dire
                  zip_bytes(wheel_files(files, name, version, tag, **options)))
 
 
-def image_files(layers, architecture="amd64", env=(), entrypoint=None, reference="demo:latest"):
-    """The files of an OCI layout. A layer is files, or the bytes of a tar."""
+def add_blob(files, kind, data):
+    """Adds bytes or JSON to the files of an OCI layout, and returns its descriptor."""
+    data = data if isinstance(data, bytes) else json.dumps(data).encode()
+    digest = hashlib.sha256(data).hexdigest()
+    files[f"blobs/sha256/{digest}"] = data
+    return {"mediaType": f"application/vnd.oci.image.{kind}", "digest": f"sha256:{digest}", "size": len(data)}
+
+
+def image_files(layers, architecture="amd64", env=(), entrypoint=None, reference="demo:latest", steps=(), **settings):
+    """The files of an OCI layout. A layer is files, or the bytes of a tar. Settings are as in a config: Cmd, User."""
     files = {"oci-layout": '{"imageLayoutVersion": "1.0.0"}'}
-
-    def blob(kind, data):
-        data = data if isinstance(data, bytes) else json.dumps(data).encode()
-        digest = hashlib.sha256(data).hexdigest()
-        files[f"blobs/sha256/{digest}"] = data
-        return {"mediaType": f"application/vnd.oci.image.{kind}", "digest": f"sha256:{digest}", "size": len(data)}
-
+    blob = functools.partial(add_blob, files)
+    steps = steps or [f"RUN step {number}" for number in range(1, len(layers) + 1)]
     tars = [layer if isinstance(layer, bytes) else tar(layer) for layer in layers]
     manifest = blob("manifest.v1+json", {
         "schemaVersion": 2,
         "mediaType": "application/vnd.oci.image.manifest.v1+json",
         "config": blob("config.v1+json", {
-            "architecture": architecture, "os": "linux", "config": {"Env": list(env), "Entrypoint": entrypoint},
+            "architecture": architecture, "os": "linux",
+            "config": {"Env": list(env), "Entrypoint": entrypoint, **settings},
             "rootfs": {"type": "layers", "diff_ids": [f"sha256:{hashlib.sha256(each).hexdigest()}" for each in tars]},
-            "history": [{"created_by": f"RUN step {number}"} for number in range(1, len(tars) + 1)]}),
+            "history": [{"created_by": step} for step in steps]}),
         "layers": [blob("layer.v1.tar+gzip", gzip.compress(each, 1, mtime=0)) for each in tars]})
     manifest["annotations"] = {"org.opencontainers.image.ref.name": reference}
     return {**files, "index.json": json.dumps({"schemaVersion": 2, "manifests": [manifest]})}

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import subprocess
+import sys
 import tarfile
 import tempfile
 import zipfile
@@ -11,19 +12,25 @@ from pathlib import Path
 
 from tests.support.cache import NVIDIA_CU12, TORCH, cached, real_wheel
 
+EMULATE = [sys.executable, str(Path(__file__).with_name("emulate.py"))]
 SITE_PACKAGES = "usr/local/lib/python3.11/dist-packages"
 
 
-def debian_tar():
+def debian_tar(architecture=None, *packages):
     """Debian 12 with python3, libstdc++ and an ld.so.cache, from this machine's apt sources if it runs Debian 12."""
     def make(path):
         is_bookworm = "bookworm" in Path("/etc/os-release").read_text()
         sources = [each for pattern in ("sources.list", "sources.list.d/debian.sources")
                    for each in Path("/etc/apt").glob(pattern) if is_bookworm and each.stat().st_size]
-        subprocess.run(["mmdebstrap", "--quiet", "--variant=minbase", "--format=tar",
-                        "--include=python3,libstdc++6,libgomp1", "bookworm", path, *sources], check=True)
+        command = ["mmdebstrap", "--variant=minbase", "--include=libgomp1"]
+        if architecture:
+            command = [*EMULATE, "mmdebstrap", "--variant=essential", f"--architectures={architecture}", "--mode=root",
+                       "--skip=check/qemu,chroot/mount", "--dpkgopt=path-exclude=/usr/share/doc/*",
+                       "--dpkgopt=path-exclude=/usr/share/locale/*"]
+        subprocess.run([*command, "--quiet", "--format=tar", f"--include={','.join(['python3', 'libstdc++6', *packages])}",
+                        "bookworm", path, *sources], check=True)
 
-    return cached("images/debian-12.tar", make)
+    return cached(f"images/debian-12{f'-{architecture}' if architecture else ''}.tar", make)
 
 
 def debian_root():

@@ -9,6 +9,7 @@
 #include "rules/component/vendor.h"
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/supply.h"
+#include "rules/model/start/start.h"
 
 /* So that many files with one symbol, or one name, cost no more than a few. */
 #define MOST_DEFINERS 16
@@ -133,7 +134,8 @@ static enum cv_doubt doubt_of_library(struct review *review, const struct cv_loa
 {
 	const struct cv_file *file = fault->head.file;
 
-	if (!review->totals->files[file->index].is_reached && !fault->pick.way && has_launcher(review, fault))
+	if (!review->totals->files[file->index].is_reached && !fault->pick.way && !fault->head.launch &&
+	    has_launcher(review, fault))
 		return CV_DOUBT_LAUNCHER;
 	if (fault->part && fault->head.doubt)
 		return fault->head.doubt;
@@ -266,6 +268,31 @@ static bool has_gaps(const struct cv_inventory *inventory)
 	return false;
 }
 
+/* What a start script does unseen excuses only what it could cure. A search path cannot bring what the image lacks. */
+static void doubt_by_start(struct review *review, struct cv_load_fault *fault)
+{
+	const struct cv_world *world = fault->world;
+	bool has_better_copy = fault->other != NULL;
+
+	if (!world->start || fault->is_interpreter)
+		return;
+	if (fault->head.kind == CV_FAULT_LIBRARY) {
+		const cv_copies *copies = cv_layout_copies(review->layout, fault->name->text);
+
+		for (size_t i = 0; i < copies->count && i < MOST_COPIES; i++) {
+			const struct cv_copy *copy = copies->items[i];
+			const struct cv_file *file = copy->target ? copy->target->file : NULL;
+
+			has_better_copy |= file && !copy->by_soname && copy->volume == world->root &&
+					   cv_hosts_match(&file->binary->host, &fault->head.file->binary->host);
+		}
+	}
+	if (world->has_unknown_path && has_better_copy)
+		cv_fault_doubt(&fault->head, CV_DOUBT_UNKNOWN_PATH);
+	if (world->start->installs_libraries && fault->head.kind == CV_FAULT_LIBRARY)
+		cv_fault_doubt(&fault->head, CV_DOUBT_INSTALLER);
+}
+
 /* Returns whether @fault stays one of its own. */
 static bool review_fault(struct review *review, struct cv_load_fault *fault)
 {
@@ -302,8 +329,10 @@ void cv_doubts_find(struct cv_totals *totals, const struct cv_layout *layout, co
 	tally_modules(&review);
 	find_definers(&review);
 	cv_vec_each(fault, faults) {
-		if (review_fault(&review, (struct cv_load_fault *)*fault))
-			faults->items[kept++] = *fault;
+		if (!review_fault(&review, (struct cv_load_fault *)*fault))
+			continue;
+		doubt_by_start(&review, (struct cv_load_fault *)*fault);
+		faults->items[kept++] = *fault;
 	}
 	faults->count = kept;
 }

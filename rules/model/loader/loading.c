@@ -6,6 +6,7 @@
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
 #include "rules/model/loader/doubts.h"
+#include "rules/model/loader/launches.h"
 #include "rules/model/python/operators.h"
 
 struct cv_loading {
@@ -14,7 +15,8 @@ struct cv_loading {
 	enum cv_root_kind *kinds;
 	struct cv_layout layout;
 	struct cv_totals totals;
-	CV_VEC(struct cv_world *) worlds;
+	cv_worlds worlds;
+	cv_worlds side_worlds;	    /* for the launches with a search path of their own */
 	struct cv_world **world_of; /* by file index; NULL for a file that is never loaded on its own */
 	struct cv_map needed;	    /* the names that any file asks for */
 };
@@ -30,6 +32,7 @@ static void place_files(struct cv_loading *loading)
 
 		if (!(*volume)->parent && cv_volume_is_container(*volume)) {
 			world = cv_world_create(&loading->layout, *volume, loading->target, loading->settings);
+			cv_launches_prepare(world, loading->totals.model);
 			cv_vec_push(arena, &loading->worlds, world);
 		}
 		cv_vec_each(node, &(*volume)->nodes) {
@@ -76,6 +79,10 @@ static void mark_operator_libraries(struct cv_loading *loading)
  */
 static void run_roots(struct cv_loading *loading, enum cv_root_kind kind)
 {
+	cv_vec_each(world, &loading->worlds) {
+		if (kind == CV_ROOT_NAMED || kind == CV_ROOT_NONE)
+			cv_launches_run(&loading->totals, *world, &loading->side_worlds, kind == CV_ROOT_NAMED);
+	}
 	for (int needed = 0; needed <= 1; needed++) {
 		cv_vec_each(each, &loading->layout.inventory->files) {
 			const struct cv_file *file = *each;
@@ -83,7 +90,7 @@ static void run_roots(struct cv_loading *loading, enum cv_root_kind kind)
 			const struct cv_file_state *state = &loading->totals.files[file->index];
 
 			if (!world || loading->kinds[file->index] != kind || !is_loadable(file) ||
-			    is_needed(loading, file) != needed)
+			    is_needed(loading, file) != needed || state->launch)
 				continue;
 			if (state->is_visited && (kind < CV_ROOT_MODULE || needed) && !file->binary->host.python_module)
 				continue;
@@ -141,20 +148,25 @@ int cv_loading_run(struct cv_model *model, const struct cv_loading **out, struct
 
 	*loading = (struct cv_loading){ .target = model->target, .settings = model->settings, .totals.model = model };
 	*out = loading;
-	CV_TRY(cv_roots_find(arena, model->inventory, model->target, model->settings, &loading->kinds, err));
+	CV_TRY(cv_roots_find(model, &loading->kinds, err));
 	loading->totals.files = cv_arena_alloc(arena, count, sizeof(*loading->totals.files));
 	cv_layout_init(&loading->layout, arena, model->inventory, model->settings->limits->value[CV_LIMIT_LINK_HOPS]);
 	place_files(loading);
 	mark_operator_libraries(loading);
 	for (size_t i = 0; i < CV_COUNT(order); i++)
 		run_roots(loading, order[i]);
-	cv_vec_each(world, &loading->worlds) {
+	cv_vec_each(world, &loading->worlds)
 		find_default_driver(loading, *world);
+	cv_vec_each(world, &loading->side_worlds)
+		cv_vec_push(arena, &loading->worlds, *world);
+	cv_vec_each(world, &loading->worlds) {
 		if (cv_world_is_exhausted(*world))
 			add_fault(loading, *world, CV_FAULT_WORK_LIMIT, NULL)->head.path =
 				(*world)->is_container ? (*world)->root->path : NULL;
 	}
 	cv_doubts_find(&loading->totals, &loading->layout, loading->kinds);
+	if (loading->side_worlds.count)
+		cv_launches_drop_repeats(&model->faults);
 	model->loaded = cv_arena_alloc(arena, count, sizeof(*model->loaded));
 	for (size_t i = 0; i < count; i++)
 		model->loaded[i] = loading->kinds[i] || loading->totals.files[i].is_reached;
@@ -169,6 +181,11 @@ enum cv_root_kind cv_loading_root_kind(const struct cv_loading *loading, const s
 const struct cv_file *cv_loading_root(const struct cv_loading *loading, const struct cv_file *file)
 {
 	return loading->kinds[file->index] == CV_ROOT_NAMED ? file : loading->totals.files[file->index].root;
+}
+
+const struct cv_launch *cv_loading_launch(const struct cv_loading *loading, const struct cv_file *file)
+{
+	return loading->totals.files[(cv_loading_root(loading, file) ?: file)->index].launch;
 }
 
 const struct cv_layout *cv_loading_layout(const struct cv_loading *loading)

@@ -23,4 +23,7 @@ cv_strings cv_loading_chain(const struct cv_loading *loading, struct cv_arena *a
 /** The CUDA level of a compat libcuda that suits the target and that @file would use; not known without one. */
 struct cv_version cv_loading_compat_level(const struct cv_loading *loading, const struct cv_file *file);
 
+/** The launch of an image's start that runs @file, or is the first to load it; or NULL. */
+const struct cv_launch *cv_loading_launch(const struct cv_loading *loading, const struct cv_file *file);
+
 #endif

@@ -25,6 +25,7 @@ struct cv_file_state {
 	bool is_reached;
 	const struct cv_file *loaded_by;
 	const struct cv_file *root;
+	const struct cv_launch *launch;	 /* the first that runs it */
 	const struct cv_library *driver; /* the libcuda of the first process that has both */
 	bool uses_gpu;			 /* these two for a root, with all that it needs */
 	bool lacks_library;

@@ -68,8 +68,9 @@ static const struct system_paths *system_of(struct cv_world *world, struct cv_li
 	if (system)
 		return system;
 
-	const char *list =
-		cv_roots_environment(world->is_container ? world->root : NULL, world->settings, "LD_LIBRARY_PATH");
+	const char *list = world->library_path ?:
+				   cv_roots_environment(world->is_container ? world->root : NULL, world->settings,
+							"LD_LIBRARY_PATH");
 	cv_strings defaults = default_paths(world, library->host, is_musl);
 
 	system = cv_arena_new(world->arena, struct system_paths);

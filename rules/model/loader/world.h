@@ -61,6 +61,9 @@ struct cv_world {
 	const struct cv_settings *settings;
 	const struct cv_volume *root; /* the container or the sysroot; or NULL */
 	const char *machine;	      /* of the root: the image's, or its C library's; or NULL */
+	const struct cv_start *start; /* of the container; or NULL */
+	const char *library_path;     /* that its start gives the processes of this world; NULL when it runs nothing */
+	bool has_unknown_path;
 	bool is_container;
 	bool is_closed;		 /* a library that cannot be found is not there */
 	unsigned c_libraries;	 /* of the root, as enum cv_c_library */

@@ -6,9 +6,7 @@
 #include "formats/base/text.h"
 #include "rules/component/namespace.h"
 #include "rules/component/stub.h"
-
-/* What Docker and containerd give an image that sets none. */
-#define DEFAULT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+#include "rules/model/start/start.h"
 
 struct finder {
 	struct cv_arena *scratch;
@@ -16,6 +14,7 @@ struct finder {
 	const struct cv_target *target;
 	const struct cv_settings *settings;
 	enum cv_root_kind *kinds;
+	cv_strings followed; /* the entries that a start has dealt with */
 };
 
 typedef CV_VEC(const struct cv_file *) file_list;
@@ -47,41 +46,16 @@ static const struct cv_file *file_at(const struct finder *finder, const struct c
 	return node ? node->file : NULL;
 }
 
-static const struct cv_file *find_command(const struct finder *finder, const struct cv_volume *volume, const char *word)
+static void mark_start(struct finder *finder, const struct cv_start *start)
 {
-	const char *start = word[0] == '/' ? "" : volume->image->working_directory ?: "";
-	const char *path = cv_roots_environment(volume, finder->settings, "PATH") ?: DEFAULT_PATH;
-	cv_strings directories = cv_strings_split(finder->scratch, path, ":");
-
-	if (strchr(word, '/'))
-		return file_at(finder, volume, cv_path_join(finder->scratch, start, word));
-	cv_vec_each(directory, &directories) {
-		const struct cv_file *file = file_at(finder, volume, cv_path_join(finder->scratch, *directory, word));
-
-		if (file)
-			return file;
+	cv_vec_each(launch, &start->launches) {
+		if ((*launch)->is_sure)
+			mark(finder, (*launch)->file, CV_ROOT_NAMED);
 	}
-	return NULL;
-}
-
-/* An entry point is often a shell or a wrapper that runs its arguments, so each word that is a program counts. */
-static void mark_entry_point(struct finder *finder, const struct cv_volume *volume)
-{
-	enum { MOST_WORDS = 64 };
-	const char *line = cv_arena_printf(finder->scratch, "%s %s",
-					   cv_strings_join(finder->scratch, &volume->image->entrypoint, " "),
-					   cv_strings_join(finder->scratch, &volume->image->command, " "));
-	cv_strings words = cv_strings_split(finder->scratch, line, " \t\n;&|\"'");
-
-	words.count = CV_MIN(words.count, MOST_WORDS);
-	if (volume->image->entrypoint.count)
-		cv_vec_push(finder->scratch, &words, volume->image->entrypoint.items[0]);
-	cv_vec_each(word, &words) {
-		const struct cv_file *file = find_command(finder, volume, *word);
-
-		if (file && file->binary->host.type == CV_HOST_PROGRAM)
-			mark(finder, file, CV_ROOT_NAMED);
-	}
+	cv_vec_each(file, &start->named)
+		mark(finder, *file, CV_ROOT_NAMED);
+	cv_vec_each(entry, &start->entries)
+		cv_vec_push(finder->scratch, &finder->followed, *entry);
 }
 
 /* The CPU that @files are meant for: the image's, else the target's if any is for it, else that of most. */
@@ -223,8 +197,6 @@ static void mark_volume(struct finder *finder, const struct cv_volume *volume)
 	mark_by_content(finder, volume);
 	if (cv_text_equal(volume->kind, "wheel"))
 		mark_plain_libraries(finder, volume);
-	if (volume->image)
-		mark_entry_point(finder, volume);
 	cv_vec_each(node, &volume->nodes) {
 		if (is_named && (*node)->file)
 			mark(finder, (*node)->file, CV_ROOT_NAMED);
@@ -235,14 +207,12 @@ static void mark_volume(struct finder *finder, const struct cv_volume *volume)
 static int mark_entry(struct finder *finder, const char *entry, struct cv_error *err)
 {
 	cv_strings names = { 0 };
-	bool found = false;
+	bool found = cv_strings_contain(&finder->followed, entry);
 
 	cv_vec_each(each, &finder->inventory->volumes) {
 		const struct cv_volume *volume = *each;
 		const struct cv_file *file = file_at(finder, volume, cv_text_after(entry, volume->prefix) ?: entry);
 
-		if (!file && volume->image)
-			file = find_command(finder, volume, entry);
 		if (file && !volume->parent && volume->input->role != CV_ROLE_SYSROOT) {
 			mark(finder, file, CV_ROOT_NAMED);
 			found = true;
@@ -265,13 +235,18 @@ static int mark_entry(struct finder *finder, const char *entry, struct cv_error 
 			    cv_text_suggest(finder->scratch, cv_path_base(entry), &names));
 }
 
-int cv_roots_find(struct cv_arena *arena, const struct cv_inventory *inventory, const struct cv_target *target,
-		  const struct cv_settings *settings, enum cv_root_kind **kinds, struct cv_error *err)
+int cv_roots_find(const struct cv_model *model, enum cv_root_kind **kinds, struct cv_error *err)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	struct finder finder = { &scratch, inventory, target, settings, NULL };
+	const struct cv_inventory *inventory = model->inventory;
+	const struct cv_settings *settings = model->settings;
+	struct finder finder = {
+		.scratch = &scratch, .inventory = inventory, .target = model->target, .settings = settings
+	};
 
-	*kinds = finder.kinds = cv_arena_alloc(arena, inventory->files.count, sizeof(**kinds));
+	*kinds = finder.kinds = cv_arena_alloc(model->arena, inventory->files.count, sizeof(**kinds));
+	cv_vec_each(start, &model->starts)
+		mark_start(&finder, *start);
 	cv_vec_each(volume, &inventory->volumes) {
 		if (!(*volume)->parent && (*volume)->input->role == CV_ROLE_SUBJECT)
 			mark_volume(&finder, *volume);

@@ -14,9 +14,7 @@ enum cv_root_kind {
 };
 
 /** Sets *@kinds to an array by file index. Fails with CV_EUSAGE when an --entry matches no file. */
-CV_MUST_CHECK int cv_roots_find(struct cv_arena *arena, const struct cv_inventory *inventory,
-				const struct cv_target *target, const struct cv_settings *settings,
-				enum cv_root_kind **kinds, struct cv_error *err);
+CV_MUST_CHECK int cv_roots_find(const struct cv_model *model, enum cv_root_kind **kinds, struct cv_error *err);
 
 /** Whether @host is a library that an interpreter loads by name: a Python extension, a NIF or a JNI library. */
 bool cv_host_is_module(const struct cv_host *host);

@@ -4,8 +4,6 @@
 
 #define TARGETS_NAMED 4
 
-typedef CV_VEC(const struct cv_finding *) finding_list;
-
 /* Texts in the order in which they came, each with the targets that it was said of. */
 struct variants {
 	cv_strings texts;
@@ -42,11 +40,12 @@ static cv_strings with_targets(const struct variants *variants, struct cv_arena 
 	return lines;
 }
 
-static const char *step_of(struct cv_arena *arena, const struct cv_file *file)
+static const char *step_of(struct cv_arena *arena, const struct cv_finding *finding)
 {
-	const char *step = cv_file_step(file);
+	const char *step = finding->step;
 
-	return file->layer ? cv_arena_printf(arena, "layer %u%s%s", file->layer, step ? ": " : "", step ?: "") : NULL;
+	return finding->layer ? cv_arena_printf(arena, "layer %u%s%s", finding->layer, step ? ": " : "", step ?: "") :
+				NULL;
 }
 
 /* The package that is the input itself goes without saying. */
@@ -58,24 +57,29 @@ static const char *package_of(struct cv_arena *arena, const struct cv_file *file
 										      cv_package_title(arena, package);
 }
 
-static struct cv_finding_group *group_of(struct cv_arena *arena, const finding_list *findings, bool verbose)
+static struct cv_finding_group *group_of(struct cv_arena *arena, const cv_finding_list *findings, bool verbose)
 {
 	struct cv_finding_group *group = cv_arena_new(arena, struct cv_finding_group);
 	struct variants paths = { 0 }, targets = { 0 }, packages = { 0 }, steps = { 0 }, symbols = { 0 },
 			particulars = { 0 }, fixes = { 0 };
 	bool is_uniform = true;
 
-	*group = (struct cv_finding_group){ .first = findings->items[0], .count = findings->count };
+	*group = (struct cv_finding_group){ .findings = *findings,
+					    .first = findings->items[0],
+					    .count = findings->count };
 	cv_vec_each(each, findings) {
 		const struct cv_finding *finding = *each;
 		const char *rest = cv_text_after(cv_text_after(finding->message, cv_finding_cause(finding)), "; ");
 
 		is_uniform &= strcmp(finding->message, group->first->message) == 0;
-		group->stops_entry |= finding->stops_entry && !finding->waived;
+		if (finding->stops_entry && !finding->waived && (!group->stops_entry || finding->turn < group->turn)) {
+			group->stops_entry = true;
+			group->turn = finding->turn;
+		}
 		add_variant(&paths, arena, finding->path, NULL);
 		add_variant(&targets, arena, finding->target, NULL);
 		add_variant(&packages, arena, finding->file ? package_of(arena, finding->file) : NULL, NULL);
-		add_variant(&steps, arena, finding->file ? step_of(arena, finding->file) : NULL, NULL);
+		add_variant(&steps, arena, step_of(arena, finding), NULL);
 		add_variant(&symbols, arena, finding->symbol, NULL);
 		if (verbose || each == findings->items || !cv_text_equal(each[-1]->target, finding->target)) {
 			add_variant(&particulars, arena,
@@ -109,22 +113,22 @@ static int compare_groups(const void *left, const void *right)
 	const struct cv_finding *a = first->first, *b = second->first;
 	int order = CV_COMPARE(a->waived != NULL, b->waived != NULL) ?: CV_COMPARE(b->severity, a->severity);
 
-	return order							   ?:
-		       CV_COMPARE(second->stops_entry, first->stops_entry) ?:
-		       strcmp(a->rule, b->rule)				   ?:
-									     CV_COMPARE(a, b);
+	order = order ?: CV_COMPARE(second->stops_entry, first->stops_entry) ?: CV_COMPARE(first->turn, second->turn);
+	order = order ?: CV_COMPARE(cv_finding_is_idle(a), cv_finding_is_idle(b)) ?: CV_COMPARE(a->layer, b->layer);
+	return order ?: strcmp(a->rule, b->rule) ?: CV_COMPARE(a, b);
 }
 
 cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result, bool verbose)
 {
-	CV_VEC(finding_list *) lists = { 0 };
+	CV_VEC(cv_finding_list *) lists = { 0 };
 	cv_finding_groups groups = { 0 };
 	struct cv_map by_cause = { 0 };
 
 	cv_vec_each(finding, &result->findings) {
-		const char *key = cv_arena_printf(arena, "%d %d %s\n%s\n%s", finding->severity, finding->undecided,
-						  finding->rule, cv_finding_cause(finding), finding->waived ?: "");
-		finding_list *list = cv_map_get(&by_cause, key) ?: cv_arena_new(arena, finding_list);
+		const char *key = cv_arena_printf(arena, "%d %d %d %s\n%s\n%s", finding->severity, finding->undecided,
+						  cv_finding_is_idle(finding), finding->rule, cv_finding_cause(finding),
+						  finding->waived ?: "");
+		cv_finding_list *list = cv_map_get(&by_cause, key) ?: cv_arena_new(arena, cv_finding_list);
 
 		if (!cv_map_put(&by_cause, arena, key, list))
 			cv_vec_push(arena, &lists, list);

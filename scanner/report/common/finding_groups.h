@@ -4,10 +4,14 @@
 
 #include "rules/checks/finding.h"
 
+typedef CV_VEC(const struct cv_finding *) cv_finding_list;
+
 struct cv_finding_group {
+	cv_finding_list findings;
 	const struct cv_finding *first;
 	size_t count;
 	bool stops_entry;
+	size_t turn;	      /* of the first finding that does */
 	const char *headline; /* the message where all have the same, and else the cause */
 
 	/* Each of these is without repeats. */
@@ -25,7 +29,7 @@ struct cv_finding_group {
 
 typedef CV_VEC(struct cv_finding_group *) cv_finding_groups;
 
-/** What stops an entry point comes first and what is waived last; between them the worst, and then by rule. */
+/** What stops an entry point comes first and what is waived last; between them the worst, then by layer and rule. */
 cv_finding_groups cv_finding_groups_of(struct cv_arena *arena, const struct cv_check_result *result, bool verbose);
 
 #endif

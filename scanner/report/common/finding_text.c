@@ -21,10 +21,10 @@ const char *cv_finding_text(struct cv_arena *arena, const struct cv_finding *fin
 	cv_buffer_printf(&text, ": %s", cv_text_printable(arena, finding->message));
 	cv_vec_each(detail, &finding->details)
 		add_line(&text, arena, "", *detail);
-	if (finding->file) {
+	if (finding->file)
 		add_line(&text, arena, "Package: ", cv_package_title(arena, cv_file_package(finding->file)));
-		add_line(&text, arena, "Step: ", cv_file_step(finding->file));
-	}
+	add_line(&text, arena, "Step: ", finding->step);
+	add_line(&text, arena, "Run by: ", cv_strings_join(arena, &finding->scripts, " -> "));
 	add_line(&text, arena, "Kernels: ", cv_text_list(arena, &finding->kernels, KERNELS_SHOWN));
 	add_line(&text, arena, "Loaded by: ", cv_strings_join(arena, &finding->chain, " -> "));
 	add_line(&text, arena, "Predicts: ", finding->predicts);

@@ -5,6 +5,7 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
+#include "rules/checks/outcome.h"
 #include "rules/component/component.h"
 #include "rules/component/floor.h"
 #include "scanner/report/common/change_groups.h"
@@ -60,6 +61,7 @@ static void add_findings(struct builder *builder, const struct cv_finding_group 
 		.kind = finding->rule,
 		.message = group->headline,
 		.count = group->count,
+		.group = group,
 		.targets = group->targets,
 		.paths = short_paths(builder, &group->paths),
 	};
@@ -74,6 +76,8 @@ static void add_findings(struct builder *builder, const struct cv_finding_group 
 	add_fact(builder, &item.facts, "symbols", name_kernels(builder, &group->symbols));
 	cv_vec_each(message, &group->particulars)
 		add_fact(builder, &item.facts, "detail", *message);
+	add_fact(builder, &item.facts, "run by", cv_strings_join(builder->arena, &finding->scripts, ", then "));
+	add_fact(builder, &item.facts, "idle in", cv_finding_is_idle(finding) ? finding->application : NULL);
 	add_fact(builder, &item.facts, "loaded by", cv_strings_join(builder->arena, &chain, ", then "));
 	add_fact(builder, &item.facts, "kernels", name_kernels(builder, &group->kernels));
 	cv_vec_each(detail, &finding->details)
@@ -114,9 +118,39 @@ static void order_items(struct builder *builder, const char *nothing)
 	builder->outline.headline = counts.count ? cv_strings_join(builder->arena, &counts, ", ") : nothing;
 }
 
+static void add_layers(struct builder *builder, const struct cv_volume *volume)
+{
+	struct cv_arena *arena = builder->arena;
+	size_t first = builder->outline.layers.count;
+	size_t count = volume->image->layers.count;
+	bool is_alone = builder->report->inventory->inputs.count == 1;
+
+	for (size_t i = 0; i < count; i++)
+		*cv_vec_add(arena, &builder->outline.layers) = (struct cv_outline_layer){
+			.name = cv_arena_printf(arena, "%s%s%zu", is_alone ? "" : volume->path, is_alone ? "" : " ",
+						i + 1),
+			.step = volume->image->layers.items[i].step,
+			.size = volume->image->layers.items[i].size,
+		};
+	for (size_t at = 0; at < builder->outline.items.count; at++) {
+		cv_vec_each(finding, &builder->outline.items.items[at].group->findings) {
+			unsigned number = (*finding)->layer;
+
+			if (!number || number > count || !cv_text_starts((*finding)->path, volume->prefix))
+				continue;
+
+			struct cv_outline_layer *layer = &builder->outline.layers.items[first + number - 1];
+
+			if (!layer->items.count || layer->items.items[layer->items.count - 1] != at)
+				cv_vec_push(arena, &layer->items, at);
+		}
+	}
+}
+
 static void add_check(struct builder *builder, const struct cv_check_result *check)
 {
 	cv_finding_groups groups = cv_finding_groups_of(builder->arena, check, builder->report->verbose);
+	cv_start_outcomes outcomes = cv_start_outcomes_of(builder->arena, check);
 
 	builder->outline.verdict = cv_verdict_names[check->verdict];
 	builder->outline.items_title = "Findings";
@@ -125,10 +159,17 @@ static void add_check(struct builder *builder, const struct cv_check_result *che
 		enum cv_verdict verdict = cv_check_result_verdict(check, builder->report->inventory, target->name);
 
 		add_fact(builder, &builder->outline.targets, target->title ?: target->name, cv_verdict_names[verdict]);
+		cv_vec_push(builder->arena, &builder->outline.target_names, target->name);
 	}
+	cv_vec_each(outcome, &outcomes)
+		add_fact(builder, &builder->outline.starts, outcome->sentence, cv_verdict_names[outcome->verdict]);
 	cv_vec_each(group, &groups)
 		add_findings(builder, *group);
 	order_items(builder, "No findings");
+	cv_vec_each(volume, &builder->report->inventory->volumes) {
+		if (cv_volume_is_subject_image(*volume))
+			add_layers(builder, *volume);
+	}
 }
 
 static void add_unread(struct builder *builder, const struct cv_inventory *inventory)

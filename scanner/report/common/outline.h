@@ -28,6 +28,14 @@ struct cv_outline_item {
 	cv_strings targets;
 	cv_strings paths;
 	cv_outline_facts facts;
+	const struct cv_finding_group *group; /* NULL for a change */
+};
+
+struct cv_outline_layer {
+	const char *name; /* its number, after its image's path if there are several */
+	const char *step; /* or NULL */
+	uint64_t size;
+	CV_VEC(size_t) items; /* the places of those with a finding in it */
 };
 
 struct cv_outline {
@@ -36,7 +44,10 @@ struct cv_outline {
 	const char *headline;
 	const char *items_title;
 	cv_outline_facts targets; /* each title with its verdict */
+	cv_outline_facts starts;  /* each sentence on an image's entry point, with its verdict */
 	CV_VEC(struct cv_outline_item) items;
+	cv_strings target_names;
+	CV_VEC(struct cv_outline_layer) layers; /* of the images that a check is about */
 	cv_shown_services services;
 	CV_VEC(struct cv_outline_size) sizes;
 	cv_outline_facts requirements;

@@ -102,6 +102,7 @@ static int add_node(struct cv_restorer *restorer, const cJSON *record, struct cv
 	struct cv_node saved = { 0 };
 
 	CV_TRY(cv_record_read(&saved, arena, &cv_shape_node, record, err));
+	CV_TRY(cv_record_read(&saved, arena, &cv_shape_start_file, record, err));
 	if ((saved.type == CV_NODE_SYMLINK) != (saved.link != NULL))
 		return cv_error_set(err, CV_ECORRUPT, "a symlink, and nothing else, must have a \"link\"");
 	CV_TRY(cv_limits_check(restorer->limits, CV_LIMIT_NAME, CV_MAX(strlen(saved.name), strlen(saved.link ?: "")),

@@ -53,6 +53,9 @@ static const struct cv_field image_fields[] = {
 	{ ROW("entrypoint", entrypoint, TEXTS, ALWAYS) },
 	{ ROW("command", command, TEXTS, ALWAYS) },
 	{ ROW("working_directory", working_directory, TEXT, ALWAYS) },
+	{ ROW("user", user, TEXT, IF_SET) },
+	{ ROW("volumes", volumes, TEXTS, IF_SET) },
+	{ ROW("has_start_files", has_start_files, FLAG, IF_SET) },
 	{ ROW("layers", layers, LIST, REQUIRED), .shape = &layer },
 };
 static const struct cv_shape image = { SHAPE(image_fields) };
@@ -104,6 +107,14 @@ static const struct cv_field node_fields[] = {
 	{ ROW("layer", layer, NUMBER, IF_SET) },
 };
 const struct cv_shape cv_shape_node = { SHAPE(node_fields) };
+
+static const struct cv_field start_file_fields[] = {
+	{ ROW("mode", access.mode, NUMBER, IF_SET) },
+	{ ROW("uid", access.uid, NUMBER, IF_SET) },
+	{ ROW("gid", access.gid, NUMBER, IF_SET) },
+	{ ROW("text", text, TEXT, IF_SET) },
+};
+const struct cv_shape cv_shape_start_file = { SHAPE(start_file_fields) };
 #undef OWNER
 
 #define OWNER struct cv_removed

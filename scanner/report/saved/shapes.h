@@ -17,4 +17,7 @@ struct cv_input;
 /** Whether "disk_path" is kept of @input: a RUNPATH can lead from a directory or a lone library to another input. */
 bool cv_shape_keeps_disk_path(const struct cv_input *input);
 
+/** More of a node, for those that the start of an image consults. */
+extern const struct cv_shape cv_shape_start_file;
+
 #endif

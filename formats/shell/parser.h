@@ -1,0 +1,38 @@
+/* What the two halves of the parser share: word.c reads words, and syntax.c statements. */
+#ifndef CV_SHELL_PARSER_H
+#define CV_SHELL_PARSER_H
+
+#include "formats/shell/syntax.h"
+
+struct cv_shell_parser {
+	struct cv_arena *arena;
+	const char *at;
+	const char *counted; /* how far @line is known */
+	unsigned line;
+	unsigned depth;
+	bool failed;
+	cv_strings documents; /* the words that end the here-documents which start on the next line */
+};
+
+/** Gives up, and moves to the end of the text. */
+void cv_shell_parser_fail(struct cv_shell_parser *parser);
+
+/** Goes one level deeper, or fails. The caller lowers the depth again in either case. */
+bool cv_shell_parser_descend(struct cv_shell_parser *parser);
+
+/** Moves past @text if that comes next. */
+bool cv_shell_parser_take(struct cv_shell_parser *parser, const char *text);
+
+/** Statements up to whatever closes them, which is left unread. */
+struct cv_statement *cv_shell_parse_list(struct cv_shell_parser *parser);
+
+/** The word that starts here; it has no parts when none does. */
+cv_word cv_shell_parse_word(struct cv_shell_parser *parser);
+
+/** Moves past the bracket that closes the "(" which comes next. */
+void cv_shell_skip_brackets(struct cv_shell_parser *parser);
+
+/** The length of the variable's name at the start of @text. */
+size_t cv_shell_name_length(const char *text);
+
+#endif

@@ -1,0 +1,133 @@
+#include "formats/base/buffer.h"
+#include "rules/checks/assumption_words.h"
+#include "rules/checks/checks.h"
+#include "rules/checks/start_words.h"
+#include "rules/model/loader/layout.h"
+
+/* In each text, "$1" is the failure's subject and "$2" its detail. */
+struct words {
+	const char *message;
+	const char *by_engine; /* what the container engine prints */
+	const char *by_shell;  /* what a script's shell does */
+	const char *fix;
+};
+
+#define NOT_THERE "exec $1: no such file or directory", "line N: $1: No such file or directory"
+#define BAD_FORMAT "exec $1: exec format error", "$1: cannot execute binary file: Exec format error"
+#define DENIED "exec: \"$1\": permission denied", "$1: Permission denied"
+#define NO_USER "unable to find user $1: no matching entries in passwd file"
+
+static const struct words plain[CV_START_ERRORS] = {
+	[CV_START_ABSENT] = { "$1 is not in the image", NOT_THERE,
+			      "copy it into the image, or declare the VOLUME that brings it" },
+	[CV_START_NOT_ON_PATH] = { "$1 is not on PATH, which is $2", "exec: \"$1\": executable file not found in $PATH",
+				   "$1: command not found", "install it, or add its directory to PATH" },
+	[CV_START_DENIED] = { "the user $2 has no permission for $1", DENIED,
+			      "give it the mode with chmod, or with COPY --chmod=755" },
+	[CV_START_DIRECTORY] = { "$1 is a directory", DENIED, "name the program in it" },
+	[CV_START_NOT_DIRECTORY] = { "the working directory $1 is a file", "mkdir $1: not a directory", NULL,
+				     "correct WORKDIR" },
+	[CV_START_FORMAT] = { "$1 is no program, and no \"#!\" line leads from it to one", BAD_FORMAT,
+			      "make \"#!/bin/sh\" its first line, with nothing before it" },
+	[CV_START_CPU] = { "$1 is built for $2, which is not the image's CPU", BAD_FORMAT,
+			   "build it for the image's platform, and not for that of the machine that builds" },
+	[CV_START_NO_INTERPRETER] = { "$1 is a script for $2, which is not in the image",
+				      "exec $1: no such file or directory",
+				      "$1: $2: bad interpreter: No such file or directory",
+				      "install $2, or change the \"#!\" line" },
+	[CV_START_NO_LOADER] = { "$1 needs the program interpreter $2, which is not in the image", NOT_THERE,
+				 "use a base image with the C library that it was built for, or link it statically" },
+	[CV_START_NO_USER] = { "the image has no user or group $1", NO_USER, NO_USER,
+			       "add it with useradd, or give its number" },
+	[CV_START_NEEDS_BASH] = { "the script uses $1, which bash has, but is run by dash", NULL, "sh: $1: not found",
+				  "run it with bash, or write it for a POSIX shell" },
+};
+
+static const struct words dangling = { "$1 is a link to $2, which is not in the image", NOT_THERE,
+				       "install $2, or make the link in this image" };
+#define DOS2UNIX "convert the script with dos2unix, and set \"* text eol=lf\" in .gitattributes"
+
+static const struct words crlf_line = { "$1 is not found, since its script has the line ends of Windows", NULL,
+					"$1: command not found", DOS2UNIX };
+static const struct words crlf = { "$1 has the line ends of Windows, so its \"#!\" line names no program",
+				   "exec $1: no such file or directory",
+				   "$1: $2: bad interpreter: No such file or directory", DOS2UNIX };
+
+static const char *fill(struct cv_arena *arena, const char *text, const struct cv_start_failure *failure)
+{
+	CV_AUTO(buffer) struct cv_buffer out = { 0 };
+
+	if (!text)
+		return NULL;
+	for (; *text; text++) {
+		if (text[0] == '$' && (text[1] == '1' || text[1] == '2'))
+			cv_buffer_puts(&out, *++text == '1' ? failure->subject : failure->detail ?: "not set");
+		else
+			cv_buffer_append(&out, text, 1);
+	}
+	return cv_buffer_finish(&out, arena);
+}
+
+static const struct words *words_of(const struct cv_start_failure *failure)
+{
+	if (failure->error == CV_START_ABSENT && failure->detail)
+		return &dangling;
+	if (failure->error == CV_START_NO_INTERPRETER && cv_text_ends(failure->detail, "\r"))
+		return &crlf;
+	return cv_text_ends(failure->subject, "\r") ? &crlf_line : &plain[failure->error];
+}
+
+static void describe_failure(const struct cv_check *check, const struct cv_start_fault *fault,
+			     struct cv_finding *finding)
+{
+	const struct cv_start_failure *failure = fault->failure;
+	const struct cv_volume *volume = fault->start->volume;
+	const struct words *words = words_of(failure);
+	const char *script = failure->place.script;
+	const struct cv_node *node =
+		failure->node ?:
+			script ?
+			cv_volume_resolve(volume, script,
+					  check->assessment->model.settings->limits->value[CV_LIMIT_LINK_HOPS]) :
+			NULL;
+	struct cv_arena *arena = check->arena;
+
+	finding->subject = failure->subject;
+	finding->message = fill(arena, words->message, failure);
+	finding->predicts = fill(arena, script ? words->by_shell : words->by_engine ?: words->by_shell, failure);
+	finding->fix = fill(arena, words->fix, failure);
+	finding->scripts = cv_start_chain(arena, &failure->place);
+	finding->image = volume;
+	finding->turn = failure->turn;
+	finding->stops_entry = finding->severity == CV_ERROR;
+	if (!node)
+		return;
+	finding->path = cv_volume_path_of(arena, volume, node->name);
+	cv_start_set_layer(finding, volume, node->layer);
+	if (failure->error == CV_START_DENIED)
+		cv_check_detail(check, finding, "/%s has the mode %03o, and belongs to %u:%u", node->name,
+				node->access.mode & 0777U, node->access.uid, node->access.gid);
+}
+
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
+{
+	if (head->kind == CV_FAULT_START)
+		describe_failure(check, cv_start_fault_of(head), finding);
+	else
+		cv_assumption_describe_gap(check, head, finding);
+}
+
+const struct cv_rule cv_rule_entry_point = {
+	.id = "entry-point",
+	.summary = "an image's entry point, or something that its scripts run, cannot be started",
+	.explanation =
+		"The entry point and the command are resolved as the container engine and the kernel do, and shell scripts are "
+		"followed without being run. This fires for a file that is absent, a dangling link, a command that is not on "
+		"PATH, a mode that keeps the image's user out, a \"#!\" line that leads nowhere or ends in CRLF, a program for "
+		"another CPU or without its ELF interpreter, a user that does not exist, and bash's syntax under dash. It is an "
+		"error where the container stops for it, and a warning where the script goes on or gets there only in some "
+		"cases. What could not be followed is listed, or with --prove undecided. The finding says what to change.",
+	.symptom = "executable file not found in $PATH",
+	.kinds = { CV_FAULT_START, CV_FAULT_UNPROVED_START },
+	.describe = describe,
+};

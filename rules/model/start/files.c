@@ -1,0 +1,366 @@
+/* The files of an image as a process in it sees them: by its directory, its user and its PATH. */
+#include <fnmatch.h>
+#include <sys/stat.h>
+
+#include "formats/base/path.h"
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+#include "rules/model/start/shell.h"
+
+/* The fields of /etc/passwd and /etc/group. */
+enum { FIELD_NAME, FIELD_ID = 2, FIELD_GROUP = 3, FIELD_MEMBERS = 3, FIELD_HOME = 5 };
+
+#define LOOKUP_COST 64
+
+const char *cv_shell_absolute(struct cv_shell *shell, const char *path)
+{
+	const char *directory = shell->state.directory;
+
+	cv_shell_spend(shell, strlen(directory) + strlen(path));
+	return *path == '/' ? path : cv_arena_printf(shell->arena, "%s/%s", directory[1] ? directory : "", path);
+}
+
+static const struct cv_node *consult(struct cv_shell *shell, const struct cv_node *node)
+{
+	if (node)
+		cv_map_put(&shell->start->consulted, shell->result, node->name, node);
+	return node;
+}
+
+static const struct cv_node *resolve(struct cv_shell *shell, const char *path)
+{
+	if (!cv_shell_spend(shell, LOOKUP_COST + 4 * strlen(path)))
+		return NULL;
+	return consult(shell, cv_volume_resolve(shell->start->volume, path, shell->options->link_hops));
+}
+
+bool cv_shell_permits(const struct cv_shell *shell, const struct cv_node *node, enum cv_permission permission)
+{
+	const struct cv_user *user = &shell->state.user;
+	const struct cv_access *access = &node->access;
+	unsigned shift = 0;
+
+	if (!access->mode)
+		return true;
+	if (!user->uid)
+		return permission == CV_MAY_READ || node->type == CV_NODE_DIRECTORY ||
+		       access->mode & (S_IXUSR | S_IXGRP | S_IXOTH);
+	cv_vec_each(group, &user->groups)
+		shift = *group == access->gid ? 3 : shift;
+	return access->mode >> (user->uid == access->uid ? 6 : shift) & permission;
+}
+
+/* The outermost of @node, which may be NULL, and its parents that is a directory which the user cannot enter. */
+static const struct cv_node *closed_directory(struct cv_shell *shell, const struct cv_node *node)
+{
+	const struct cv_node *closed = NULL;
+
+	for (; node && *node->name; node = resolve(shell, cv_path_directory(shell->arena, node->name))) {
+		if (node->type == CV_NODE_DIRECTORY && !cv_shell_permits(shell, node, CV_MAY_EXECUTE))
+			closed = node;
+	}
+	return closed;
+}
+
+/* The index of the first node whose name is not before @name. */
+static size_t first_from(const struct cv_volume *volume, const char *name)
+{
+	size_t low = 0;
+
+	for (size_t high = volume->nodes.count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (strcmp(volume->nodes.items[middle]->name, name) < 0)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* The first entry of @directory at or after the index *@at, which it moves on; or NULL. Start with 0. */
+static const struct cv_node *next_entry(struct cv_shell *shell, const struct cv_node *directory, size_t *at)
+{
+	const struct cv_volume *volume = shell->start->volume;
+	size_t length = strlen(directory->name);
+
+	if (!*at && length)
+		*at = first_from(volume, cv_arena_printf(shell->arena, "%s/", directory->name));
+	while (*at < volume->nodes.count && cv_shell_spend(shell, LOOKUP_COST + length)) {
+		const struct cv_node *node = volume->nodes.items[(*at)++];
+		const char *inside =
+			length ? cv_text_after(cv_text_after(node->name, directory->name), "/") : node->name;
+
+		if (!inside || !strchr(inside, '/'))
+			return inside ? node : NULL;
+
+		/* Past all that lies deeper: '0' follows '/'. */
+		int child = (int)(strchr(inside, '/') - node->name);
+
+		*at = first_from(volume, cv_arena_printf(shell->arena, "%.*s0", child, node->name));
+	}
+	return NULL;
+}
+
+static bool lies_under(struct cv_shell *shell, const char *name, const char *directory)
+{
+	if (!cv_shell_spend(shell, 8 + strlen(directory)))
+		return true;
+
+	const char *top = cv_path_normalize(shell->arena, directory);
+	const char *rest = cv_text_after(name, top);
+
+	return rest && (!*top || !*rest || *rest == '/');
+}
+
+static bool lies_under_any(struct cv_shell *shell, const char *name, const cv_strings *directories)
+{
+	cv_vec_each(directory, directories) {
+		if (lies_under(shell, name, *directory))
+			return true;
+	}
+	return false;
+}
+
+/* An image for development leaves its working directory empty, and gets the code as a mount. */
+static bool is_in_mount(struct cv_shell *shell, const struct cv_image *image, const char *name)
+{
+	const char *work = image->working_directory;
+
+	if (lies_under_any(shell, name, &image->volumes))
+		return true;
+	if (!work || !lies_under(shell, name, work))
+		return false;
+
+	const struct cv_node *directory = resolve(shell, work);
+
+	return !directory || !consult(shell, next_entry(shell, directory, &(size_t){ 0 }));
+}
+
+static bool may_appear(struct cv_shell *shell, const char *name)
+{
+	CV_PATTERN(of_engine, "^((dev|proc|sys|run|var/run)(/|$)|etc/(hosts|hostname|resolv\\.conf)$|\\.dockerenv$)");
+	const struct cv_volume *volume = shell->start->volume;
+	const struct cv_start_options *options = shell->options;
+	const struct cv_node *parent = NULL;
+
+	/* A saved report has what the image's own start consults. */
+	if (volume->is_abridged &&
+	    (!volume->image || !volume->image->has_start_files || options->env.count || options->entries.count))
+		return true;
+	for (const char *at = name; *at && !parent && cv_shell_spend(shell, 0); parent = resolve(shell, at))
+		at = cv_path_directory(shell->arena, at);
+	return (parent && parent->unread) || cv_pattern_test(&of_engine, name) ||
+	       (volume->image && is_in_mount(shell, volume->image, name));
+}
+
+struct cv_found cv_shell_find(struct cv_shell *shell, const char *path)
+{
+	struct cv_found found = { 0 };
+
+	if (!*path)
+		return found;
+	path = cv_shell_absolute(shell, path);
+	if (!cv_value_is_known(path) || !cv_shell_spend(shell, strlen(path)))
+		return (struct cv_found){ .may_differ = true };
+
+	const char *name = cv_path_normalize(shell->arena, path);
+
+	found.node = resolve(shell, path);
+	if (found.node && shell->state.user.uid)
+		found.denied = closed_directory(shell, resolve(shell, cv_path_directory(shell->arena, name))) ?:
+				       closed_directory(shell, found.node);
+	found.may_differ = lies_under_any(shell, name, &shell->written) || (!found.node && may_appear(shell, name));
+	return found;
+}
+
+void cv_shell_note_written(struct cv_shell *shell, const char *path)
+{
+	CV_PATTERN(of_libraries, "(\\.so(\\.[0-9.]*)?|/lib(64)?/?|-linux-gnu/?)$");
+
+	if (cv_text_starts(path, "/dev/") || *path == '-')
+		return;
+	path = cv_shell_absolute(shell, path);
+	if (cv_shell_spend(shell, shell->written.count) && !cv_strings_contain(&shell->written, path))
+		cv_vec_push(shell->arena, &shell->written, path);
+	shell->start->installs_libraries |= strcmp(path, "/") == 0 || cv_pattern_test(&of_libraries, path);
+}
+
+const char *cv_shell_text(const struct cv_node *node)
+{
+	return node && node->text && strlen(node->text) == node->size ? node->text : NULL;
+}
+
+static enum cv_status fail_absent(struct cv_shell *shell, const char *path)
+{
+	const struct cv_node *directory = resolve(shell, cv_path_directory(shell->arena, path));
+	const struct cv_node *link =
+		directory ? cv_map_get(&shell->start->volume->by_name,
+				       cv_path_join(shell->arena, directory->name, cv_path_base(path))) :
+			    NULL;
+
+	return cv_shell_fail(shell, (struct cv_start_failure){ .error = CV_START_ABSENT,
+							       .subject = path,
+							       .detail = link ? link->link : NULL,
+							       .node = link });
+}
+
+enum cv_status cv_shell_open(struct cv_shell *shell, const char *path, enum cv_permission permission,
+			     const struct cv_node **out)
+{
+	struct cv_found found = cv_shell_find(shell, path);
+	const struct cv_node *node = found.node;
+	const struct cv_node *denied = found.denied ?: node && !cv_shell_permits(shell, node, permission) ? node : NULL;
+
+	*out = NULL;
+	path = cv_shell_absolute(shell, path);
+	if (!node)
+		return found.may_differ ? CV_STATUS_LIKELY : fail_absent(shell, path);
+	if (denied && !found.may_differ)
+		return cv_shell_fail(shell, (struct cv_start_failure){ .error = CV_START_DENIED,
+								       .subject = path,
+								       .detail = shell->state.user.name,
+								       .node = denied });
+	*out = node;
+	return CV_STATUS_OK;
+}
+
+/* A file that cannot be run is passed over, but is the better answer where there is no other. */
+const char *cv_shell_search(struct cv_shell *shell, const char *name)
+{
+	const char *path = cv_shell_get(shell, "PATH") ?: "";
+	const char *otherwise = NULL;
+
+	if (strchr(name, '/') || !cv_value_is_known(name))
+		return name;
+	for (size_t length; *name && cv_shell_spend(shell, strlen(name)); path += length + 1) {
+		length = strcspn(path, ":");
+
+		const char *candidate =
+			cv_arena_printf(shell->arena, "%.*s%s/%s", (int)length, path, length ? "" : ".", name);
+		struct cv_found found = cv_shell_find(shell, candidate);
+		bool is_file = found.node && found.node->type == CV_NODE_FILE;
+
+		if (is_file && !found.denied && cv_shell_permits(shell, found.node, CV_MAY_EXECUTE))
+			return candidate;
+		if (found.may_differ || (is_file && !otherwise))
+			otherwise = is_file ? candidate : CV_UNKNOWN;
+		if (!path[length])
+			break;
+	}
+	return otherwise;
+}
+
+static void add_matches(struct cv_shell *shell, const char *prefix, const char *pattern, cv_strings *out)
+{
+	const struct cv_node *directory = resolve(shell, cv_shell_absolute(shell, prefix));
+	const struct cv_node *entry;
+
+	for (size_t at = 0; directory && (entry = next_entry(shell, directory, &at));) {
+		const char *base = cv_path_base(entry->name);
+
+		if (cv_shell_matches(shell, pattern, base, FNM_PERIOD) && cv_shell_spend(shell, strlen(prefix)))
+			cv_vec_push(shell->arena, out,
+				    cv_arena_printf(shell->arena, "%s%s/", prefix,
+						    cv_path_base(consult(shell, entry)->name)));
+	}
+}
+
+void cv_shell_glob(struct cv_shell *shell, const char *pattern, cv_strings *out)
+{
+	cv_strings parts = cv_strings_split(shell->arena, pattern, "/");
+	cv_strings prefixes = { 0 };
+
+	cv_vec_push(shell->arena, &prefixes, *pattern == '/' ? "/" : "");
+	cv_vec_each(part, &parts) {
+		cv_strings longer = { 0 };
+
+		cv_vec_each(prefix, &prefixes) {
+			if (strpbrk(*part, "*?[\\"))
+				add_matches(shell, *prefix, *part, &longer);
+			else if (cv_shell_spend(shell, 16 + strlen(*prefix) + strlen(*part)))
+				cv_vec_push(shell->arena, &longer,
+					    cv_arena_printf(shell->arena, "%s%s/", *prefix, *part));
+		}
+		prefixes = longer;
+	}
+	cv_vec_each(prefix, &prefixes) {
+		const char *path = cv_arena_copy(shell->arena, *prefix,
+						 strlen(*prefix) - (**prefix && !cv_text_ends(pattern, "/")));
+
+		if (resolve(shell, cv_shell_absolute(shell, path)))
+			cv_vec_push(shell->arena, out, path);
+	}
+}
+
+static const char *field_of(struct cv_shell *shell, const char *line, unsigned index)
+{
+	for (; index && strchr(line, ':'); index--)
+		line = strchr(line, ':') + 1;
+	return index ? "" : cv_arena_copy(shell->arena, line, strcspn(line, ":"));
+}
+
+static bool read_id(const char *text, uint32_t *id)
+{
+	uint64_t number;
+
+	if (!cv_text_number(&text, &number) || *text)
+		return false;
+	*id = (uint32_t)number;
+	return true;
+}
+
+/* The lines of the table at @path, and in *@row that of @key, a name or an id. False when it is not at hand. */
+static bool read_table(struct cv_shell *shell, const char *path, const char *key, cv_strings *lines, const char **row)
+{
+	struct cv_found found = cv_shell_find(shell, path);
+	const char *text = cv_shell_text(found.node);
+
+	if (!text || !cv_shell_spend(shell, 16 * strlen(text)))
+		return !found.node && !found.may_differ;
+	*lines = cv_strings_split(shell->arena, text, "\n");
+	cv_vec_each(line, lines) {
+		if (!*row && (cv_text_equal(field_of(shell, *line, FIELD_NAME), key) ||
+			      cv_text_equal(field_of(shell, *line, FIELD_ID), key)))
+			*row = *line;
+	}
+	return !found.may_differ;
+}
+
+const char *cv_shell_become(struct cv_shell *shell, const char *name)
+{
+	const char *login = field_of(shell, name, 0);
+	const char *group = field_of(shell, name, 1);
+	struct cv_user user = { .name = login };
+	const char *user_row = NULL;
+	const char *group_row = NULL;
+	cv_strings users = { 0 };
+	cv_strings groups = { 0 };
+	uint32_t gid = 0;
+
+	shell->state.user = user;
+	if (!*login || strcmp(login, "root") == 0 || strcmp(login, "0") == 0)
+		return "/root";
+
+	bool is_known = read_table(shell, "/etc/passwd", login, &users, &user_row) && cv_value_is_known(name);
+
+	/* One that is not known gets root's rights, with which nothing is denied. */
+	if (!read_id(user_row ? field_of(shell, user_row, FIELD_ID) : login, &user.uid))
+		return is_known ? NULL : CV_UNKNOWN;
+	is_known &= read_table(shell, "/etc/group", *group ? group : NULL, &groups, &group_row);
+	if (*group && !read_id(group_row ? field_of(shell, group_row, FIELD_ID) : group, &gid))
+		return is_known ? NULL : CV_UNKNOWN;
+	if (!*group && user_row)
+		read_id(field_of(shell, user_row, FIELD_GROUP), &gid);
+	cv_vec_push(shell->arena, &user.groups, gid);
+	cv_vec_each(line, &groups) {
+		cv_strings members = cv_strings_split(shell->arena, field_of(shell, *line, FIELD_MEMBERS), ",");
+
+		if (!*group && user_row && cv_strings_contain(&members, field_of(shell, user_row, FIELD_NAME)) &&
+		    read_id(field_of(shell, *line, FIELD_ID), &gid))
+			cv_vec_push(shell->arena, &user.groups, gid);
+	}
+	if (is_known)
+		shell->state.user = user;
+	return user_row ? field_of(shell, user_row, FIELD_HOME) : "/";
+}

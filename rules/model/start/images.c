@@ -1,0 +1,91 @@
+#include "rules/model/start/images.h"
+
+const char *cv_start_place_text(struct cv_arena *arena, const struct cv_start_place *place)
+{
+	return place->script && place->line ? cv_arena_printf(arena, "%s:%u", place->script, place->line) :
+	       place->script		    ?:
+					      "the image's command";
+}
+
+static enum cv_doubt doubt_of(const struct cv_model *model, const struct cv_start_failure *failure)
+{
+	if (!failure->is_sure)
+		return CV_DOUBT_BRANCH;
+	if (!failure->is_fatal)
+		return CV_DOUBT_GOES_ON;
+	return failure->node || cv_inventory_complete(model->inventory) ? CV_DOUBT_NONE : CV_DOUBT_UNREAD_PART;
+}
+
+/* One for each subject. Where a script tests for it in one place and stops for it in another, the second counts. */
+static void add_faults(struct cv_model *model, const struct cv_start *start)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_map by_subject = { 0 };
+
+	cv_vec_each(each, &start->failures) {
+		const struct cv_start_failure *failure = *each;
+		struct cv_start_fault *fault = cv_map_get(&by_subject, failure->subject);
+
+		if (!failure->is_fatal && (failure->is_handled || fault))
+			continue;
+		fault = fault ?: cv_model_fault(model, struct cv_start_fault, CV_FAULT_START, NULL);
+		cv_map_put(&by_subject, &scratch, failure->subject, fault);
+		fault->head.file = failure->node ? failure->node->file : NULL;
+		fault->head.path = start->volume->path;
+		fault->head.doubt = doubt_of(model, failure);
+		fault->start = start;
+		fault->failure = failure;
+	}
+}
+
+static void add_assumptions(struct cv_model *model, const struct cv_start *start)
+{
+	static const enum cv_assumption_kind kinds[CV_GAP_KINDS] = {
+		[CV_GAP_SCRIPT] = CV_ASSUMED_COMMAND,	      [CV_GAP_SYNTAX] = CV_ASSUMED_COMMAND,
+		[CV_GAP_COMMAND] = CV_ASSUMED_COMMAND,	      [CV_GAP_SETTINGS] = CV_ASSUMED_VARIABLES,
+		[CV_GAP_LIBRARY_PATH] = CV_ASSUMED_VARIABLES, [CV_GAP_EXIT] = CV_ASSUMED_NO_EXIT,
+		[CV_GAP_LIMIT] = CV_ASSUMED_COMMAND,
+	};
+
+	cv_vec_each(gap, &start->gaps)
+		cv_model_assume(model,
+				(struct cv_assumption){ .kind = kinds[gap->kind],
+							.name = cv_start_place_text(model->arena, &gap->place) });
+	cv_vec_each(launch, &start->launches) {
+		if (!(*launch)->is_reached && !(*launch)->is_tool &&
+		    !cv_strings_contain(&model->settings->entries, (*launch)->path))
+			cv_model_assume(model,
+					(struct cv_assumption){ .kind = CV_ASSUMED_BRANCH, .name = (*launch)->path });
+	}
+}
+
+void cv_images_start(struct cv_model *model)
+{
+	const struct cv_settings *settings = model->settings;
+	const struct cv_start_options options = { settings->env, settings->entries,
+						  settings->limits->value[CV_LIMIT_LINK_HOPS] };
+
+	cv_vec_each(each, &model->inventory->volumes) {
+		const struct cv_volume *volume = *each;
+
+		if (volume->system && !volume->parent && volume->input->role == CV_ROLE_SUBJECT)
+			cv_vec_push(model->arena, &model->starts, cv_start_follow(model->arena, volume, &options));
+	}
+}
+
+void cv_images_judge(struct cv_model *model)
+{
+	cv_vec_each(start, &model->starts) {
+		add_faults(model, *start);
+		add_assumptions(model, *start);
+	}
+}
+
+const struct cv_start *cv_images_start_of(const struct cv_model *model, const struct cv_volume *volume)
+{
+	cv_vec_each(start, &model->starts) {
+		if ((*start)->volume == volume)
+			return *start;
+	}
+	return NULL;
+}

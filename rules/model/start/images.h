@@ -1,0 +1,31 @@
+/* Starts each image that is being asked about, and gives what went wrong, or was not followed, to the model. */
+#ifndef CV_START_IMAGES_H
+#define CV_START_IMAGES_H
+
+#include "rules/model/model.h"
+#include "rules/model/start/start.h"
+
+struct cv_start_fault {
+	struct cv_fault head;
+	const struct cv_start *start;
+	const struct cv_start_failure *failure;
+};
+
+static inline const struct cv_start_fault *cv_start_fault_of(const struct cv_fault *head)
+{
+	return (const struct cv_start_fault *)head;
+}
+
+/** Sets the starts of @model, which the loader goes by. */
+void cv_images_start(struct cv_model *model);
+
+/** Adds their faults and assumptions. */
+void cv_images_judge(struct cv_model *model);
+
+/** NULL unless @volume is a root that is being asked about. */
+const struct cv_start *cv_images_start_of(const struct cv_model *model, const struct cv_volume *volume);
+
+/** "/entry.sh:12" */
+const char *cv_start_place_text(struct cv_arena *arena, const struct cv_start_place *place);
+
+#endif

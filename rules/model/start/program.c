@@ -1,0 +1,188 @@
+/* Running a file as execve() does: permissions, "#!" lines, the CPU and the ELF interpreter. */
+#include "formats/base/path.h"
+#include "formats/base/text.h"
+#include "rules/model/start/shell.h"
+
+/* Linux gives up on a longer chain of "#!" lines. */
+#define MOST_INTERPRETERS 5
+
+static enum cv_status fail(struct cv_shell *shell, enum cv_start_error error, const char *subject, const char *detail,
+			   const struct cv_node *node)
+{
+	return cv_shell_fail(
+		shell, (struct cv_start_failure){ .error = error, .subject = subject, .detail = detail, .node = node });
+}
+
+static enum cv_status run_unknown(struct cv_shell *shell, enum cv_start_gap_kind kind)
+{
+	cv_shell_add_gap(shell, kind);
+	cv_shell_print(shell, CV_UNKNOWN);
+	return CV_STATUS_LIKELY;
+}
+
+void cv_shell_note_environment(struct cv_shell *shell, struct cv_launch *launch)
+{
+	const struct cv_variable *variable = cv_shell_lookup(shell, CV_LIBRARY_PATH);
+	const char *list = variable && variable->is_exported ? variable->value ?: "" : "";
+	cv_strings known = { 0 };
+
+	launch->has_unknown_path = !cv_shell_spend(shell, 4 * strlen(list));
+
+	/* An empty element is the working directory, but an empty list has no elements. */
+	for (bool more = *list; more && cv_shell_spend(shell, 16); list++) {
+		const char *element = cv_arena_copy(shell->arena, list, strcspn(list, ":"));
+		const char *directory = *element == '$' ? element :
+					*element	? cv_shell_absolute(shell, element) :
+							  shell->state.directory;
+
+		if (cv_value_is_known(directory))
+			cv_vec_push(shell->arena, &known, directory);
+		launch->has_unknown_path |= !cv_value_is_known(directory);
+		list += strlen(element);
+		more = *list;
+	}
+	launch->library_path = cv_strings_join(shell->result, &known, ":");
+}
+
+static void add_launch(struct cv_shell *shell, const struct cv_file *file, const char *path)
+{
+	struct cv_launch *launch = shell->launch = cv_arena_new(shell->result, struct cv_launch);
+
+	*launch = (struct cv_launch){ .file = file,
+				      .path = cv_arena_printf(shell->result, "/%s",
+							      cv_path_normalize(shell->arena, path)),
+				      .is_reached = cv_shell_is_sure(shell),
+				      .place = shell->context.place,
+				      .is_sure = cv_shell_is_sure(shell) && !shell->context.is_tested,
+				      .is_tool = true,
+				      .turn = ++shell->turns };
+	cv_shell_note_environment(shell, launch);
+	cv_vec_push(shell->result, &shell->start->launches, launch);
+}
+
+cv_strings cv_words_before(struct cv_shell *shell, const char *first, const char *second, const char *third,
+			   cv_strings rest)
+{
+	const char *const before[] = { first, second, third };
+	cv_strings words = { 0 };
+
+	cv_shell_spend(shell, 4 * sizeof(char *) * rest.count);
+	for (size_t i = 0; i < CV_COUNT(before); i++) {
+		if (before[i] && *before[i])
+			cv_vec_push(shell->arena, &words, before[i]);
+	}
+	cv_vec_each(word, &rest)
+		cv_vec_push(shell->arena, &words, *word);
+	return words;
+}
+
+/* A 64-bit kernel runs the 32-bit programs of its family too. */
+static bool machine_runs(const char *machine, const char *program)
+{
+	return cv_text_equal(machine, program) ||
+	       (cv_text_equal(machine, "x86_64") && cv_text_equal(program, "i686")) ||
+	       (cv_text_equal(machine, "aarch64") && cv_text_equal(program, "armv7l"));
+}
+
+static enum cv_status run_binary(struct cv_shell *shell, const char *path, const struct cv_node *node, cv_strings words)
+{
+	const struct cv_host *host = &node->file->binary->host;
+	const struct cv_image *image = shell->start->volume->image;
+
+	if (!cv_text_equal(node->file->binary->format, "elf") ||
+	    (host->type != CV_HOST_PROGRAM && host->type != CV_HOST_LIBRARY))
+		return node->unread ? run_unknown(shell, CV_GAP_COMMAND) :
+				      fail(shell, CV_START_FORMAT, path, NULL, node);
+	if (image && image->machine && !machine_runs(image->machine, host->machine))
+		return fail(shell, CV_START_CPU, path, host->machine, node);
+	if (host->interpreter) {
+		struct cv_found loader = cv_shell_find(shell, host->interpreter);
+
+		if (!loader.node && !loader.may_differ)
+			return fail(shell, CV_START_NO_LOADER, path, host->interpreter, node);
+	}
+	add_launch(shell, node->file, path);
+	return cv_shell_stand_in(
+		shell, "program",
+		cv_words_before(shell, cv_path_base(path), cv_path_base(node->name), NULL, cv_words_after(words, 1)));
+}
+
+/* The command line that the "#!" line of @text makes of @words, whose first is the script at @path. */
+static cv_strings interpreter_line(struct cv_shell *shell, const char *text, const char *path, cv_strings words)
+{
+	text += strlen("#!");
+	text += strspn(text, " \t");
+
+	size_t length = strcspn(text, " \t\n");
+	const char *argument = text + length + strspn(text + length, " \t");
+	size_t rest = strcspn(argument, "\n");
+
+	while (rest && strchr(" \t", argument[rest - 1]))
+		rest--;
+	return cv_words_before(shell, length ? cv_arena_copy(shell->arena, text, length) : "/bin/sh",
+			       cv_arena_copy(shell->arena, argument, rest), path, cv_words_after(words, 1));
+}
+
+static enum cv_status run_file(struct cv_shell *shell, const char *path, cv_strings words)
+{
+	const struct cv_image *image = shell->start->volume->image;
+	bool by_engine = !shell->launch;
+
+	for (unsigned depth = 0; depth < MOST_INTERPRETERS; depth++) {
+		const struct cv_node *node;
+		enum cv_status status = cv_shell_open(shell, path, CV_MAY_EXECUTE, &node);
+
+		if (!node)
+			return status == CV_STATUS_FAILED ? status : run_unknown(shell, CV_GAP_COMMAND);
+		path = cv_shell_absolute(shell, path);
+		if (node->type == CV_NODE_DIRECTORY)
+			return fail(shell, CV_START_DIRECTORY, path, NULL, node);
+		if (node->file)
+			return run_binary(shell, path, node, words);
+		if (node->unread || !node->access.mode || (image && !image->has_start_files))
+			return run_unknown(shell, CV_GAP_SCRIPT);
+
+		/* Where the kernel refuses a file, a shell and execvp() take it for a script. */
+		if (by_engine && !cv_text_starts(node->text, "#!"))
+			return fail(shell, CV_START_FORMAT, path, NULL, node);
+		words = interpreter_line(shell, cv_text_starts(node->text, "#!") ? node->text : "#!", path, words);
+
+		struct cv_found interpreter = cv_shell_find(shell, words.items[0]);
+
+		if (!interpreter.node && !interpreter.may_differ)
+			return fail(shell, CV_START_NO_INTERPRETER, path, words.items[0], node);
+		path = words.items[0];
+	}
+	return fail(shell, CV_START_FORMAT, path, NULL, NULL);
+}
+
+static void keep_environment(struct cv_shell_state *state)
+{
+	size_t count = 0;
+
+	cv_vec_each(variable, &state->variables) {
+		if (variable->is_exported)
+			state->variables.items[count++] = *variable;
+	}
+	state->variables.count = count;
+	state->exits_on_error = state->exports_all = state->is_dash = false;
+}
+
+enum cv_status cv_shell_execute(struct cv_shell *shell, cv_strings words)
+{
+	const char *name = cv_word_at(words, 0);
+	const char *path = cv_shell_search(shell, name);
+
+	if (path && !cv_value_is_known(path))
+		return run_unknown(shell, CV_GAP_COMMAND);
+	if (!path && cv_shell_stand_in(shell, "is_mounted", words) != CV_STATUS_FAILED)
+		return CV_STATUS_UNKNOWN;
+	if (!path)
+		return fail(shell, CV_START_NOT_ON_PATH, name, cv_shell_get(shell, "PATH"), NULL);
+
+	struct cv_shell_state parent = cv_shell_fork(shell);
+
+	keep_environment(&shell->state);
+	shell->state.status = run_file(shell, path, words);
+	return cv_shell_wait(shell, &parent);
+}

@@ -1,0 +1,207 @@
+/* What the container engine does: it sets the user, the directory and the environment, and runs the entry point. */
+#include "formats/base/pattern.h"
+#include "formats/base/text.h"
+#include "rules/model/start/shell.h"
+
+/* What Docker and containerd give an image that sets none. */
+#define DEFAULT_PATH "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+static const unsigned char stand_ins[] = {
+#include "rules/data/stand_ins.sh.inc"
+	0
+};
+
+static void set_variable(struct cv_shell *shell, const char *pair)
+{
+	const char *value = strchr(pair, '=');
+
+	if (!value || !cv_shell_spend(shell, 0))
+		return;
+
+	const char *name = cv_arena_copy(shell->arena, pair, (size_t)(value - pair));
+
+	cv_shell_set(shell, name, value + 1);
+	cv_shell_variable(shell, name)->is_exported = true;
+}
+
+static enum cv_status set_up(struct cv_shell *shell, const struct cv_image *image)
+{
+	shell->state = (struct cv_shell_state){ .program = "", .directory = "/", .user.name = "root" };
+	shell->context = (struct cv_shell_context){ 0 };
+	shell->launch = NULL;
+
+	const char *home = cv_shell_become(shell, image->user ?: "root");
+
+	if (!home)
+		return cv_shell_fail(shell,
+				     (struct cv_start_failure){ .error = CV_START_NO_USER, .subject = image->user });
+	set_variable(shell, DEFAULT_PATH);
+	set_variable(shell, cv_arena_printf(shell->arena, "HOME=%s", home));
+	cv_vec_each(pair, &image->env)
+		set_variable(shell, *pair);
+	cv_vec_each(pair, &shell->options->env)
+		set_variable(shell, *pair);
+
+	/* The engine makes one that is absent. */
+	const char *directory = cv_shell_absolute(shell, image->working_directory ?: "/");
+	const struct cv_node *node = cv_shell_find(shell, directory).node;
+
+	if (node && node->type != CV_NODE_DIRECTORY)
+		return cv_shell_fail(shell, (struct cv_start_failure){ .error = CV_START_NOT_DIRECTORY,
+								       .subject = directory,
+								       .node = node });
+	shell->state.directory = directory;
+	return CV_STATUS_OK;
+}
+
+static void run(struct cv_shell *shell, const struct cv_image *image, cv_strings command)
+{
+	enum cv_status status = set_up(shell, image);
+
+	if (status == CV_STATUS_OK)
+		status = cv_shell_execute(shell, command);
+	if (status == CV_STATUS_FAILED && shell->state.cause)
+		shell->state.cause->is_fatal = true;
+}
+
+static bool is_launched(const struct cv_start *start, const struct cv_file *file)
+{
+	cv_vec_each(launch, &start->launches) {
+		if ((*launch)->file == file)
+			return true;
+	}
+	return false;
+}
+
+/* An entry point that was not followed to its end may be a wrapper, so each of its arguments that is a program counts.
+ */
+static void try_arguments(struct cv_shell *shell, const struct cv_image *image)
+{
+	struct cv_start *start = shell->start;
+	const struct cv_launch *main = cv_start_main(start);
+	bool has_gaps = start->gaps.count > 0;
+
+	if (!has_gaps && (!main || main->is_tool || main->place.script))
+		return;
+	shell->work = 0;
+	for (size_t i = 1; i < start->command.count && cv_shell_spend(shell, start->launches.count) &&
+			   set_up(shell, image) == CV_STATUS_OK;
+	     i++) {
+		const char *path = cv_shell_search(shell, start->command.items[i]);
+		const struct cv_node *node = path ? cv_shell_find(shell, path).node : NULL;
+
+		if (!node || !node->file || node->file->binary->host.type != CV_HOST_PROGRAM ||
+		    is_launched(start, node->file))
+			continue;
+		if (has_gaps)
+			cv_shell_forget_variables(shell);
+		cv_shell_execute(shell, cv_words_after(start->command, i));
+	}
+}
+
+/* A binary is only named, and so gets the search path that the image's own start comes to. */
+static void run_entry(struct cv_shell *shell, const struct cv_image *image, const char *entry)
+{
+	const char *name = cv_text_after(entry, shell->start->volume->prefix) ?: entry;
+	const char *path = set_up(shell, image) == CV_STATUS_OK ? cv_shell_search(shell, name) : NULL;
+	const struct cv_node *node = path ? cv_shell_find(shell, path).node : NULL;
+
+	if (!node || !(node->file || cv_text_starts(node->text, "#!")))
+		return;
+	cv_vec_push(shell->result, &shell->start->entries, entry);
+	if (node->file)
+		cv_vec_push(shell->result, &shell->start->named, node->file);
+	else
+		run(shell, image, cv_strings_split(shell->arena, name, ""));
+}
+
+/* Which program imports a module is not known, so a module gets the directories of all, the main program's first. */
+static void join_paths(struct cv_shell *shell)
+{
+	struct cv_start *start = shell->start;
+	CV_VEC(const struct cv_launch *) launches = { 0 };
+	struct cv_map seen = { 0 };
+	cv_strings all = { 0 };
+
+	if (!start->launches.count)
+		return;
+	cv_vec_push(shell->arena, &launches, cv_start_main(start));
+	cv_vec_push(shell->arena, &launches, &shell->attempt);
+	cv_vec_each(launch, &start->launches) {
+		if (!(*launch)->is_tool)
+			cv_vec_push(shell->arena, &launches, *launch);
+	}
+	cv_vec_each(launch, &launches) {
+		cv_strings directories = cv_strings_split(shell->arena, (*launch)->library_path, ":");
+
+		start->has_unknown_path |= (*launch)->has_unknown_path;
+		cv_vec_each(directory, &directories) {
+			if (!cv_map_put(&seen, shell->arena, *directory, *directory))
+				cv_vec_push(shell->arena, &all, *directory);
+		}
+	}
+	start->library_path = cv_strings_join(shell->result, &all, ":");
+	start->has_unknown_path |= start->gaps.count && launches.items[0]->is_tool;
+}
+
+/* "# R36 (release), REVISION: 4.3, ..." */
+static struct cv_version find_l4t(struct cv_shell *shell)
+{
+	CV_PATTERN(release, "^# R([0-9]+) .*?REVISION: ([0-9.]*[0-9])");
+	const char *text = cv_shell_text(cv_shell_find(shell, "/etc/nv_tegra_release").node);
+	cv_strings groups;
+
+	if (!text || !cv_pattern_match(&release, shell->arena, text, &groups))
+		return (struct cv_version){ 0 };
+	return cv_version_parse(cv_arena_printf(shell->arena, "%s.%s", groups.items[1], groups.items[2]));
+}
+
+const struct cv_start *cv_start_follow(struct cv_arena *arena, const struct cv_volume *volume,
+				       const struct cv_start_options *options)
+{
+	static const struct cv_image bare;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const struct cv_image *image = volume->image ?: &bare;
+	struct cv_start *start = cv_arena_new(arena, struct cv_start);
+	struct cv_shell shell = {
+		.arena = &scratch, .result = arena, .start = start, .options = options, .state.directory = "/"
+	};
+	const struct cv_statement *functions = cv_shell_parse(&scratch, (const char *)stand_ins);
+
+	start->volume = volume;
+	start->l4t = find_l4t(&shell);
+	cv_vec_each(word, &image->entrypoint)
+		cv_vec_push(arena, &start->command, *word);
+	cv_vec_each(word, &image->command)
+		cv_vec_push(arena, &start->command, *word);
+	cv_vec_each(function, &functions->children)
+		cv_map_put(&shell.stand_ins, &scratch, (*function)->name, (*function)->children.items[0]);
+	if (start->command.count && cv_text_starts(image->platform ?: "linux", "linux")) {
+		run(&shell, image, start->command);
+		try_arguments(&shell, image);
+	}
+	cv_vec_each(entry, &options->entries)
+		run_entry(&shell, image, *entry);
+	join_paths(&shell);
+	return start;
+}
+
+const struct cv_start_failure *cv_start_stop(const struct cv_start *start)
+{
+	cv_vec_each(failure, &start->failures) {
+		if ((*failure)->is_fatal && (*failure)->is_sure)
+			return *failure;
+	}
+	return NULL;
+}
+
+const struct cv_launch *cv_start_main(const struct cv_start *start)
+{
+	const struct cv_launch *best = NULL;
+
+	cv_vec_each(launch, &start->launches) {
+		if (!best || 2 * !(*launch)->is_tool + (*launch)->is_sure >= 2 * !best->is_tool + best->is_sure)
+			best = *launch;
+	}
+	return best;
+}

@@ -1,0 +1,106 @@
+/*
+ * An image started on paper: what the container engine, the kernel and the shell would run, with which search path,
+ * and where they would fail. It is the same on every target.
+ */
+#ifndef CV_START_START_H
+#define CV_START_START_H
+
+#include "formats/model/inventory.h"
+
+/** A line of a script, and what led to that script. */
+struct cv_start_place {
+	const char *script; /* NULL for the image's own command line */
+	unsigned line;	    /* 0 for the whole of it */
+	const struct cv_start_place *caller;
+};
+
+/** A program that gets run. */
+struct cv_launch {
+	const struct cv_file *file;
+	const char *path; /* that it is run by */
+	struct cv_start_place place;
+	const char *library_path; /* what is known of LD_LIBRARY_PATH, with absolute directories; "" for none */
+	bool has_unknown_path;	  /* there may be more on it */
+	bool is_reached;	  /* else that depends on something that is not known */
+	bool is_sure;		  /* it is reached, and the script does not provide for its failure */
+	bool is_tool;		  /* a shell, a wrapper or a small helper of scripts */
+	size_t turn;		  /* among launches and failures, from 1 */
+};
+
+enum cv_start_error {
+	CV_START_ABSENT,	 /* the detail is where a dangling link leads, or NULL */
+	CV_START_NOT_ON_PATH,	 /* the detail is PATH */
+	CV_START_DENIED,	 /* the detail is the user; the node is what lacks the permission */
+	CV_START_DIRECTORY,	 /* in place of a program */
+	CV_START_NOT_DIRECTORY,	 /* the working directory is a file */
+	CV_START_FORMAT,	 /* neither a program nor a "#!" line */
+	CV_START_CPU,		 /* the detail is the program's */
+	CV_START_NO_INTERPRETER, /* the detail is that of a "#!" line */
+	CV_START_NO_LOADER,	 /* the detail is the ELF interpreter */
+	CV_START_NO_USER,
+	CV_START_NEEDS_BASH, /* the subject is what dash lacks */
+	CV_START_ERRORS,
+};
+
+struct cv_start_failure {
+	enum cv_start_error error;
+	const char *subject; /* a path, a command or a user */
+	const char *detail;
+	const struct cv_node *node; /* that is at fault; or NULL */
+	struct cv_start_place place;
+	bool is_sure;	 /* that it is reached, and that nothing mounts or writes the file first */
+	bool is_handled; /* the script tests for it */
+	bool is_fatal;	 /* the container stops for it */
+	size_t turn;
+};
+
+enum cv_start_gap_kind {
+	CV_GAP_SCRIPT,	     /* a script's text is not at hand */
+	CV_GAP_SYNTAX,	     /* the rest of one cannot be read */
+	CV_GAP_COMMAND,	     /* what is run is not known */
+	CV_GAP_SETTINGS,     /* what is sourced or evaluated is not */
+	CV_GAP_LIBRARY_PATH, /* what is put on LD_LIBRARY_PATH is not */
+	CV_GAP_EXIT,	     /* it gives up, as when a variable is to come with "docker run" */
+	CV_GAP_LIMIT,
+	CV_GAP_KINDS,
+};
+
+/** Something that could not be followed. */
+struct cv_start_gap {
+	enum cv_start_gap_kind kind;
+	struct cv_start_place place;
+};
+
+struct cv_start {
+	const struct cv_volume *volume;
+	cv_strings command;		      /* the entry point and its arguments; none when the image has neither */
+	cv_strings entries;		      /* those of the options that are commands of the image */
+	CV_VEC(const struct cv_file *) named; /* the binaries among them */
+	CV_VEC(struct cv_launch *) launches;
+	CV_VEC(struct cv_start_failure *) failures;
+	CV_VEC(struct cv_start_gap) gaps;
+	const char *library_path; /* for what any of its programs may import; NULL when it runs nothing */
+	bool has_unknown_path;
+	bool runs_ldconfig;
+	bool installs_libraries; /* it may, before it is done */
+	struct cv_version l4t;	 /* the release of Jetson Linux that the image says it is for */
+	struct cv_map consulted; /* the nodes that all this rests on, by name */
+};
+
+struct cv_start_options {
+	cv_strings env;	    /* "KEY=value", over the image's own */
+	cv_strings entries; /* each that is a script in the image is followed too */
+	uint64_t link_hops;
+};
+
+/** Starts @volume, a root file system. One that is no image has only @options to go by. */
+const struct cv_start *cv_start_follow(struct cv_arena *arena, const struct cv_volume *volume,
+				       const struct cv_start_options *options);
+
+/** The program that the container is there to run: the last that is no mere tool, or else the last. Or NULL. */
+const struct cv_launch *cv_start_main(const struct cv_start *start);
+
+/** The failure that stops the container; or NULL. */
+const struct cv_start_failure *cv_start_stop(const struct cv_start *start);
+
+#endif

@@ -1,0 +1,223 @@
+/* What the reader of scripts remembers: variables, processes, and what it has found. */
+#include "formats/base/text.h"
+#include "rules/model/start/shell.h"
+
+/* The start of a ROS image with 300 packages in its workspace takes a tenth of this. */
+#define MOST_WORK (32 * CV_MIB)
+
+/* Statements, functions, scripts and programs inside one another. Each level takes stack. */
+#define DEEPEST 128
+
+bool cv_shell_spend(struct cv_shell *shell, size_t cost)
+{
+	bool was_within = shell->work <= MOST_WORK;
+
+	shell->work += cost;
+	if (was_within && shell->work > MOST_WORK)
+		cv_vec_push(shell->result, &shell->start->gaps,
+			    ((struct cv_start_gap){ CV_GAP_LIMIT, shell->context.place }));
+	return shell->work <= MOST_WORK;
+}
+
+bool cv_shell_descend(struct cv_shell *shell)
+{
+	return cv_shell_spend(shell, ++shell->depth > DEEPEST ? MOST_WORK : 0);
+}
+
+bool cv_shell_is_first(struct cv_shell *shell, const char *key)
+{
+	key = cv_arena_printf(shell->arena, "%s:%u %s", shell->context.place.script ?: "", shell->context.place.line,
+			      key);
+	return cv_shell_spend(shell, 2 * strlen(key)) && !cv_map_put(&shell->recorded, shell->arena, key, key);
+}
+
+bool cv_shell_is_sure(const struct cv_shell *shell)
+{
+	return !shell->context.is_in_doubt && !shell->state.may_have_ended && shell->work <= MOST_WORK;
+}
+
+void cv_shell_add_gap(struct cv_shell *shell, enum cv_start_gap_kind kind)
+{
+	if (cv_shell_is_first(shell, "gap"))
+		cv_vec_push(shell->result, &shell->start->gaps, ((struct cv_start_gap){ kind, shell->context.place }));
+}
+
+void cv_shell_forget_variables(struct cv_shell *shell)
+{
+	static const char *const paths[] = { "PATH", CV_LIBRARY_PATH };
+
+	for (size_t i = 0; i < CV_COUNT(paths); i++) {
+		const char *value = cv_shell_get(shell, paths[i]);
+
+		if (!value || cv_value_is_known(value))
+			cv_shell_set(shell, paths[i],
+				     value ? cv_arena_printf(shell->arena, "%s:" CV_UNKNOWN, value) : CV_UNKNOWN);
+		cv_shell_variable(shell, paths[i])->is_exported = true;
+	}
+	shell->state.has_unknown_variables = true;
+}
+
+enum cv_status cv_shell_lose_track(struct cv_shell *shell, enum cv_start_gap_kind kind)
+{
+	cv_shell_add_gap(shell, kind);
+	cv_shell_forget_variables(shell);
+	return CV_STATUS_LIKELY;
+}
+
+enum cv_status cv_shell_fail(struct cv_shell *shell, struct cv_start_failure failure)
+{
+	if (!cv_shell_spend(shell, sizeof(failure) + strlen(failure.subject) + strlen(failure.detail ?: "")))
+		return CV_STATUS_FAILED;
+	failure.subject = cv_arena_string(shell->result, failure.subject);
+	failure.detail = cv_arena_string(shell->result, failure.detail);
+	failure.place = shell->context.place;
+	failure.is_sure = cv_shell_is_sure(shell);
+	failure.is_handled = shell->context.is_tested;
+	failure.turn = ++shell->turns;
+	if (failure.is_sure && !failure.is_handled)
+		cv_shell_note_environment(shell, &shell->attempt);
+	shell->state.cause = cv_arena_new(shell->result, struct cv_start_failure);
+	*shell->state.cause = failure;
+	cv_vec_push(shell->result, &shell->start->failures, shell->state.cause);
+	return CV_STATUS_FAILED;
+}
+
+static struct cv_variable *find_variable(struct cv_shell *shell, const struct cv_shell_state *state, const char *name)
+{
+	cv_shell_spend(shell, state->variables.count / 8);
+	cv_vec_each(variable, &state->variables) {
+		if (strcmp(variable->name, name) == 0)
+			return variable;
+	}
+	return NULL;
+}
+
+const struct cv_variable *cv_shell_lookup(struct cv_shell *shell, const char *name)
+{
+	return find_variable(shell, &shell->state, name);
+}
+
+struct cv_variable *cv_shell_variable(struct cv_shell *shell, const char *name)
+{
+	struct cv_variable *variable = find_variable(shell, &shell->state, name);
+
+	if (variable)
+		return variable;
+	cv_shell_spend(shell, 2 * sizeof(*variable));
+	variable = cv_vec_add(shell->arena, &shell->state.variables);
+	variable->name = name;
+	return variable;
+}
+
+const char *cv_shell_get(struct cv_shell *shell, const char *name)
+{
+	const struct cv_variable *variable = find_variable(shell, &shell->state, name);
+
+	return variable ? variable->value : NULL;
+}
+
+void cv_shell_set(struct cv_shell *shell, const char *name, const char *value)
+{
+	cv_shell_spend(shell, strlen(value ?: ""));
+	cv_shell_variable(shell, name)->value = value;
+}
+
+void cv_shell_hide(struct cv_shell *shell, const char *name)
+{
+	cv_vec_push(shell->arena, &shell->hidden, *cv_shell_variable(shell, name));
+}
+
+void cv_shell_reveal(struct cv_shell *shell, size_t count)
+{
+	while (shell->hidden.count > count) {
+		struct cv_variable hidden = shell->hidden.items[--shell->hidden.count];
+
+		*cv_shell_variable(shell, hidden.name) = hidden;
+	}
+}
+
+struct cv_shell_state cv_shell_fork(struct cv_shell *shell)
+{
+	struct cv_shell_state parent = shell->state;
+
+	cv_shell_spend(shell, 3 * parent.variables.count * sizeof(struct cv_variable));
+	cv_vec_move(shell->arena, &shell->state.variables);
+	return parent;
+}
+
+enum cv_status cv_shell_wait(struct cv_shell *shell, const struct cv_shell_state *parent)
+{
+	struct cv_shell_state child = shell->state;
+
+	shell->state = *parent;
+	shell->state.output = child.output;
+	shell->state.cause = child.cause;
+	return shell->state.status = child.status;
+}
+
+/* Of a search path, the directories that either has are known to be possible. */
+static const char *join_values(struct cv_shell *shell, const char *name, const char *a, const char *b)
+{
+	if (!cv_text_ends(name, "PATH") || !cv_shell_spend(shell, 16 * (strlen(a) + strlen(b))))
+		return CV_UNKNOWN;
+
+	cv_strings all = cv_strings_split(shell->arena, cv_arena_printf(shell->arena, "%s:%s:" CV_UNKNOWN, a, b), ":");
+	struct cv_map seen = { 0 };
+	cv_strings joined = { 0 };
+
+	cv_vec_each(directory, &all) {
+		if (!cv_map_put(&seen, shell->arena, *directory, *directory))
+			cv_vec_push(shell->arena, &joined, *directory);
+	}
+	return cv_strings_join(shell->arena, &joined, ":");
+}
+
+static bool are_equal(struct cv_shell *shell, const cv_strings *a, const cv_strings *b)
+{
+	for (size_t i = 0; a->items != b->items && a->count == b->count && i < a->count; i++) {
+		if (!cv_shell_spend(shell, 1 + strlen(a->items[i])) || strcmp(a->items[i], b->items[i]) != 0)
+			return false;
+	}
+	return a->count == b->count;
+}
+
+void cv_shell_join(struct cv_shell *shell, const struct cv_shell_state *other)
+{
+	static const struct cv_variable unset;
+	struct cv_shell_state *state = &shell->state;
+
+	for (size_t i = 0; i < other->variables.count && cv_shell_spend(shell, 0); i++)
+		cv_shell_variable(shell, other->variables.items[i].name);
+	for (size_t i = 0; i < state->variables.count && cv_shell_spend(shell, 0); i++) {
+		struct cv_variable *ours = &state->variables.items[i];
+		const struct cv_variable *theirs = find_variable(shell, other, ours->name) ?: &unset;
+
+		if (!ours->body && theirs->body)
+			*ours = *theirs;
+		ours->is_exported |= theirs->is_exported;
+		if (ours->value != theirs->value && cv_shell_spend(shell, strlen(ours->value ?: "")) &&
+		    !cv_text_equal(ours->value, theirs->value))
+			ours->value = join_values(shell, ours->name, theirs->value ?: "", ours->value ?: "");
+	}
+	if (!are_equal(shell, &state->arguments, &other->arguments))
+		state->arguments = cv_strings_split(shell->arena, CV_UNKNOWN, "");
+	if (!cv_text_equal(state->directory, other->directory))
+		state->directory = "/" CV_UNKNOWN;
+	if (!cv_text_equal(state->output, other->output))
+		state->output = CV_UNKNOWN;
+	if (state->status != other->status)
+		state->status = CV_MAX(CV_MAX(state->status, other->status), CV_STATUS_LIKELY);
+	if (state->cause != other->cause)
+		state->cause = NULL;
+	state->exits_on_error &= other->exits_on_error;
+	state->has_unknown_variables |= other->has_unknown_variables;
+	state->may_have_ended |= other->may_have_ended;
+}
+
+void cv_shell_print(struct cv_shell *shell, const char *text)
+{
+	const char *before = shell->state.output;
+
+	if (before && cv_shell_spend(shell, strlen(before) + strlen(text)))
+		shell->state.output = cv_arena_printf(shell->arena, "%s%s", before, text);
+}
