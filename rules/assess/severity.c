@@ -8,7 +8,7 @@ enum {
 	ANY_ROLE = 2, /* nothing can load the file, which is the fault itself */
 	ANYWHERE = 4, /* it holds on every machine */
 	UNDECIDED = 8,
-	SHIPPED = 64, /* it is a fault to ship the file, even one that is never picked */
+	SHIPPED = 16, /* it is a fault to ship the file, even one that is never picked */
 };
 
 static const struct {
@@ -17,6 +17,8 @@ static const struct {
 } kinds[CV_FAULT_KINDS] = {
 	[CV_FAULT_LIBRARY] = { CV_ERROR, 0 },
 	[CV_FAULT_OFF_PATH] = { CV_WARNING, 0 },
+	[CV_FAULT_FORGOTTEN] = { CV_WARNING, 0 },
+	[CV_FAULT_CAPABILITY] = { CV_WARNING, 0 },
 	[CV_FAULT_VERSION] = { CV_ERROR, 0 },
 	[CV_FAULT_SYMBOL] = { CV_ERROR, 0 },
 	[CV_FAULT_REFUSED] = { CV_ERROR, 0 },
@@ -24,6 +26,8 @@ static const struct {
 	[CV_FAULT_MIXTURE] = { CV_WARNING, 0 },
 	[CV_FAULT_STUB_DRIVER] = { CV_ERROR, 0 },
 	[CV_FAULT_COMPAT_DRIVER] = { CV_WARNING, 0 },
+	[CV_FAULT_OWN_DRIVER] = { CV_WARNING, SHIPPED },
+	[CV_FAULT_DRIVER_GLIBC] = { CV_ERROR, 0 },
 	[CV_FAULT_WORK_LIMIT] = { CV_WARNING, UNDECIDED },
 
 	[CV_FAULT_PLATFORM] = { CV_ERROR, 0 },

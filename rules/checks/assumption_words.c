@@ -69,6 +69,8 @@ static const struct {
 	[CV_ASSUMED_UNFINISHED] = { "GPU code that a later link or compiler must finish is not judged", NULL, NULL },
 	[CV_ASSUMED_COMPAT] = { "Taken from the image's compat package, which the container runtime turns on", NULL,
 				NULL },
+	[CV_ASSUMED_LDCONFIG] = { "Not in the image's ld.so.cache, but found once ldconfig runs as the container starts",
+				  NULL, NULL },
 	[CV_ASSUMED_JETPACK] = { "Supplied by the target's JetPack", NULL, NULL },
 	[CV_ASSUMED_DRIVER] = { "Supplied by the host, as part of its driver", NULL, NULL },
 };

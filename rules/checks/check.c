@@ -4,6 +4,7 @@
 
 #include "rules/checks/assumption_words.h"
 #include "rules/checks/doubt_words.h"
+#include "rules/checks/jetson_words.h"
 #include "rules/checks/package_states.h"
 #include "rules/checks/start_words.h"
 
@@ -58,6 +59,7 @@ static struct cv_finding finding_of(const struct cv_check *check, const struct c
 	}
 	cv_start_locate(check, fault, &finding);
 	rule->describe(check, fault, &finding);
+	cv_jetson_explain_release(check, fault, &finding);
 	cv_doubt_explain(check, fault, grade, &finding);
 	return finding;
 }

@@ -43,7 +43,10 @@ static void describe(const struct cv_check *check, const struct cv_fault *head, 
 	finding->subject = CV_DRIVER_SONAME;
 	finding->predicts = compat.fit == CV_COMPAT_WRONG_GPU ? CV_CUDA_ERROR_804 : CV_CUDA_ERROR_803;
 	finding->fix = cv_arena_printf(
-		arena, "take %s off the search path; the container runtime turns a compat package on where it suits",
+		arena,
+		compat.is_turned_on && fault->pick.way == CV_WAY_COMPAT ?
+			"remove %s from the image that is for this machine" :
+			"take %s off the search path; the container runtime turns a compat package on by itself",
 		fault->pick.directory ? fault->pick.directory->shown : cv_path_directory(arena, file->path));
 }
 
@@ -52,10 +55,10 @@ const struct cv_rule cv_rule_compat_driver = {
 	.summary = "the loader would pick a compat libcuda that does not suit the host's driver or GPU",
 	.explanation =
 		"A cuda-compat package holds a newer libcuda for older hosts. It works only on the driver branches that it "
-		"lists, never on a newer one, and not on GeForce GPUs. The container runtime turns it on where it suits, but "
-		"an image that puts it on the search path itself uses it everywhere. Where it suits, its CUDA level takes "
-		"the place of the target's in the other rules; where it does not, this warns. Take its directory off "
-		"LD_LIBRARY_PATH and out of ld.so.conf.",
+		"lists, never on a newer one, and not on GeForce GPUs. The container runtime turns it on by the driver's "
+		"branch, whatever the GPU, and an image that puts it on the search path itself uses it everywhere. Where it "
+		"suits, its CUDA level takes the place of the target's in the other rules; where it does not, this warns. "
+		"Take its directory off LD_LIBRARY_PATH and out of ld.so.conf, and for a GeForce out of the image.",
 	.symptom = CV_CUDA_ERROR_803,
 	.kinds = { CV_FAULT_COMPAT_DRIVER },
 	.describe = describe,

@@ -3,8 +3,7 @@
 #include "rules/checks/gpu_words.h"
 #include "rules/data/cuda_errors.h"
 
-#define UNSATISFIED \
-	"unsatisfied condition: %s, please update your driver to a newer version, or use an earlier cuda container"
+#define PLEASE_UPDATE ", please update your driver to a newer version, or use an earlier cuda container"
 
 static const char *older_build(struct cv_arena *arena, const struct cv_driver_need *need, struct cv_gpu gpu)
 {
@@ -31,7 +30,8 @@ static void describe_requirement(const struct cv_check *check, const struct cv_l
 	finding->cause = cv_arena_printf(arena, "the image demands %s through %s", fault->test, fault->variable);
 	finding->message =
 		cv_arena_printf(arena, "%s; the target is %s", finding->cause, cv_target_summary(check->target, arena));
-	finding->predicts = cv_arena_printf(arena, UNSATISFIED, fault->test);
+	finding->predicts = cv_arena_printf(arena, "unsatisfied condition: %s%s", fault->test,
+					    cv_version_known(fault->need.cuda) ? PLEASE_UPDATE : "");
 	finding->fix = cv_version_known(fault->need.cuda) ?
 			       cv_wording_update(arena, check->target, fault->need.cuda, otherwise) :
 			       otherwise;

@@ -37,6 +37,7 @@ const char *cv_explain_way(struct cv_arena *arena, const struct cv_pick *pick)
 		[CV_WAY_LIBRARY_PATH] = "through LD_LIBRARY_PATH",
 		[CV_WAY_RUNPATH] = "through the RUNPATH of ",
 		[CV_WAY_CACHE] = "through /etc/ld.so.cache",
+		[CV_WAY_NEW_CACHE] = "through ld.so.conf, since ldconfig runs as the container starts",
 		[CV_WAY_DEFAULT] = "from a default directory",
 		[CV_WAY_COMPAT] = "because the container runtime turns it on",
 		[CV_WAY_WITH] = "from --with",
@@ -116,14 +117,10 @@ static bool is_visible(const struct cv_load_fault *fault, const struct cv_copy *
 static bool is_in_ld_conf(const struct cv_load_fault *fault, const struct cv_copy *copy)
 {
 	CV_AUTO(arena) struct cv_arena scratch = { 0 };
-	const struct cv_system *system = copy->volume->system;
 	const char *directory = cv_path_directory(&scratch, copy->node->name);
 
-	for (size_t i = 0; system && i < system->ld_conf.count && i < MOST_COPIES_TRIED; i++) {
-		const struct cv_node *node =
-			cv_volume_resolve(copy->volume, system->ld_conf.items[i], fault->world->layout->link_hops);
-
-		if (node && strcmp(node->name, directory) == 0)
+	cv_vec_each(node, &fault->world->configured) {
+		if (copy->volume == fault->world->root && strcmp((*node)->name, directory) == 0)
 			return true;
 	}
 	return false;
@@ -228,7 +225,7 @@ const char *cv_explain_near_misses(const struct cv_check *check, struct cv_findi
 				   const struct cv_load_fault *fault)
 {
 	const char *name = cv_path_base(fault->name->text);
-	const char *of_jetpack = cv_supply_jetpack_soname(fault->world, fault->name);
+	const char *of_jetpack = cv_supply_visible_soname(fault->world, fault->name);
 	size_t stem = cv_soname_stem(name);
 	cv_strings others = { 0 };
 	const char *fix = add_exact_misses(check, finding, fault, name, &others);

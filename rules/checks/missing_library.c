@@ -2,8 +2,10 @@
 #include "formats/base/text.h"
 #include "rules/checks/assumption_words.h"
 #include "rules/checks/checks.h"
+#include "rules/checks/jetson_words.h"
 #include "rules/checks/loader_words.h"
 #include "rules/data/software.h"
+#include "rules/model/loader/runtime.h"
 
 static const char *message_of(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
@@ -18,6 +20,12 @@ static const char *message_of(struct cv_arena *arena, const struct cv_load_fault
 					       "dlopen() would not find");
 	if (fault->head.kind == CV_FAULT_OFF_PATH)
 		return cv_arena_printf(arena, "needs %s, which is in the artifact but not on the search path", name);
+	if (fault->head.kind == CV_FAULT_FORGOTTEN)
+		return cv_arena_printf(arena, "needs %s, which is forgotten when ldconfig runs as the container starts",
+				       name);
+	if (fault->head.kind == CV_FAULT_CAPABILITY)
+		return cv_arena_printf(arena, "needs %s, which NVIDIA's runtime mounts only with the capability '%s'",
+				       name, cv_runtime_missing_capability(fault->world, fault->name));
 	if (fault->pick.opening)
 		return cv_arena_printf(arena, "needs %s, and the search ends at a file that cannot be loaded", name);
 	if (fault->world->root)
@@ -44,7 +52,10 @@ static const char *prediction_of(struct cv_arena *arena, const struct cv_load_fa
 static const char *plain_fix(struct cv_arena *arena, const struct cv_load_fault *fault)
 {
 	const struct cv_catalog_row *row = fault->name->row;
+	const char *on_jetson = cv_jetson_fix_of_library(arena, fault);
 
+	if (on_jetson)
+		return on_jetson;
 	if (fault->is_interpreter)
 		return "use a base image with the C library that the program was built for, or link it statically";
 	if (row && row->package)
@@ -60,7 +71,15 @@ static void describe_library(const struct cv_check *check, const struct cv_load_
 	finding->cause = message_of(check->arena, fault);
 	finding->subject = fault->name->text;
 	finding->predicts = prediction_of(check->arena, fault);
-	finding->fix = cv_explain_near_misses(check, finding, fault) ?: plain_fix(check->arena, fault);
+	if (fault->head.kind == CV_FAULT_FORGOTTEN)
+		finding->fix = cv_arena_printf(check->arena, "name %s in a file of /etc/ld.so.conf.d",
+					       fault->pick.directory->shown);
+	else if (fault->head.kind == CV_FAULT_CAPABILITY)
+		finding->fix = cv_arena_printf(
+			check->arena, "add %s to NVIDIA_DRIVER_CAPABILITIES, whose default is " CV_DEFAULT_CAPABILITIES,
+			cv_runtime_missing_capability(fault->world, fault->name));
+	else
+		finding->fix = cv_explain_near_misses(check, finding, fault) ?: plain_fix(check->arena, fault);
 	if (fault->pick.opening && fault->pick.refusal)
 		finding->fix =
 			cv_arena_printf(check->arena, "replace or remove %s", cv_explain_provider(check->arena, fault));
@@ -94,6 +113,7 @@ const struct cv_rule cv_rule_missing_library = {
 		"while other extensions of the package load, unless the library belongs to a declared dependency or the "
 		"file is --entry. Install the library, or put its directory on the search path.",
 	.symptom = CV_LOADER_NOT_FOUND,
-	.kinds = { CV_FAULT_LIBRARY, CV_FAULT_OFF_PATH, CV_FAULT_WORK_LIMIT, CV_FAULT_UNPROVED_LIBRARY },
+	.kinds = { CV_FAULT_LIBRARY, CV_FAULT_OFF_PATH, CV_FAULT_FORGOTTEN, CV_FAULT_CAPABILITY, CV_FAULT_WORK_LIMIT,
+		   CV_FAULT_UNPROVED_LIBRARY },
 	.describe = describe,
 };

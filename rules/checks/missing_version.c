@@ -52,9 +52,22 @@ static const char *fix_of(struct cv_arena *arena, const struct cv_load_fault *fa
 	return "build with an older GCC, link with -static-libstdc++, or install a newer libstdc++";
 }
 
-static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
+static void describe_driver(const struct cv_check *check, const struct cv_load_fault *fault, struct cv_finding *finding)
 {
-	const struct cv_load_fault *fault = cv_load_fault_of(head);
+	struct cv_arena *arena = check->arena;
+	const struct cv_jetpack *jetpack = cv_target_jetpack(check->target);
+
+	finding->subject = cv_arena_printf(arena, "GLIBC_%s", cv_version_text(arena, jetpack->driver_glibc));
+	finding->message =
+		cv_arena_printf(arena, "uses the driver that the host mounts, which needs %s; the image has glibc %s",
+				finding->subject, cv_version_text(arena, fault->world->glibc));
+	finding->predicts = cv_arena_printf(arena, "libc.so.6: version `%s' not found", finding->subject);
+	finding->fix = cv_arena_printf(arena, "build it from a base image as new as JetPack %s's Ubuntu %s",
+				       jetpack->name, jetpack->ubuntu);
+}
+
+static void describe_nodes(const struct cv_check *check, const struct cv_load_fault *fault, struct cv_finding *finding)
+{
 	struct cv_arena *arena = check->arena;
 	const struct cv_library *provider = cv_load_fault_provider(fault);
 	bool has_no_versions = provider->host && !provider->host->version_definitions.count;
@@ -87,6 +100,14 @@ static void describe(const struct cv_check *check, const struct cv_fault *head, 
 	cv_explain_better_copy(check, finding, fault);
 }
 
+static void describe(const struct cv_check *check, const struct cv_fault *head, struct cv_finding *finding)
+{
+	if (head->kind == CV_FAULT_DRIVER_GLIBC)
+		describe_driver(check, cv_load_fault_of(head), finding);
+	else
+		describe_nodes(check, cv_load_fault_of(head), finding);
+}
+
 const struct cv_rule cv_rule_missing_version = {
 	.id = "missing-version",
 	.summary = "a library lacks a version node that a file needs, such as GLIBC_2.34",
@@ -95,8 +116,8 @@ const struct cv_rule cv_rule_missing_version = {
 		"and does not go on to a newer copy. The library is the artifact's, the sysroot's or the captured one; "
 		"otherwise glibc and libstdc++ are judged by --glibc or the target's JetPack. It is an error in what gets "
 		"loaded, even when only a weak symbol uses the version. Build on a system as old as the oldest that you "
-		"support, or bring the newer library.",
+		"support, or bring the newer library. The driver that a Jetson mounts is held to the image's glibc likewise.",
 	.symptom = "version `GLIBC_2.34' not found",
-	.kinds = { CV_FAULT_VERSION },
+	.kinds = { CV_FAULT_VERSION, CV_FAULT_DRIVER_GLIBC },
 	.describe = describe,
 };

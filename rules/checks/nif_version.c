@@ -9,7 +9,8 @@ static void describe(const struct cv_check *check, const struct cv_fault *head, 
 	const struct cv_nif *nif = head->file->binary->host.nif;
 	const struct cv_nif_api *release = cv_nif_api_find(nif->api);
 	const char *api = cv_version_text(arena, nif->api);
-	const char *otp = release ? cv_arena_printf(arena, "OTP %s", release->otp) : nif->min_erts ?: "a newer OTP";
+	const char *otp = release ? cv_arena_printf(arena, "OTP %s", release->otp) :
+				    cv_arena_printf(arena, "a release after OTP %s.0", cv_nif_api_newest()->otp);
 	const char *has =
 		runtime ? cv_arena_printf(arena, "the runtime is %s%s", runtime->volume->prefix, runtime->name) :
 			  cv_arena_printf(arena, "the target has %s", cv_version_text(arena, check->target->nif_api));

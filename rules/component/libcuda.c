@@ -85,6 +85,18 @@ static enum cv_compat_fit fit_on_jetson(struct cv_arena *arena, const struct cv_
 												   CV_COMPAT_UNLISTED;
 }
 
+static unsigned branch_of(const struct cv_target *target)
+{
+	const struct cv_cuda_release *release = cv_facts_release(target->cuda);
+
+	return target->driver.part[0] ?: release ? release->driver_branch : 0;
+}
+
+static bool takes_branch(struct cv_arena *arena, const struct cv_compat *compat, unsigned branch)
+{
+	return !compat->branches.count || cv_strings_contain(&compat->branches, cv_arena_printf(arena, "%u", branch));
+}
+
 static enum cv_compat_fit fit_of(struct cv_arena *arena, const struct cv_compat *compat, const struct cv_target *target)
 {
 	if (!cv_version_known(compat->level) || !cv_version_known(target->cuda))
@@ -92,8 +104,7 @@ static enum cv_compat_fit fit_of(struct cv_arena *arena, const struct cv_compat 
 	if (cv_target_is_tegra(target))
 		return fit_on_jetson(arena, compat, target);
 
-	const struct cv_cuda_release *release = cv_facts_release(target->cuda);
-	unsigned branch = target->driver.part[0] ?: release ? release->driver_branch : 0;
+	unsigned branch = branch_of(target);
 	int order = branch && cv_version_known(compat->driver) ? CV_COMPARE(compat->driver.part[0], branch) :
 								 cv_version_compare(compat->level, target->cuda);
 
@@ -101,9 +112,7 @@ static enum cv_compat_fit fit_of(struct cv_arena *arena, const struct cv_compat 
 		return order ? CV_COMPAT_OLDER : CV_COMPAT_UNJUDGED;
 	if (cv_text_equal(target->gpu_class, "geforce"))
 		return CV_COMPAT_WRONG_GPU;
-	if (compat->branches.count && !cv_strings_contain(&compat->branches, cv_arena_printf(arena, "%u", branch)))
-		return CV_COMPAT_UNLISTED;
-	return CV_COMPAT_SUITS;
+	return takes_branch(arena, compat, branch) ? CV_COMPAT_SUITS : CV_COMPAT_UNLISTED;
 }
 
 struct cv_compat cv_driver_compat(struct cv_arena *arena, const struct cv_file *file, const struct cv_target *target)
@@ -111,5 +120,10 @@ struct cv_compat cv_driver_compat(struct cv_arena *arena, const struct cv_file *
 	struct cv_compat compat = describe(arena, file);
 
 	compat.fit = fit_of(arena, &compat, target);
+	/* The runtime never looks at the GPU, and on a Jetson it takes any higher level that the file states. */
+	compat.is_turned_on =
+		compat.fit == CV_COMPAT_SUITS ||
+		(compat.fit == CV_COMPAT_WRONG_GPU && takes_branch(arena, &compat, branch_of(target))) ||
+		(compat.fit == CV_COMPAT_UNLISTED && cv_target_is_tegra(target) && file->binary->host.compat_note);
 	return compat;
 }

@@ -29,6 +29,7 @@ struct cv_compat {
 	struct cv_version level;
 	cv_strings branches; /* of the host drivers that it takes; none when it does not say */
 	enum cv_compat_fit fit;
+	bool is_turned_on; /* by NVIDIA's container runtime, where it lies in the directory for that */
 };
 
 /** What the libcuda @file, which is no stub, says of itself, and how it goes with @target. */

@@ -25,7 +25,7 @@ static const struct gpu_row {
 
 static const struct jetpack_row {
 	const char *jetpack, *l4t, *ubuntu, *glibc, *glibcxx, *cxxabi, *cuda, *cudart, *cublas, *cudnn, *tensorrt,
-		*driver, *modules, *compat_levels, *mounts;
+		*driver, *modules, *compat_levels, *mounts, *driver_glibc;
 } jetpack_rows[] = {
 #include "rules/data/jetpacks.inc"
 };
@@ -106,6 +106,7 @@ static void add_jetpack(const struct jetpack_row *row)
 		.modules = cv_strings_split(&arena, row->modules, ","),
 		.compat_levels = cv_strings_split(&arena, row->compat_levels, ","),
 		.mounts = cv_strings_split(&arena, row->mounts, ","),
+		.driver_glibc = cv_version_parse(row->driver_glibc),
 	};
 }
 

@@ -51,6 +51,7 @@ struct cv_jetpack {
 	cv_strings modules;
 	cv_strings compat_levels;
 	cv_strings mounts;
+	struct cv_version driver_glibc; /* that the mounted libraries need of an image; or not known */
 };
 
 /** All but the GPUs are oldest first. */

@@ -139,6 +139,11 @@ const struct cv_build_symbol *cv_build_symbol_find(const char *symbol)
 	return NULL;
 }
 
+const struct cv_nif_api *cv_nif_api_newest(void)
+{
+	return &nif_apis[CV_COUNT(nif_apis) - 1];
+}
+
 const struct cv_nif_api *cv_nif_api_find(struct cv_version api)
 {
 	for (size_t i = 0; i < CV_COUNT(nif_apis); i++) {

@@ -54,6 +54,7 @@ bool cv_cell_starts(const char *prefixes, const char *text);
 bool cv_cell_has(const char *items, const char *text);
 
 const struct cv_interpreter *cv_interpreter_python(void);
+const struct cv_nif_api *cv_nif_api_newest(void);
 
 /* Each of these gives NULL for what the tables lack. */
 

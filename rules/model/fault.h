@@ -13,6 +13,8 @@ enum cv_fault_kind {
 	/* Each of these is the head of a struct cv_load_fault. */
 	CV_FAULT_LIBRARY,	/* a library is not found, or the loader refuses what it finds */
 	CV_FAULT_OFF_PATH,	/* it is in the artifact, but not where the loader looks */
+	CV_FAULT_FORGOTTEN,	/* only the cache that NVIDIA's runtime replaces lists it */
+	CV_FAULT_CAPABILITY,	/* that runtime mounts it only on request */
 	CV_FAULT_VERSION,	/* its provider lacks version nodes */
 	CV_FAULT_SYMBOL,	/* nothing defines an import */
 	CV_FAULT_REFUSED,	/* the loader refuses the file itself */
@@ -20,6 +22,8 @@ enum cv_fault_kind {
 	CV_FAULT_MIXTURE,	/* two parts of one library are from different releases */
 	CV_FAULT_STUB_DRIVER,	/* the loader picks a stub of libcuda */
 	CV_FAULT_COMPAT_DRIVER, /* it picks a compat libcuda that does not suit the host */
+	CV_FAULT_OWN_DRIVER,	/* it picks an image's libcuda from another Jetson Linux */
+	CV_FAULT_DRIVER_GLIBC,	/* the mounted driver needs a newer glibc than the image has */
 	CV_FAULT_WORK_LIMIT,	/* the model stopped before it was done */
 
 	/* Of a struct cv_machine_fault. */
@@ -95,6 +99,7 @@ enum cv_doubt {
 	CV_DOUBT_GOES_ON,	  /* a start script goes on after it */
 	CV_DOUBT_UNKNOWN_PATH,	  /* a start script may put another copy on the search path */
 	CV_DOUBT_INSTALLER,	  /* a start script installs or builds something first */
+	CV_DOUBT_RUNTIME_MODE,	  /* only the legacy mode of NVIDIA's runtime has the fault */
 	CV_DOUBT_DLOPEN,	  /* the code that opens it can do without */
 	CV_DOUBT_SOME_CALLS,	  /* it is a part that only some calls open */
 	CV_DOUBT_LOADED_BEFORE,	  /* it loads in a process that already has the witness */
@@ -177,6 +182,7 @@ enum cv_assumption_kind {
 	CV_ASSUMED_COMPILER,   /* code that is compiled at run time works */
 	CV_ASSUMED_UNFINISHED, /* so does intermediate code outside a fatbin */
 	CV_ASSUMED_COMPAT,     /* the container runtime turns the image's compat package on */
+	CV_ASSUMED_LDCONFIG,   /* it runs ldconfig, which lists a library */
 	CV_ASSUMED_JETPACK,    /* the target's JetPack supplies a library */
 	CV_ASSUMED_DRIVER,     /* the host's driver does */
 	CV_ASSUMPTION_KINDS,

@@ -11,9 +11,31 @@ const char *const cv_cubin_rule_names[CV_CUBIN_RULES + 1] = { "by-table", "same-
 const char *const cv_target_family_names[] = { "cudart", "cublas", "cudnn", "tensorrt", "nccl", NULL };
 
 static const char *const target_keys[] = {
-	"schema_version", "name",    "title",	 "base",	  "sm",	       "class",	    "cubin_rule", "driver",
-	"cuda",		  "ptx_isa", "machine",	 "glibc",	  "glibcxx",   "cxxabi",    "nif_api",	  "jetpack",
-	"compat_levels",  "mounts",  "families", "all_libraries", "libraries", "page_size", "x86_level",  NULL,
+	"schema_version",
+	"name",
+	"title",
+	"base",
+	"sm",
+	"class",
+	"cubin_rule",
+	"driver",
+	"cuda",
+	"ptx_isa",
+	"machine",
+	"glibc",
+	"glibcxx",
+	"cxxabi",
+	"nif_api",
+	"jetpack",
+	"compat_levels",
+	"mounts",
+	"families",
+	"all_libraries",
+	"libraries",
+	"page_size",
+	"x86_level",
+	"mounted_libraries",
+	NULL,
 };
 static const char *const library_keys[] = { "name",	"path",	   "soname",	     "machine",		"bits", "needs",
 					    "versions", "exports", "hidden_exports", "symbol_versions", NULL };
@@ -156,6 +178,8 @@ static int read_lists(struct cv_target *target, struct cv_arena *arena, const st
 	target->compat_levels.count = levels ? 0 : target->compat_levels.count;
 	target->mounts.count = mounts ? 0 : target->mounts.count;
 	CV_TRY(cv_config_strings(arena, levels, &target->compat_levels, err));
+	CV_TRY(cv_config_strings(arena, cv_config_get(root, "mounted_libraries"), &target->mounted_libraries, err));
+	cv_strings_sort_unique(&target->mounted_libraries);
 	return cv_config_strings(arena, mounts, &target->mounts, err);
 }
 

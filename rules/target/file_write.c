@@ -155,6 +155,8 @@ void cv_target_file_write(const struct cv_target *target, struct cv_buffer *out)
 		put_strings(out, "compat_levels", &target->compat_levels);
 	if (target->jetpack || target->mounts.count)
 		put_strings(out, "mounts", &target->mounts);
+	if (target->mounted_libraries.count)
+		put_strings(out, "mounted_libraries", &target->mounted_libraries);
 	if (target->jetpack || target->families.count)
 		put(out, "families", families_to_json(target));
 	if (target->all_libraries)

@@ -19,6 +19,11 @@
 #define FUTURE_MAJORS 10
 #define SUGGESTIONS 3
 
+const struct cv_jetpack *cv_target_jetpack(const struct cv_target *target)
+{
+	return target->jetpack ? cv_name_find_jetpack(target->jetpack) : NULL;
+}
+
 bool cv_target_is_tegra(const struct cv_target *target)
 {
 	const struct cv_architecture *architecture = cv_facts_architecture(target->sm);

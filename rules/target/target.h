@@ -44,9 +44,10 @@ struct cv_target {
 	struct cv_version cxxabi;
 	struct cv_version nif_api; /* of its Erlang VM */
 
-	const char *jetpack;	  /* "6.2" */
-	cv_strings compat_levels; /* a JetPack's: CUDA levels that a compat package can raise it to */
-	cv_strings mounts;	  /* what its container runtime mounts: "driver", "cuda", "cudnn", "tensorrt" */
+	const char *jetpack;	      /* "6.2" */
+	cv_strings compat_levels;     /* a JetPack's: CUDA levels that a compat package can raise it to */
+	cv_strings mounts;	      /* what its container runtime mounts: "driver", "cuda", "cudnn", "tensorrt" */
+	cv_strings mounted_libraries; /* captured: the name of each library that it mounts, sorted */
 	CV_VEC(struct cv_target_family) families;
 
 	bool all_libraries; /* captured: a library that is not below is not on the machine */
@@ -83,6 +84,9 @@ CV_MUST_CHECK int cv_target_set_driver(struct cv_target *target, struct cv_arena
 
 /** Sets all that @jetpack decides: CPU, driver, C and C++ libraries, library families and mounts. */
 void cv_target_set_jetpack(struct cv_target *target, struct cv_arena *arena, const struct cv_jetpack *jetpack);
+
+/** The tables' row of its JetPack; or NULL. */
+const struct cv_jetpack *cv_target_jetpack(const struct cv_target *target);
 
 /** Whether the target is a Jetson, whose drivers are numbered apart from all others. */
 bool cv_target_is_tegra(const struct cv_target *target);

@@ -109,6 +109,7 @@ static int describe(struct cv_target *target, struct cv_root *root, struct cv_er
 	const struct cv_target_library *cxx = cv_capture_find(target, "libstdc++.so.6");
 
 	cv_capture_gpu(target, root);
+	cv_capture_mounts(target, root);
 	correct_families(target, root->arena);
 	target->machine = machine;
 	/* A root file system on disk does not say which kernel it runs under. */

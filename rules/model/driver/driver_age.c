@@ -164,9 +164,11 @@ static void judge_image(struct cv_model *model, const struct cv_volume *volume)
 		fault->variable = requirement->variable;
 		fault->test = test;
 		fault->is_malformed = answer == CV_REQUIREMENT_MALFORMED;
-		fault->need.cuda = cv_version_parse(cv_text_after(test, "cuda>="));
+		fault->need.cuda = cv_version_parse(cv_text_after(cv_text_lower(model->arena, test), "cuda>="));
 		if (fault->is_malformed || (model->target->cuda_at_least && cv_version_known(fault->need.cuda)))
 			fault->head.doubt = CV_DOUBT_BEYOND_TABLES;
+		else if (!cv_target_is_tegra(model->target))
+			fault->head.doubt = CV_DOUBT_RUNTIME_MODE;
 	}
 }
 

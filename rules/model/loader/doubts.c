@@ -199,7 +199,7 @@ static bool may_be_preloaded(const struct review *review, const struct cv_load_f
 {
 	const struct cv_site *site = fault->world->libraries[fault->head.file->index]->site;
 
-	return (fault->pick.way == CV_WAY_CACHE || fault->pick.way == CV_WAY_DEFAULT) &&
+	return fault->pick.way >= CV_WAY_CACHE && fault->pick.way <= CV_WAY_DEFAULT &&
 	       cv_sites_are_shared(site, cv_layout_site(review->layout, copy->volume, copy->name));
 }
 

@@ -6,6 +6,7 @@
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
 #include "rules/model/loader/doubts.h"
+#include "rules/model/loader/jetson.h"
 #include "rules/model/loader/launches.h"
 #include "rules/model/python/operators.h"
 
@@ -155,8 +156,10 @@ int cv_loading_run(struct cv_model *model, const struct cv_loading **out, struct
 	mark_operator_libraries(loading);
 	for (size_t i = 0; i < CV_COUNT(order); i++)
 		run_roots(loading, order[i]);
-	cv_vec_each(world, &loading->worlds)
+	cv_vec_each(world, &loading->worlds) {
 		find_default_driver(loading, *world);
+		cv_jetson_judge(&loading->totals, *world);
+	}
 	cv_vec_each(world, &loading->side_worlds)
 		cv_vec_push(arena, &loading->worlds, *world);
 	cv_vec_each(world, &loading->worlds) {

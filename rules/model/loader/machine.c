@@ -1,11 +1,12 @@
 #include "rules/model/loader/machine.h"
 
+#include "formats/base/path.h"
 #include "rules/component/libcuda.h"
 #include "rules/data/software.h"
 #include "rules/model/start/roots.h"
 
 /* What a file does for its bundle. The bundle fails when it has files for a purpose and none of them suits. */
-enum purpose { NO_PURPOSE, HOST_CODE, MODULE, GPU_CODE };
+enum purpose { PROGRAM, HOST_CODE, MODULE, GPU_CODE };
 
 static struct cv_machine_fault *add_fault(struct cv_model *model, enum cv_fault_kind kind, const struct cv_file *file)
 {
@@ -19,6 +20,8 @@ static bool serves(const struct cv_file *file, enum purpose purpose)
 
 	if (host->type == CV_HOST_NONE || host->type == CV_HOST_OTHER)
 		return false;
+	if (purpose == PROGRAM)
+		return true;
 	if (purpose == MODULE)
 		return cv_host_is_module(host);
 	if (purpose == GPU_CODE)
@@ -27,28 +30,32 @@ static bool serves(const struct cv_file *file, enum purpose purpose)
 	return !in_environment && (!cv_file_is_windows(file) || !file->package || host->type == CV_HOST_LIBRARY);
 }
 
+/* Returns whether there is a fault. */
+static bool judge_purpose(struct cv_model *model, const cv_files *files, enum purpose purpose)
+{
+	const struct cv_file *foreign = NULL;
+	size_t count = 0;
+
+	cv_vec_each(file, files) {
+		bool suits = cv_file_suits(*file, model->target);
+
+		count += !suits;
+		if (!serves(*file, purpose))
+			continue;
+		if (suits)
+			return false;
+		if (!foreign || (*file)->size > foreign->size)
+			foreign = *file;
+	}
+	if (foreign)
+		add_fault(model, CV_FAULT_CPU, foreign)->others = count - 1;
+	return foreign;
+}
+
 static void judge_cpu(struct cv_model *model, const cv_files *files)
 {
-	for (enum purpose purpose = GPU_CODE; purpose > NO_PURPOSE; purpose--) {
-		const struct cv_file *foreign = NULL;
-		bool has_suitable = false;
-		size_t count = 0;
-
-		cv_vec_each(file, files) {
-			bool suits = cv_file_suits(*file, model->target);
-
-			count += !suits;
-			if (!serves(*file, purpose))
-				continue;
-			has_suitable |= suits;
-			if (!suits && (!foreign || (*file)->size > foreign->size))
-				foreign = *file;
-		}
-		if (foreign && !has_suitable) {
-			add_fault(model, CV_FAULT_CPU, foreign)->others = count - 1;
-			return;
-		}
-	}
+	for (enum purpose purpose = GPU_CODE; purpose > PROGRAM && !judge_purpose(model, files, purpose); purpose--)
+		;
 }
 
 /* A root has many files that nothing runs. Each of its packages needs a module for the CPU, and the rest any one. */
@@ -69,6 +76,45 @@ static void judge_cpus(struct cv_model *model, const struct cv_build *build)
 		judge_cpu(model, bundle->root ? &modules : &bundle->files);
 	}
 	judge_cpu(model, &rest);
+}
+
+/* The directory of the VM, or the application, whose own program @file is; or NULL. */
+static const void *erlang_owner_of(const struct cv_layout *layout, const struct cv_file *file)
+{
+	if (file->binary->host.type != CV_HOST_PROGRAM || !cv_file_is_installed_subject(file) ||
+	    cv_file_is_sample(file))
+		return NULL;
+	cv_vec_each(runtime, &layout->erlang) {
+		if (runtime->volume == file->volume &&
+		    cv_text_starts(cv_text_after(file->name, runtime->name), "/bin/"))
+			return runtime;
+	}
+	return file->package && cv_text_equal(file->package->type, "otp") && cv_path_has_part(file->name, "priv") ?
+		       file->package :
+		       NULL;
+}
+
+/* A release copies the VM and the port programs of the machine that built it, even where its NIFs are cross-compiled.
+ */
+static void judge_erlang_programs(struct cv_model *model, const struct cv_layout *layout)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	CV_VEC(cv_files *) groups = { 0 };
+	struct cv_map by_owner = { 0 };
+
+	cv_vec_each(file, &model->inventory->files) {
+		const void *owner = erlang_owner_of(layout, *file);
+		const char *key = owner ? cv_arena_printf(&scratch, "%p", owner) : NULL;
+		cv_files *group = key ? cv_map_get(&by_owner, key) ?: cv_arena_new(&scratch, cv_files) : NULL;
+
+		if (!group)
+			continue;
+		if (!cv_map_put(&by_owner, &scratch, key, group))
+			cv_vec_push(&scratch, &groups, group);
+		cv_vec_push(&scratch, group, *file);
+	}
+	cv_vec_each(group, &groups)
+		judge_purpose(model, *group, PROGRAM);
 }
 
 /* An image says which it has. Outside one the --sysroot does, or else a version of glibc. */
@@ -108,12 +154,16 @@ static void judge_platform(struct cv_model *model, const struct cv_volume *volum
 	fault->image = image;
 }
 
-/* For an API that is newer than the table, the NIF's own word counts. */
+/* An API that is newer than the table came after its last VM, though the NIF may name an older one. */
 static struct cv_version first_erts(const struct cv_nif *nif)
 {
 	const struct cv_nif_api *row = cv_nif_api_find(nif->api);
+	struct cv_version named = cv_version_parse(row ? row->erts : cv_text_after(nif->min_erts, "erts-"));
+	struct cv_version last = cv_version_parse(cv_nif_api_newest()->erts);
+	struct cv_version next = cv_version_of(last.part[0], last.part[1] + 1);
+	bool is_newer = cv_version_compare(nif->api, cv_version_parse(cv_nif_api_newest()->api)) > 0;
 
-	return cv_version_parse(row ? row->erts : cv_text_after(nif->min_erts, "erts-"));
+	return is_newer && cv_version_compare(named, next) < 0 ? next : named;
 }
 
 static void judge_nif(struct cv_model *model, const struct cv_layout *layout, const struct cv_file *file)
@@ -142,10 +192,15 @@ void cv_machine_run(struct cv_model *model, const struct cv_layout *layout)
 		if (cv_volume_is_subject_image(*volume))
 			judge_platform(model, *volume);
 	}
-	cv_vec_each(build, &model->bundles.builds) {
+
+	size_t faults = model->faults.count;
+
+	cv_vec_each(build, &model->bundles.builds)
 		judge_cpus(model, *build);
+	if (model->faults.count == faults)
+		judge_erlang_programs(model, layout);
+	cv_vec_each(build, &model->bundles.builds)
 		judge_c_libraries(model, *build, outside);
-	}
 	cv_vec_each(file, &model->inventory->files) {
 		const struct cv_nif *nif = (*file)->binary->host.nif;
 

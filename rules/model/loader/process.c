@@ -13,6 +13,7 @@
 #include "rules/model/loader/host_program.h"
 #include "rules/model/loader/parts.h"
 #include "rules/model/loader/refusal.h"
+#include "rules/model/loader/runtime.h"
 #include "rules/model/loader/static_tls.h"
 #include "rules/model/loader/supply.h"
 
@@ -172,10 +173,11 @@ void cv_process_assume(struct cv_process *process, const struct cv_file *request
 		enum cv_way way;
 		enum cv_assumption_kind kind;
 	} kinds[] = {
-		{ CV_WAY_COMPAT, CV_ASSUMED_COMPAT }, { CV_WAY_PRELOADED, CV_ASSUMED_PRELOADED },
-		{ CV_WAY_BESIDE, CV_ASSUMED_BESIDE }, { CV_WAY_JETPACK, CV_ASSUMED_JETPACK },
-		{ CV_WAY_DRIVER, CV_ASSUMED_DRIVER }, { CV_WAY_DEPENDENCY, CV_ASSUMED_DEPENDENCY },
-		{ CV_WAY_UNREAD, CV_ASSUMED_UNREAD }, { CV_WAY_ASSUMED, CV_ASSUMED_INSTALLED },
+		{ CV_WAY_COMPAT, CV_ASSUMED_COMPAT },	   { CV_WAY_PRELOADED, CV_ASSUMED_PRELOADED },
+		{ CV_WAY_BESIDE, CV_ASSUMED_BESIDE },	   { CV_WAY_JETPACK, CV_ASSUMED_JETPACK },
+		{ CV_WAY_DRIVER, CV_ASSUMED_DRIVER },	   { CV_WAY_DEPENDENCY, CV_ASSUMED_DEPENDENCY },
+		{ CV_WAY_UNREAD, CV_ASSUMED_UNREAD },	   { CV_WAY_ASSUMED, CV_ASSUMED_INSTALLED },
+		{ CV_WAY_NEW_CACHE, CV_ASSUMED_LDCONFIG },
 	};
 
 	for (size_t i = 0; i < CV_COUNT(kinds) && !(need->assumed & 1U << pick->way); i++) {
@@ -198,10 +200,14 @@ static struct cv_load_fault *note_loaded(struct cv_process *process, size_t inde
 	if (!is_judged(process, requester))
 		return NULL;
 	cv_process_assume(process, requester->file, need, pick);
-	if (need->is_noted || !file)
+	if (need->is_noted)
 		return NULL;
-	if (pick->way == CV_WAY_BESIDE && process->kind >= CV_ROOT_MODULE && file->volume == requester->file->volume &&
-	    !file->volume->package)
+	if (!file)
+		kind = cv_runtime_missing_capability(process->world, need->name) ? CV_FAULT_CAPABILITY : CV_FAULT_NONE;
+	else if (pick->is_forgotten)
+		kind = CV_FAULT_FORGOTTEN;
+	else if (pick->way == CV_WAY_BESIDE && process->kind >= CV_ROOT_MODULE &&
+		 file->volume == requester->file->volume && !file->volume->package)
 		kind = CV_FAULT_OFF_PATH;
 	else if (cv_text_starts(need->name->text, "libcuda"))
 		kind = cv_process_driver_fault(process->world, pick->opening->library);
@@ -213,6 +219,8 @@ static struct cv_load_fault *note_loaded(struct cv_process *process, size_t inde
 	need->is_noted = true;
 	if (kind == CV_FAULT_COMPAT_DRIVER)
 		fault->head.file = file;
+	if (kind == CV_FAULT_CAPABILITY)
+		cv_fault_doubt(&fault->head, CV_DOUBT_RUNTIME_MODE);
 	return fault;
 }
 

@@ -7,6 +7,7 @@
 #include "formats/base/text.h"
 #include "rules/data/glibc.h"
 #include "rules/model/loader/index.h"
+#include "rules/model/loader/runtime.h"
 #include "rules/model/loader/supply.h"
 #include "rules/model/start/roots.h"
 
@@ -301,11 +302,66 @@ static bool try_cache(struct search *search, const struct system_paths *system)
 			(struct cv_pick){ .way = CV_WAY_CACHE });
 }
 
+static bool try_defaults(struct search *search, const struct system_paths *system)
+{
+	return !search->host->no_default_paths && try_directories(search, &system->defaults, CV_WAY_DEFAULT, NULL);
+}
+
+/* What a new run of ldconfig lists from the directories of ld.so.conf. It goes by SONAMEs, and makes their links. */
+static bool try_configured(struct search *search, const struct cv_cached_library *shipped)
+{
+	struct cv_world *world = search->world;
+	const cv_copies *copies = cv_layout_copies(world->layout, search->request->name->text);
+
+	world->steps += copies->count * world->configured.count;
+	cv_vec_each(each, &world->configured) {
+		cv_vec_each(copy, copies) {
+			const struct cv_node *node = (*copy)->target && (*copy)->target->file ? (*copy)->node : NULL;
+			const char *rest = node ? cv_text_after(node->name, (*each)->name) : NULL;
+
+			if ((*copy)->volume != world->root || !rest || rest + 1 != cv_path_base(node->name) ||
+			    (!(*copy)->by_soname && !cv_text_ends(rest, ".so") &&
+			     !cv_text_equal(cv_soname_of((*copy)->target->file), (*copy)->name)))
+				continue;
+
+			bool is_listed = shipped && cv_volume_resolve(world->root, shipped->path,
+								      world->layout->link_hops) == (*copy)->target;
+			const char *path = cv_arena_printf(world->arena, "/%s", (*each)->name);
+
+			if (is_listed ? try_cache(search, search->request->requester->route->system) :
+					try_file(search, cv_directory_at(world, path), rest + 1,
+						 (struct cv_pick){ .way = CV_WAY_NEW_CACHE }))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* A directory that was given only to an earlier ldconfig is forgotten. What lies there is the last resort. */
+static bool try_new_cache(struct search *search, const struct system_paths *system)
+{
+	const struct cv_cached_library *shipped = find_in_cache(search, system);
+
+	if (shipped && shipped->has_hwcap)
+		return try_cache(search, system) || try_defaults(search, system);
+	if (try_configured(search, shipped))
+		return true;
+
+	bool is_cached = try_cache(search, system);
+
+	if (is_cached && is_default_directory(system, search->pick.directory))
+		return true;
+	search->pick.is_forgotten = is_cached;
+	return try_defaults(search, system) || is_cached;
+}
+
 static bool try_system(struct search *search, const struct system_paths *system)
 {
-	if (!system->is_musl && try_cache(search, system))
-		return true;
-	return !search->host->no_default_paths && try_directories(search, &system->defaults, CV_WAY_DEFAULT, NULL);
+	if (system->is_musl)
+		return try_defaults(search, system);
+	if (cv_runtime_renews_cache(search->world) && !cv_runtime_brings(search->world, search->request))
+		return try_new_cache(search, system);
+	return try_cache(search, system) || try_defaults(search, system);
 }
 
 /* All that follows the RPATHs. It depends on the requester alone. */

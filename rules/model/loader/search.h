@@ -13,6 +13,7 @@ enum cv_way {
 	CV_WAY_LIBRARY_PATH,
 	CV_WAY_RUNPATH,
 	CV_WAY_CACHE,
+	CV_WAY_NEW_CACHE, /* that ldconfig makes when the container starts */
 	CV_WAY_DEFAULT,
 
 	/* At hand, but found by other means. */
@@ -37,6 +38,7 @@ struct cv_pick {
 	const struct cv_directory *directory; /* for the loader's own ways */
 	const struct cv_opening *owner;	      /* of the RPATH or RUNPATH */
 	const char *refusal;		      /* why the loader gives up, in its words; NULL when it does not */
+	bool is_forgotten;		      /* from the shipped cache, but not from the one that replaces it */
 };
 
 /** The files whose RPATH a library inherits, nearest first. */

@@ -6,6 +6,7 @@
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
 #include "rules/data/software.h"
+#include "rules/model/loader/runtime.h"
 
 typedef bool copy_filter(const struct cv_world *world, const struct cv_library *requester, const struct cv_copy *copy);
 
@@ -16,15 +17,6 @@ struct cv_pick cv_supply_assume(struct cv_world *world, struct cv_name *name, en
 	if (!name->assumed)
 		name->assumed = cv_world_assume(world, name, (struct cv_version){ 0 });
 	return (struct cv_pick){ .way = way, .opening = name->assumed };
-}
-
-static bool is_driver(const struct cv_request *request)
-{
-	const struct cv_catalog_row *row = request->name->row;
-
-	return cv_catalog_in_kit(row, "driver") ||
-	       (cv_catalog_in_kit(row, "tegra") &&
-		cv_text_equal(request->requester->library->host->machine, "aarch64"));
 }
 
 /* Of the usable copies that @accepts, the one whose path is most like the requester's. */
@@ -105,7 +97,7 @@ static bool is_beside(const struct cv_world *world, const struct cv_library *req
 
 const struct cv_copy *cv_supply_site_copy(struct cv_world *world, const struct cv_request *request)
 {
-	return request->requester->library->site && !is_driver(request) ?
+	return request->requester->library->site && !cv_runtime_brings(world, request) ?
 		       nearest_copy(world, request, is_in_same_site) :
 		       NULL;
 }
@@ -164,26 +156,12 @@ enum cv_dependency_chance cv_supply_dependency(struct cv_world *world, const str
 	return best;
 }
 
-/* The NVIDIA Container Toolkit adds an image's compat directory to the loader's cache when it suits the host. */
-static struct cv_pick pick_compat(struct cv_world *world, const struct cv_request *request)
-{
-	const char *path = cv_target_is_tegra(world->target) ? "/usr/local/cuda/compat_orin" : "/usr/local/cuda/compat";
-	struct cv_directory *directory = cv_directory_at(world, path);
-	struct cv_opening *opening = cv_directory_open(world, directory, CV_DRIVER_SONAME);
-	const struct cv_file *file = opening && opening->library ? opening->library->file : NULL;
-
-	if (!file || !cv_hosts_match(&file->binary->host, request->requester->library->host) || cv_file_is_stub(file) ||
-	    cv_driver_compat(world->arena, file, world->target).fit != CV_COMPAT_SUITS)
-		return no_pick;
-	return (struct cv_pick){ .way = CV_WAY_COMPAT, .opening = opening, .directory = directory };
-}
-
 struct cv_pick cv_supply_before_system(struct cv_world *world, const struct cv_request *request)
 {
 	struct cv_pick pick = pick_copy(world, nearest_copy(world, request, is_installed_with), CV_WAY_WITH);
 
 	if (!pick.way && world->is_container && strcmp(request->name->text, CV_DRIVER_SONAME) == 0)
-		return pick_compat(world, request);
+		return cv_runtime_compat(world, request);
 	if (!pick.way && request->name->row &&
 	    cv_supply_dependency(world, request->requester->library->file, request->name) == CV_DEPENDENCY_NAMED)
 		return cv_supply_assume(world, request->name, CV_WAY_DEPENDENCY);
@@ -214,10 +192,11 @@ bool cv_supply_mounts_over(struct cv_world *world, const struct cv_request *requ
 {
 	const struct cv_file *file = found->opening->library ? found->opening->library->file : NULL;
 
-	if (!world->is_container || !(is_driver(request) || target_has_kit(world, request->name->row)))
+	if (!world->is_container || !(cv_runtime_brings(world, request) || target_has_kit(world, request->name->row)))
 		return false;
 	/* An empty file is a placeholder for a mount. */
-	return found->refusal || (is_driver(request) && in_default_directory && !(file && cv_file_is_stub(file)));
+	return found->refusal ||
+	       (cv_runtime_brings(world, request) && in_default_directory && !(file && cv_file_is_stub(file)));
 }
 
 /* Libraries without a version of their own in the target's data, such as nvJitLink, go by the toolkit's. */
@@ -235,7 +214,7 @@ const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct 
 	const struct cv_catalog_row *row = name->row;
 	int stem = (int)cv_soname_stem(name->text);
 
-	if (!target_has_kit(world, row))
+	if (!row || !row->kit)
 		return NULL;
 
 	unsigned major = jetpack_release(world->target, row).part[0];
@@ -252,6 +231,13 @@ const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct 
 	return cv_catalog_came_after(row, major) ? "" : NULL;
 }
 
+const char *cv_supply_visible_soname(const struct cv_world *world, const struct cv_name *name)
+{
+	if (cv_runtime_lacks(world, name))
+		return "";
+	return target_has_kit(world, name->row) ? cv_supply_jetpack_soname(world, name) : NULL;
+}
+
 static struct cv_pick pick_from_jetpack(struct cv_world *world, struct cv_name *name, const char *soname)
 {
 	struct cv_version release = jetpack_release(world->target, name->row);
@@ -261,7 +247,7 @@ static struct cv_pick pick_from_jetpack(struct cv_world *world, struct cv_name *
 	bool is_alias = !*cv_soname_ending(name->text) ||
 			(ending.count > 2 && cv_version_compare(ending, cv_version_cut(release, ending.count)) == 0);
 
-	if (!*soname || (strcmp(soname, name->text) != 0 && !is_alias))
+	if (strcmp(soname, name->text) != 0 && !is_alias)
 		return no_pick;
 	if (!name->of_jetpack)
 		name->of_jetpack = cv_world_assume(world, name, release);
@@ -272,7 +258,8 @@ static struct cv_pick pick_from_machine(struct cv_world *world, const struct cv_
 {
 	const struct cv_target *target = world->target;
 	struct cv_opening *captured = cv_map_get(&world->captured, request->name->text);
-	bool is_visible = !world->is_container || is_driver(request) || target_has_kit(world, request->name->row);
+	bool is_visible =
+		!world->is_container || cv_runtime_brings(world, request) || target_has_kit(world, request->name->row);
 
 	if (request->trace && target->libraries.count && is_visible)
 		cv_vec_push(world->arena, request->trace, "the libraries that were captured from the target");
@@ -280,7 +267,7 @@ static struct cv_pick pick_from_machine(struct cv_world *world, const struct cv_
 	    (!captured->library->host->machine ||
 	     cv_text_equal(captured->library->host->machine, request->requester->library->host->machine)))
 		return (struct cv_pick){ .way = CV_WAY_CAPTURED, .opening = captured };
-	if (!is_driver(request))
+	if (!cv_runtime_brings(world, request))
 		return no_pick;
 
 	/* A capture that saw the driver saw all of it. */
@@ -296,7 +283,7 @@ static struct cv_pick pick_unproved(struct cv_world *world, const struct cv_requ
 	bool is_system = cv_catalog_in_kit(row, "system");
 	bool is_jetsons_own = cv_target_is_tegra(world->target) && row && row->kit;
 
-	if (!is_system && !is_jetsons_own && !is_driver(request) &&
+	if (!is_system && !is_jetsons_own && !cv_runtime_brings(world, request) &&
 	    cv_supply_dependency(world, request->requester->library->file, request->name) >= CV_DEPENDENCY_LIKELY)
 		return cv_supply_assume(world, request->name, CV_WAY_DEPENDENCY);
 
@@ -310,18 +297,18 @@ static struct cv_pick pick_unproved(struct cv_world *world, const struct cv_requ
 
 struct cv_pick cv_supply_after_system(struct cv_world *world, const struct cv_request *request)
 {
-	const char *jetpack_soname = cv_supply_jetpack_soname(world, request->name);
+	const char *jetpack_soname = cv_supply_visible_soname(world, request->name);
 	bool is_system = cv_catalog_in_kit(request->name->row, "system");
 	struct cv_pick pick =
 		is_system ? no_pick : pick_copy(world, cv_supply_site_copy(world, request), CV_WAY_PRELOADED);
 
 	if (!pick.way)
 		pick = pick_from_machine(world, request);
-	if (!pick.way && jetpack_soname)
+	if (!pick.way && jetpack_soname && *jetpack_soname)
 		pick = pick_from_jetpack(world, request->name, jetpack_soname);
 	if (!pick.way && is_system && world->is_closed)
 		pick = pick_copy(world, cv_supply_site_copy(world, request), CV_WAY_PRELOADED);
-	if (!pick.way && !is_driver(request) && (!is_system || world->is_closed))
+	if (!pick.way && !cv_runtime_brings(world, request) && (!is_system || world->is_closed))
 		pick = pick_copy(world, nearest_copy(world, request, is_beside), CV_WAY_BESIDE);
 	if (request->trace && jetpack_soname)
 		cv_vec_push(world->arena, request->trace, "the libraries that come with the target");

@@ -25,6 +25,9 @@ const struct cv_copy *cv_supply_site_copy(struct cv_world *world, const struct c
 /** The SONAME under which the target has the library called @name; "" if it has none, NULL if its data does not say. */
 const char *cv_supply_jetpack_soname(const struct cv_world *world, const struct cv_name *name);
 
+/** The same, but NULL where the files of @world do not get the target's copy. */
+const char *cv_supply_visible_soname(const struct cv_world *world, const struct cv_name *name);
+
 /** Whether installing a package also installs a library, through a dependency that is not among the inputs. */
 enum cv_dependency_chance {
 	CV_DEPENDENCY_NONE,

@@ -121,6 +121,12 @@ static void read_cache(struct cv_world *world, const struct cv_system *system)
 		entry->library = &system->ld_cache.items[i];
 		entry->next = cv_map_put(&world->cache, world->arena, system->ld_cache.items[i].soname, entry);
 	}
+	cv_vec_each(path, &system->ld_conf) {
+		const struct cv_node *node = cv_volume_resolve(world->root, *path, world->layout->link_hops);
+
+		if (node)
+			cv_vec_push(world->arena, &world->configured, node);
+	}
 }
 
 static struct cv_opening *open_captured(struct cv_world *world, const struct cv_target_library *captured)

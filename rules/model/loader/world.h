@@ -70,7 +70,8 @@ struct cv_world {
 	struct cv_version glibc; /* the release that its files meet; not known when nothing says */
 	uint64_t steps;		 /* the work done so far */
 
-	struct cv_library **libraries; /* by file index */
+	struct cv_library **libraries;		   /* by file index */
+	CV_VEC(const struct cv_node *) configured; /* the root's directories that ld.so.conf names */
 	struct cv_map names;
 	struct cv_map directories;
 	struct cv_map cache;	/* of struct cv_cache_entry */

@@ -73,7 +73,7 @@ static bool brand_holds(struct cv_arena *arena, const struct cv_target *target, 
 
 		cv_strings brands = cv_strings_split(arena, class_brands[i].brands, ",");
 
-		return cv_strings_contain(&brands, cv_text_lower(arena, brand));
+		return cv_strings_contain(&brands, brand);
 	}
 	return true;
 }
@@ -102,7 +102,7 @@ static enum cv_requirement_answer test_one(struct cv_arena *arena, const char *t
 	cv_strings parts = { 0 };
 	bool holds;
 
-	if (!cv_pattern_match(&grammar, arena, test, &parts))
+	if (!cv_pattern_match(&grammar, arena, cv_text_lower(arena, test), &parts))
 		return CV_REQUIREMENT_MALFORMED;
 
 	const char *what = parts.items[1];

@@ -1,6 +1,6 @@
 /* What the container engine does: it sets the user, the directory and the environment, and runs the entry point. */
-#include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/data/driver_files.h"
 #include "rules/model/start/shell.h"
 
 /* What Docker and containerd give an image that sets none. */
@@ -144,18 +144,6 @@ static void join_paths(struct cv_shell *shell)
 	start->has_unknown_path |= start->gaps.count && launches.items[0]->is_tool;
 }
 
-/* "# R36 (release), REVISION: 4.3, ..." */
-static struct cv_version find_l4t(struct cv_shell *shell)
-{
-	CV_PATTERN(release, "^# R([0-9]+) .*?REVISION: ([0-9.]*[0-9])");
-	const char *text = cv_shell_text(cv_shell_find(shell, "/etc/nv_tegra_release").node);
-	cv_strings groups;
-
-	if (!text || !cv_pattern_match(&release, shell->arena, text, &groups))
-		return (struct cv_version){ 0 };
-	return cv_version_parse(cv_arena_printf(shell->arena, "%s.%s", groups.items[1], groups.items[2]));
-}
-
 const struct cv_start *cv_start_follow(struct cv_arena *arena, const struct cv_volume *volume,
 				       const struct cv_start_options *options)
 {
@@ -169,7 +157,7 @@ const struct cv_start *cv_start_follow(struct cv_arena *arena, const struct cv_v
 	const struct cv_statement *functions = cv_shell_parse(&scratch, (const char *)stand_ins);
 
 	start->volume = volume;
-	start->l4t = find_l4t(&shell);
+	start->l4t = cv_l4t_of_release_file(cv_shell_text(cv_shell_find(&shell, CV_L4T_RELEASE_FILE).node));
 	cv_vec_each(word, &image->entrypoint)
 		cv_vec_push(arena, &start->command, *word);
 	cv_vec_each(word, &image->command)

@@ -4,6 +4,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
+#include "rules/data/driver_files.h"
 #include "rules/target/name.h"
 #include "scanner/cli/capture/parts.h"
 
@@ -17,18 +18,13 @@ static const char *first_group(const struct cv_root *root, struct cv_pattern *pa
 	return cv_pattern_match(pattern, root->arena, start, &groups) ? groups.items[1] : NULL;
 }
 
-/* The release of Jetson Linux: "# R36 (release), REVISION: 4.3, ..." is 36.4.3. */
 static struct cv_version find_l4t(const struct cv_root *root)
 {
-	CV_PATTERN(major, "^\\W*R([0-9]+) ");
-	CV_PATTERN(revision, "REVISION: ([0-9.]*[0-9])");
 	CV_PATTERN(installed, "^(?:.+\\n)*?Version: ([0-9.]*[0-9])");
-	const char *release = cv_root_text(root, "/etc/nv_tegra_release");
-	const char *first = first_group(root, &major, release);
-	const char *rest = first_group(root, &revision, release);
+	struct cv_version release = cv_l4t_of_release_file(cv_root_text(root, CV_L4T_RELEASE_FILE));
 
-	if (first && rest)
-		return cv_version_parse(cv_arena_printf(root->arena, "%s.%s", first, rest));
+	if (cv_version_known(release))
+		return release;
 
 	const char *packages = cv_root_text(root, "/var/lib/dpkg/status");
 

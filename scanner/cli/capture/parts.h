@@ -1,4 +1,4 @@
-/* The two halves of a capture. */
+/* The parts of a capture. */
 #ifndef CV_CAPTURE_PARTS_H
 #define CV_CAPTURE_PARTS_H
 
@@ -19,5 +19,8 @@ struct cv_version cv_capture_named_version(const struct cv_target *target, const
 
 /** Sets the GPU, driver and JetPack of @target, which has its libraries, and names it. Warns of what is not found. */
 void cv_capture_gpu(struct cv_target *target, const struct cv_root *root);
+
+/** Sets what the container runtime of @root mounts. @target has its libraries. */
+void cv_capture_mounts(struct cv_target *target, const struct cv_root *root);
 
 #endif

@@ -1,0 +1,72 @@
+#include "rules/model/loader/jetson.h"
+
+#include "rules/component/gpu_use.h"
+#include "rules/component/libcuda.h"
+#include "rules/model/start/start.h"
+
+/* Of the image's files that use the GPU: one that is run, else one that is loaded, else any. */
+static const struct cv_file *first_user(const struct cv_totals *totals, const struct cv_world *world)
+{
+	const struct cv_file *best = NULL;
+	unsigned best_rank = 0;
+
+	cv_vec_each(node, &world->root->nodes) {
+		const struct cv_file *file = (*node)->file;
+
+		if (!file || !cv_text_equal(file->binary->host.machine, world->target->machine) ||
+		    !cv_file_links_gpu_code(file))
+			continue;
+
+		const struct cv_file_state *state = &totals->files[file->index];
+		unsigned rank = 1U + state->is_reached + (state->root && totals->files[state->root->index].launch);
+
+		if (rank > best_rank) {
+			best = file;
+			best_rank = rank;
+		}
+	}
+	return best;
+}
+
+static void add_fault(const struct cv_totals *totals, struct cv_world *world, enum cv_fault_kind kind,
+		      const struct cv_file *file)
+{
+	cv_model_fault(totals->model, struct cv_load_fault, kind, file)->world = world;
+}
+
+struct cv_version cv_jetson_release_of_driver(const struct cv_world *world, const struct cv_file *file)
+{
+	const char *version = file->package ? file->package->version : NULL;
+
+	if (version && cv_text_starts(file->package->name, "nvidia-l4t-"))
+		return cv_version_scan(&version);
+	return world->start ? world->start->l4t : (struct cv_version){ 0 };
+}
+
+/* A compat package says which level it is for, and is judged by that. */
+static bool has_foreign_driver(const struct cv_world *world, const struct cv_jetpack *jetpack)
+{
+	const struct cv_file *file = world->driver ? world->driver->file : NULL;
+
+	if (!file || file->volume != world->root || cv_file_is_stub(file) || cv_driver_is_bundled(file) ||
+	    cv_version_known(cv_driver_compat(world->arena, file, world->target).level))
+		return false;
+	return cv_facts_jetpack_of_l4t(cv_jetson_release_of_driver(world, file)) != jetpack;
+}
+
+void cv_jetson_judge(const struct cv_totals *totals, struct cv_world *world)
+{
+	const struct cv_jetpack *jetpack = cv_target_jetpack(world->target);
+
+	if (!jetpack || !world->is_container || !world->root->image)
+		return;
+	if (has_foreign_driver(world, jetpack))
+		add_fault(totals, world, CV_FAULT_OWN_DRIVER, world->driver->file);
+	if (!cv_version_known(world->glibc) || cv_version_compare(world->glibc, jetpack->driver_glibc) >= 0)
+		return;
+
+	const struct cv_file *user = first_user(totals, world);
+
+	if (user)
+		add_fault(totals, world, CV_FAULT_DRIVER_GLIBC, user);
+}

@@ -1,0 +1,13 @@
+/* How an image goes with the Jetson Linux that a target mounts into it. */
+#ifndef CV_LOADER_JETSON_H
+#define CV_LOADER_JETSON_H
+
+#include "rules/model/loader/process.h"
+
+/** Adds the faults of the image of @world, once all its processes have run. Each is a struct cv_load_fault. */
+void cv_jetson_judge(const struct cv_totals *totals, struct cv_world *world);
+
+/** The release of Jetson Linux that the driver's library @file, in an image, belongs to; not known if nothing says. */
+struct cv_version cv_jetson_release_of_driver(const struct cv_world *world, const struct cv_file *file);
+
+#endif
