@@ -133,8 +133,10 @@ static int read_definitions(struct chain *chain, struct cv_error *err)
 
 		CV_TRY(check_record(chain, gelf_getverdef(chain->part.data, place(at), &record), at,
 				    "a version definition", err));
+		/* The loader minds this only once a version is asked of the file. */
 		cv_elf_add_trait(chain->elf, !at && record.vd_version != 1, "verdef-version");
-		CV_TRY(check_revision(record.vd_version, chain->part.offset + at, "a version definition", err));
+		if (at)
+			CV_TRY(check_revision(record.vd_version, chain->part.offset + at, "a version definition", err));
 		if (record.vd_flags & VER_FLG_BASE)
 			continue;
 

@@ -9,6 +9,7 @@
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/supply.h"
 #include "rules/model/start/roots.h"
+#include "rules/model/start/user.h"
 
 #define MOST_NEAR_MISSES 5
 #define MOST_LIKEWISE 8
@@ -187,6 +188,14 @@ static struct near_miss exact_miss(struct cv_arena *arena, const struct cv_load_
 							   fault->head.file->binary->host.machine) };
 	if (cv_file_is_stub(file))
 		return (struct near_miss){ cv_arena_printf(arena, "%s is a stub, only for linking", path), NULL };
+
+	const struct cv_node *obstacle = cv_directory_obstacle(fault->world, copy->volume, copy->target);
+
+	if (obstacle)
+		return (struct near_miss){
+			cv_arena_printf(arena, "%s is closed to the user %s", path, fault->world->user->name),
+			cv_arena_printf(arena, "open /%s to that user, as with chmod a+rX", obstacle->name)
+		};
 	return off_path_miss(arena, fault, copy, path);
 }
 

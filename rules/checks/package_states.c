@@ -90,7 +90,11 @@ void cv_package_states_conclude(struct cv_check_result *result)
 		if (!by_file.count || finding->waived || finding->severity == CV_NOTE || !finding->path)
 			continue;
 		blame(cv_map_get(&by_file, key_of(&scratch, finding->target, finding->path)), finding);
-		if (finding->chain.count && finding->severity == CV_ERROR)
+	}
+	spread_failures(result, &scratch);
+	/* A module fails with a library that it loads, also where that is no package's. */
+	cv_vec_each(finding, &result->findings) {
+		if (by_file.count && !finding->waived && finding->chain.count && finding->severity == CV_ERROR)
 			blame(cv_map_get(&by_file, key_of(&scratch, finding->target, finding->chain.items[0])),
 			      finding);
 	}

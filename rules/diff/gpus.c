@@ -163,8 +163,9 @@ static cv_gpu_set compare_pair(struct cv_comparison *comparison, struct cv_arena
 
 /** GPU code that is gone from its file is lost on the GPUs for which the new build has it nowhere else.
  */
-static void compare_removed(struct cv_comparison *comparison, struct cv_arena *scratch, const struct cv_file_pair *pair,
-			    struct cv_kernel_index *everywhere)
+/* Returns the GPUs that are reported as lost. */
+static cv_gpu_set compare_removed(struct cv_comparison *comparison, struct cv_arena *scratch,
+				  const struct cv_file_pair *pair, struct cv_kernel_index *everywhere)
 {
 	const struct cv_file *file = pair->after ?: pair->before;
 	struct cv_compared_code before = cv_shortfall_code_of(&comparison->columns, scratch, pair->before);
@@ -174,7 +175,7 @@ static void compare_removed(struct cv_comparison *comparison, struct cv_arena *s
 
 	if (!gpus) {
 		cv_comparison_add(comparison, CV_CHANGE_GPU_CODE_MOVED, file, "%s; other files have its kernels", what);
-		return;
+		return 0;
 	}
 	split_by_target(comparison, gpus, halves);
 
@@ -187,6 +188,7 @@ static void compare_removed(struct cv_comparison *comparison, struct cv_arena *s
 	change->kernels = kernels;
 	change->regression = halves[0] && (pair->after || comparison->after_complete);
 	change->undecided = halves[0] && !change->regression;
+	return gpus;
 }
 
 static void report_added(struct cv_comparison *comparison, const struct cv_file *file)
@@ -279,7 +281,7 @@ void cv_compare_gpus(struct cv_comparison *comparison)
 			cv_comparison_add(comparison, CV_CHANGE_GPU_CODE_MOVED, pair->before,
 					  "is gone, and is expected to be installed beside the build");
 		else if (has_code(pair->before))
-			compare_removed(comparison, &scratch, pair, &everywhere);
+			reported |= compare_removed(comparison, &scratch, pair, &everywhere);
 	}
 
 	/* What could not be read of the old build may have lacked those GPUs already. */

@@ -7,7 +7,7 @@
 #include "scanner/report/common/json_stream.h"
 #include "scanner/report/common/terminal.h"
 
-#define ID_WIDTH 18
+#define ID_WIDTH 21
 
 /* A shorter text would be found in too many symptoms to mean anything. */
 #define SHORTEST_SEARCH 3

@@ -60,6 +60,10 @@ dist libtool program libtoolize
 dist dpkg-dev program dpkg-source
 dist qemu-user program qemu-aarch64
 conformance qemu-user-static program qemu-aarch64-static
+conformance g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
+conformance cmake program cmake
+conformance colcon program colcon
+conformance elixir program mix
 conformance chromium program chromium
 conformance rpm program rpmbuild
 conformance db-util program db_load

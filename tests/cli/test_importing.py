@@ -64,7 +64,8 @@ def test_an_operator_library_may_be_optional_like_an_extension():
 def test_a_library_that_binds_only_to_its_own_package_stays_idle():
     files = {**c10(F_OF_INT), "torch/_C.so": elf_extension(),
              "torch/lib/unused.so": elf_library(needs=["libc10.so"], imports=[F_OF_LONG])}
-    only(check(environment(installed(files, "torch"))), "missing-symbol", "warning")
+    assert summary(check(environment(installed(files, "torch")))) == []
+    only(check("image.tar", "--entry", "unused.so", code=1), "missing-symbol")
 
 
 def test_the_symbols_of_one_provider_are_one_block_that_names_the_cause():

@@ -103,7 +103,7 @@ def test_only_an_entry_makes_a_program_s_fault_an_error():
              "lib64/ld-linux-x86-64.so.2": elf_library("ld-linux-x86-64.so.2")}
     only(check(system_image(files)), "missing-library", "warning")
     only(check(system_image(files), "--entry", "/usr/bin/tool", code=1), "missing-library")
-    finding = only(check(system_image(files, entrypoint=["sh", "-c", "exec tool --serve"]), code=1), "missing-library")
+    finding = only(check(system_image(files, entrypoint=["tool", "--serve"]), code=1), "missing-library")
     assert finding["predicts"] == f"tool: error while loading shared libraries: liba.so: {NOT_FOUND}"
     assert "did you mean tool?" in cuvet("check", "image.tar", "--entry", "tol", code=2).err
 
@@ -120,8 +120,7 @@ def test_an_application_that_a_launcher_would_start_gets_one_note_for_each_file(
 
 def test_a_dynamic_program_in_an_empty_image_lacks_its_interpreter():
     path = build.image([{"app": build.library("int main(void) { return 0; }", shared=False)}], entrypoint=["/app"])
-    assert summary(check(path, code=1)) == [("error", "missing-library", "/lib64/ld-linux-x86-64.so.2"),
-                                            ("error", "missing-library", "libc.so.6")]
+    assert "/lib64/ld-linux-x86-64.so.2" in only(check(path, code=1), "entry-point")["message"]
 
 
 def test_an_image_that_only_carries_libraries_needs_no_c_library():

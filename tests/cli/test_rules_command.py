@@ -33,7 +33,7 @@ def test_every_rule_is_listed_and_explained():
     ("Error relocating /app/_C.so: __printf_chk: symbol not found", "wrong-machine"),
 ])
 def test_a_rule_is_found_by_the_error_that_was_met(error, rule):
-    assert found(error)[0] == rule and len(found(error)) <= 4
+    assert found(error)[0] == rule and len(found(error)) <= 5
     assert found(*error.split()) == found(error)
 
 

@@ -148,7 +148,8 @@ def test_an_assumed_c_library_does_not_hide_a_changed_cxx_interface():
     """As when an extension was built against another release of torch."""
     old, new = "_ZN3c105ErrorC2ENS_14SourceLocationESs", "_ZN3c105ErrorC2ENS_14SourceLocationEi"
     imports = [old, "sin", "_ZNSt8ios_base4InitC1Ev", "_Znwm", "_ZTVN10__cxxabiv117__class_type_infoE"]
-    wheel = build.wheel({"ops/_C.so": elf_extension("libc10.so", "libstdc++.so.6", "libc.so.6", imports=imports)})
+    wheel = build.wheel({"ops/_C.so": elf_extension("libc10.so", "libstdc++.so.6", "libc.so.6", imports=imports)},
+                        requires=["torch==1.0"])
     for symbol, missing in [(old, []), (new, [("error", "missing-symbol", old)])]:
         torch = build.wheel({"torch/lib/libc10.so": elf_library("libc10.so", exports=[symbol])}, name="torch")
         assert summary(check(wheel, "--with", torch, code=len(missing))) == missing

@@ -101,9 +101,9 @@ def test_each_reason_holds_in_its_releases(options, reason, text, refusing, acce
         assert summary(check(path, "--glibc", accepting)) == []
 
 
-def test_odd_version_definitions_are_damage_and_refused_only_for_a_file_that_asks():
+def test_odd_version_definitions_are_refused_only_for_a_file_that_asks():
     odd = core(**VERSIONED, patches=[(VERDEF, 2)])
-    assert summary(check(package(odd), code=3)) == []
+    assert summary(check(package(odd))) == []
     only(check(package(odd, imports=[Import("f", "V1", "libcore.so")]), code=1), RULE)
 
 

@@ -62,6 +62,7 @@ def test_options_may_be_spelled_every_usual_way():
 @pytest.mark.parametrize("command", ["scan", "check", "diff"])
 def test_each_format_that_help_lists_is_written_from_one_scan(command):
     formats = cuvet(command, "--help").out.partition("Formats\n")[2].partition("\n")[0].strip().split(", ")
+    formats = [name for name in formats if name != "openvex"]  # which needs bulletins
     inputs = [demo_wheel()] * (2 if command == "diff" else 1)
     fixed_time = {"SOURCE_DATE_EPOCH": "1700000000"}
     alone = {name: cuvet(command, *inputs, "--format", name, env=fixed_time).out for name in formats}

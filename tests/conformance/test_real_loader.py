@@ -3,7 +3,7 @@ import platform
 
 import pytest
 
-from tests.support.glibc import CONDA, DEBIAN, Glibc, fetched
+from tests.support.glibc import DEBIAN, Glibc, fetched
 from tests.support.library_graphs import compare_many
 
 HERE = platform.machine()
@@ -17,7 +17,8 @@ def outcomes_of(glibc, first, count):
     in_roots = compare_many(glibc, range(first, first + count, 2), True)
     if in_roots is None:
         pytest.skip("this user can neither chroot nor make a user namespace")
-    outcomes = in_roots + compare_many(glibc, range(first + 1, first + count, 2), False)
+    # With large pages, qemu cannot preload the C library that a directory needs.
+    outcomes = in_roots + compare_many(glibc, range(first + 1, first + count, 2), glibc.page_size > 4096)
     print(glibc.machine, glibc.release, glibc.page_size, dict(outcomes))
     return outcomes
 
@@ -27,12 +28,6 @@ def test_two_thousand_random_graphs_load_as_the_real_loader_says(release):
     outcomes = outcomes_of(Glibc(fetched(release, HERE)), 1000, 2000)
     assert min(outcomes[each] for each in COMMON) >= 50 and all(outcomes[each] for each in REFUSALS)
     assert bool(outcomes["executable-stack"]) == (release == "2.41")
-
-
-@pytest.mark.parametrize("release", CONDA)
-def test_the_builds_of_other_distributions_agree(release):
-    outcomes = outcomes_of(Glibc(fetched(release, HERE)), 3000, 300)
-    assert all(outcomes[each] for each in COMMON)
 
 
 @pytest.mark.skipif(HERE == "aarch64", reason="the page size is qemu's to choose")

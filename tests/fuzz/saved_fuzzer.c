@@ -69,7 +69,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (!read_report(&first, (struct cv_slice){ data, size }))
 		return 0;
 	for (const struct cv_writer *writer = cv_writers; writer->format; writer++) {
-		if (writer->write[CV_REPORT_SCAN])
+		if (writer->write[CV_REPORT_SCAN] && writer->write[CV_REPORT_SCAN] != cv_openvex_write)
 			written(&first, writer->write[CV_REPORT_SCAN], size % 2);
 	}
 	run_rules(&first);

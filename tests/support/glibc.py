@@ -12,8 +12,6 @@ from pathlib import Path
 from tests.support import cache
 
 DEBIAN = {"2.31": "bullseye", "2.36": "bookworm", "2.41": "trixie"}
-# conda-forge's sysroots are the builds of CentOS 7 and AlmaLinux 8, 9 and 10, with their backports.
-CONDA = ["2.17", "2.28", "2.34", "2.39"]
 LOADERS = {"x86_64": "ld-linux-x86-64.so.2", "aarch64": "ld-linux-aarch64.so.1"}
 CLONE_NEWUSER = 0x10000000
 # The opener exports this, and cuvet does not know the opener. So it reports the symbol missing for exactly the files
@@ -63,10 +61,7 @@ def _unpack_debian(suite, machine, top):
 
 def fetched(release, machine="x86_64"):
     """A directory that holds that release."""
-    if release in DEBIAN:
-        return cache.cached(f"glibc/{release}-{machine}", functools.partial(_unpack_debian, DEBIAN[release], machine))
-    package = f"sysroot_linux-{machine.removeprefix('x86_')}={release}"
-    return cache.conda_tools(f"glibc-{release}-{machine}", package).parent / f"{machine}-conda-linux-gnu/sysroot"
+    return cache.cached(f"glibc/{release}-{machine}", functools.partial(_unpack_debian, DEBIAN[release], machine))
 
 
 def _enter(root):

@@ -214,6 +214,9 @@ def compare(glibc, seed, is_root):
     if is_root:
         make_root(glibc, graph, top)
     runs = [glibc.open(f"{graph.prefix}/{entry}", graph.env, top if is_root else None) for entry in graph.entries]
+    if any("dl-deps.c" in run.stdout for run in runs):
+        shutil.rmtree(top)
+        return "glibc's own bug with a filter in a cycle"
     copies, faults, sums = _predict(glibc, graph, top, is_root)
     story = "\n".join(map(str, [f"seed {seed}, {graph.env}", *(run.stdout or run.returncode for run in runs),
                                 *((each["path"], each["chain"], each["predicts"]) for each in faults)]))
@@ -247,4 +250,11 @@ def compare_many(glibc, seeds, is_root):
     if is_root and not glibc.can_enter_a_root():
         return None
     prepare(glibc)
-    return collections.Counter(compare(glibc, seed, is_root) for seed in seeds)
+    outcomes, disagreements = collections.Counter(), []
+    for seed in seeds:
+        try:
+            outcomes[compare(glibc, seed, is_root)] += 1
+        except AssertionError as error:
+            disagreements.append(str(error))
+    assert not disagreements, f"{len(disagreements)} graphs:\n" + "\n\n".join(disagreements[:10])
+    return outcomes

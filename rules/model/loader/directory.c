@@ -7,6 +7,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/model/python/install_path.h"
+#include "rules/model/start/user.h"
 
 /* In the memory of a directory, for a name that is not there. */
 static struct cv_opening absent;
@@ -315,6 +316,16 @@ static struct cv_opening *open_single_file(struct cv_world *world, const char *d
 	return NULL;
 }
 
+const struct cv_node *cv_directory_obstacle(const struct cv_world *world, const struct cv_volume *volume,
+					    const struct cv_node *node)
+{
+	if (!world->user || volume != world->root)
+		return NULL;
+	return cv_user_closed_directory(world->user, volume, node->name) ?:
+		       cv_user_may(world->user, node, CV_MAY_READ)	 ? NULL :
+									   node;
+}
+
 struct cv_opening *cv_directory_open(struct cv_world *world, struct cv_directory *directory, const char *name)
 {
 	world->steps++;
@@ -329,6 +340,9 @@ struct cv_opening *cv_directory_open(struct cv_world *world, struct cv_directory
 		opening = open_single_file(world, directory->disk_path, name);
 	cv_vec_each(spot, &directory->spots)
 		opening = opening ?: open_in_spot(world, *spot, name);
+	/* The loader goes on past a file that it may not open. */
+	if (opening && opening->node && cv_directory_obstacle(world, opening->origin.volume, opening->node))
+		opening = NULL;
 	cv_map_put(&directory->openings, world->arena, name, opening ?: &absent);
 	return opening;
 }

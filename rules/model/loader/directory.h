@@ -20,6 +20,10 @@ void cv_directories_add(struct cv_world *world, cv_directories *list, struct cv_
 cv_directories cv_directories_expand(struct cv_world *world, const struct cv_opening *owner, const char *list,
 				     const char *separators, const cv_strings *subdirectories);
 
+/** What keeps the user of @world from reading @node of @volume: a directory above it, or itself. Or NULL. */
+const struct cv_node *cv_directory_obstacle(const struct cv_world *world, const struct cv_volume *volume,
+					    const struct cv_node *node);
+
 /** What opening @name there gives; NULL when there is no such file. */
 struct cv_opening *cv_directory_open(struct cv_world *world, struct cv_directory *directory, const char *name);
 

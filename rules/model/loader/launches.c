@@ -5,10 +5,16 @@
 /* Real scripts use two or three search paths. Beyond this many, a launch gets the directories of all. */
 #define MOST_WORLDS 16
 
+static const struct cv_user *user_of(const struct cv_launch *launch)
+{
+	return launch && launch->user.uid ? &launch->user : NULL;
+}
+
 void cv_launches_prepare(struct cv_world *world, const struct cv_model *model)
 {
 	world->start = cv_images_start_of(model, world->root);
 	if (world->start) {
+		world->user = user_of(cv_start_main(world->start));
 		world->library_path = world->start->library_path;
 		world->has_unknown_path = world->start->has_unknown_path;
 	}
@@ -17,7 +23,8 @@ void cv_launches_prepare(struct cv_world *world, const struct cv_model *model)
 static bool suits(const struct cv_world *world, const struct cv_launch *launch)
 {
 	return cv_text_equal(world->library_path, launch->library_path) &&
-	       world->has_unknown_path == launch->has_unknown_path;
+	       world->has_unknown_path == launch->has_unknown_path &&
+	       (world->user ? world->user->uid : 0) == launch->user.uid;
 }
 
 static struct cv_world *world_for(struct cv_world *main, cv_worlds *others, const struct cv_launch *launch)
@@ -37,6 +44,7 @@ static struct cv_world *world_for(struct cv_world *main, cv_worlds *others, cons
 	struct cv_world *world = cv_world_create(main->layout, main->root, main->target, main->settings);
 
 	world->start = main->start;
+	world->user = user_of(launch);
 	world->library_path = launch->library_path;
 	world->has_unknown_path = launch->has_unknown_path;
 	cv_vec_push(main->arena, others, world);

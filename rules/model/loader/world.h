@@ -63,6 +63,7 @@ struct cv_world {
 	const char *machine;	      /* of the root: the image's, or its C library's; or NULL */
 	const struct cv_start *start; /* of the container; or NULL */
 	const char *library_path;     /* that its start gives the processes of this world; NULL when it runs nothing */
+	const struct cv_user *user;   /* that they run as; NULL for root */
 	bool has_unknown_path;
 	bool is_container;
 	bool is_closed;		 /* a library that cannot be found is not there */

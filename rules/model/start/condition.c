@@ -18,7 +18,8 @@ static enum cv_status test_file(struct cv_shell *shell, char letter, const char 
 	if (letter == 'f' || letter == 'd')
 		return cv_status_of(node->type == (letter == 'f' ? CV_NODE_FILE : CV_NODE_DIRECTORY));
 	if (letter == 'r' || letter == 'x')
-		return cv_status_of(cv_shell_permits(shell, node, letter == 'r' ? CV_MAY_READ : CV_MAY_EXECUTE));
+		return cv_status_of(
+			cv_user_may(&shell->state.user, node, letter == 'r' ? CV_MAY_READ : CV_MAY_EXECUTE));
 	if (letter == 's')
 		return cv_status_of(node->size || node->type == CV_NODE_DIRECTORY);
 	return letter == 'e' ? CV_STATUS_OK : CV_STATUS_UNKNOWN;

@@ -1,6 +1,5 @@
 /* The files of an image as a process in it sees them: by its directory, its user and its PATH. */
 #include <fnmatch.h>
-#include <sys/stat.h>
 
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
@@ -34,32 +33,12 @@ static const struct cv_node *resolve(struct cv_shell *shell, const char *path)
 	return consult(shell, cv_volume_resolve(shell->start->volume, path, shell->options->link_hops));
 }
 
-bool cv_shell_permits(const struct cv_shell *shell, const struct cv_node *node, enum cv_permission permission)
-{
-	const struct cv_user *user = &shell->state.user;
-	const struct cv_access *access = &node->access;
-	unsigned shift = 0;
-
-	if (!access->mode)
-		return true;
-	if (!user->uid)
-		return permission == CV_MAY_READ || node->type == CV_NODE_DIRECTORY ||
-		       access->mode & (S_IXUSR | S_IXGRP | S_IXOTH);
-	cv_vec_each(group, &user->groups)
-		shift = *group == access->gid ? 3 : shift;
-	return access->mode >> (user->uid == access->uid ? 6 : shift) & permission;
-}
-
 /* The outermost of @node, which may be NULL, and its parents that is a directory which the user cannot enter. */
 static const struct cv_node *closed_directory(struct cv_shell *shell, const struct cv_node *node)
 {
-	const struct cv_node *closed = NULL;
-
-	for (; node && *node->name; node = resolve(shell, cv_path_directory(shell->arena, node->name))) {
-		if (node->type == CV_NODE_DIRECTORY && !cv_shell_permits(shell, node, CV_MAY_EXECUTE))
-			closed = node;
-	}
-	return closed;
+	if (!node || !cv_shell_spend(shell, LOOKUP_COST * strlen(node->name)))
+		return NULL;
+	return consult(shell, cv_user_closed_directory(&shell->state.user, shell->start->volume, node->name));
 }
 
 /* The index of the first node whose name is not before @name. */
@@ -210,7 +189,9 @@ enum cv_status cv_shell_open(struct cv_shell *shell, const char *path, enum cv_p
 {
 	struct cv_found found = cv_shell_find(shell, path);
 	const struct cv_node *node = found.node;
-	const struct cv_node *denied = found.denied ?: node && !cv_shell_permits(shell, node, permission) ? node : NULL;
+	const struct cv_node *denied = found.denied							  ?:
+					       node && !cv_user_may(&shell->state.user, node, permission) ? node :
+													    NULL;
 
 	*out = NULL;
 	path = cv_shell_absolute(shell, path);
@@ -241,7 +222,7 @@ const char *cv_shell_search(struct cv_shell *shell, const char *name)
 		struct cv_found found = cv_shell_find(shell, candidate);
 		bool is_file = found.node && found.node->type == CV_NODE_FILE;
 
-		if (is_file && !found.denied && cv_shell_permits(shell, found.node, CV_MAY_EXECUTE))
+		if (is_file && !found.denied && cv_user_may(&shell->state.user, found.node, CV_MAY_EXECUTE))
 			return candidate;
 		if (found.may_differ || (is_file && !otherwise))
 			otherwise = is_file ? candidate : CV_UNKNOWN;

@@ -56,6 +56,9 @@ static void add_launch(struct cv_shell *shell, const struct cv_file *file, const
 				      .is_sure = cv_shell_is_sure(shell) && !shell->context.is_tested,
 				      .is_tool = true,
 				      .turn = ++shell->turns };
+	launch->user = shell->state.user;
+	launch->user.name = cv_arena_string(shell->result, launch->user.name);
+	cv_vec_move(shell->result, &launch->user.groups);
 	cv_shell_note_environment(shell, launch);
 	cv_vec_push(shell->result, &shell->start->launches, launch);
 }

@@ -48,12 +48,6 @@ struct cv_variable {
 	const struct cv_start_place *home; /* of a function; NULL for a stand-in */
 };
 
-struct cv_user {
-	const char *name;
-	uint32_t uid;
-	CV_VEC(uint32_t) groups;
-};
-
 /** What differs from one process, or one way through a script, to another. */
 struct cv_shell_state {
 	CV_VEC(struct cv_variable) variables;
@@ -159,11 +153,8 @@ struct cv_found {
 	bool may_differ;	      /* something may mount or write it, or it was not read */
 };
 
-enum cv_permission { CV_MAY_EXECUTE = 1, CV_MAY_READ = 4 };
-
 const char *cv_shell_absolute(struct cv_shell *shell, const char *path);
 struct cv_found cv_shell_find(struct cv_shell *shell, const char *path);
-bool cv_shell_permits(const struct cv_shell *shell, const struct cv_node *node, enum cv_permission permission);
 
 /** The whole text of @node, which may be NULL; NULL when it is not at hand. */
 const char *cv_shell_text(const struct cv_node *node);

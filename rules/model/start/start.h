@@ -6,6 +6,7 @@
 #define CV_START_START_H
 
 #include "formats/model/inventory.h"
+#include "rules/model/start/user.h"
 
 /** A line of a script, and what led to that script. */
 struct cv_start_place {
@@ -19,6 +20,7 @@ struct cv_launch {
 	const struct cv_file *file;
 	const char *path; /* that it is run by */
 	struct cv_start_place place;
+	struct cv_user user;
 	const char *library_path; /* what is known of LD_LIBRARY_PATH, with absolute directories; "" for none */
 	bool has_unknown_path;	  /* there may be more on it */
 	bool is_reached;	  /* else that depends on something that is not known */

@@ -81,7 +81,8 @@ static struct cv_finding_group *group_of(struct cv_arena *arena, const cv_findin
 		add_variant(&packages, arena, finding->file ? package_of(arena, finding->file) : NULL, NULL);
 		add_variant(&steps, arena, step_of(arena, finding), NULL);
 		add_variant(&symbols, arena, finding->symbol, NULL);
-		if (verbose || each == findings->items || !cv_text_equal(each[-1]->target, finding->target)) {
+		if (verbose || finding->exposure || each == findings->items ||
+		    !cv_text_equal(each[-1]->target, finding->target)) {
 			add_variant(&particulars, arena,
 				    finding->symbol ? NULL :
 				    rest	    ?:
