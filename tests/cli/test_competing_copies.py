@@ -126,6 +126,12 @@ def test_a_compat_library_suits_only_older_hosts_that_it_lists(target, branches,
         [("compat-driver", "warning", predicts)] if predicts else [])
 
 
+@pytest.mark.parametrize("target, warns", [("rtx4090:535", True), ("rtx4090:545", False), ("a100:535", False)])
+def test_the_runtime_turns_compat_on_by_the_branch_whatever_the_gpu(target, warns):
+    report = check(compat_image(branches=[535, 550], env=()), "--target", target)
+    assert [each["fix"].startswith("remove /usr/local/cuda/compat") for each in report["findings"]] == [True] * warns
+
+
 def test_a_compat_library_off_the_path_is_silent():
     assert check(compat_image(env=()), "--target", "h100:580")["findings"] == []
 

@@ -103,9 +103,14 @@ def with_env(*env, **options):
     ("h100", True), ("sm_90:535", True), ("sm_90:545", False),
 ])
 def test_an_images_requirement_is_judged_by_level_brand_and_driver(target, starts):
-    report = check(with_env(BASE_IMAGE), "--target", target, code=0 if starts else 1)
-    if not starts:
-        assert only(report, "driver-too-old")["predicts"].startswith("unsatisfied condition: cuda>=12.6, please update")
+    warnings = findings(check(with_env(BASE_IMAGE), "--target", target), "driver-too-old", "warning")
+    assert len(warnings) == (not starts)
+    assert all(each["predicts"].startswith("unsatisfied condition: cuda>=12.6, please update") for each in warnings)
+
+
+def test_only_a_cuda_level_asks_for_a_newer_driver():
+    (finding,) = findings(check(with_env("NVIDIA_REQUIRE_ARCH=arch>=10.0"), "--target", "h100:535"), "driver-too-old")
+    assert finding["predicts"] == "unsatisfied condition: arch>=10.0" and "legacy mode" in finding["details"][-1]
 
 
 def test_brands_and_drivers_rescue_no_image_on_a_jetson():
@@ -116,7 +121,7 @@ def test_brands_and_drivers_rescue_no_image_on_a_jetson():
 
 
 @pytest.mark.parametrize("env, code", [
-    (["CUDA_VERSION=12.6.3"], 1), (["CUDA_VERSION=12.2.2"], 0),
+    (["NVIDIA_REQUIRE_CUDA=CUDA>=12.2"], 0), (["NVIDIA_REQUIRE_CUDA=Cuda>=13"], 1), (["CUDA_VERSION=12.6.3"], 1), (["CUDA_VERSION=12.2.2"], 0),
     (["CUDA_VERSION=12.6", "NVIDIA_REQUIRE_CUDA=cuda>=12"], 0),
     (["NVIDIA_REQUIRE_ARCH=arch>=10.0"], 1), (["NVIDIA_REQUIRE_ARCH=arch=9"], 0), (["NVIDIA_REQUIRE_CUDA="], 0),
     (["NVIDIA_REQUIRE_CUDA=cuda>=13", "NVIDIA_DISABLE_REQUIRE=true"], 0),
@@ -124,8 +129,9 @@ def test_brands_and_drivers_rescue_no_image_on_a_jetson():
     (["NVIDIA_REQUIRE_CUDA=cuda>=13", "NVIDIA_REQUIRE_CUDA=cuda!=13"], 0), (["NVIDIA_REQUIRE_CUDA=cuda=>12"], 3),
 ], ids=str)
 def test_each_variable_that_the_container_runtime_reads(env, code):
-    check(with_env(*env), "--target", "h100:535", code=code)
+    check(with_env(*env), "--target", "h100:535", "--strict", "--ignore", "no-gpu-code", code=code)
 
 
 def test_the_environment_of_the_run_overrides_the_images():
-    check(with_env("NVIDIA_REQUIRE_CUDA=cuda>=13"), "--target", "h100:535", "--env", "NVIDIA_DISABLE_REQUIRE=1")
+    report = check(with_env("NVIDIA_REQUIRE_CUDA=cuda>=13"), "--target", "h100:535", "--env", "NVIDIA_DISABLE_REQUIRE=1")
+    assert not findings(report, "driver-too-old")

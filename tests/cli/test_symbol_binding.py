@@ -9,6 +9,7 @@ import pytest
 from tests.support import build, nvidia
 from tests.support.loading import (SITE, elf_extension, elf_library, from_nvidia, glibc, nif, only, summary, system,
                                    system_image, versioned)
+from tests.support.packages import app_file
 from tests.support.run import check, findings, scan
 from tests.support.shared_object import Export, Import
 
@@ -208,6 +209,21 @@ def test_a_nif_must_not_be_newer_than_the_runtime_of_its_release():
     assert "OTP 26" in finding["message"]
     assert summary(check(release("14.2", api="2, 17", min_erts="erts-14.0"))) == []
     only(check(release("15.0", api="2, 30", min_erts="erts-30.0"), code=1), "nif-version")
+
+
+@pytest.mark.parametrize("minor, erts, code", [(18, "16.1", 1), (18, "17.0", 0), (30, "17.0", 1), (30, "30.0", 0)])
+def test_the_api_decides_and_not_the_oldest_vm_that_a_nif_names(minor, erts, code):
+    assert len(summary(check(release(erts, api=f"2, {minor}", min_erts="erts-14.0"), code=code))) == code
+
+
+@pytest.mark.parametrize("foreign", [None, "erts-14.2/bin/beam.smp", "lib/demo-1.0/priv/port"])
+def test_a_release_s_vm_and_port_programs_are_for_the_target_s_cpu(foreign):
+    files = {name: nvidia.program(machine="x86_64" if name == foreign else "aarch64")
+             for name in ("erts-14.2/bin/beam.smp", "lib/demo-1.0/priv/port")}
+    build.tree("rel", {**files, "lib/demo-1.0/priv/demo.so": nif(machine="aarch64"),
+                       "lib/demo-1.0/ebin/demo.app": app_file("demo", "1.0")})
+    report = check("rel", "--target", "orin-nano:6.2", code=int(bool(foreign)))
+    assert [each["path"] for each in findings(report, "wrong-machine")] == [f"rel/{foreign}"] * bool(foreign)
 
 
 def test_a_nif_alone_is_judged_by_the_sysroot_or_the_target():

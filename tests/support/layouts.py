@@ -118,7 +118,7 @@ def skopeo(*words):
     subprocess.run(["skopeo", "--insecure-policy", "copy", "-q", f"--tmpdir={Path.cwd()}", *words], check=True)
 
 
-def ld_cache(libraries, form="new", order="<"):
+def ld_cache(libraries, form="new", order="<", abi=0x303):
     """An ld.so.cache for [(soname, path)], in the form "old", "new" or "compat"."""
     strings, offsets = b"", []
     for pair in libraries:
@@ -126,8 +126,8 @@ def ld_cache(libraries, form="new", order="<"):
         strings += "".join(f"{each}\0" for each in pair).encode()
     start = 48 + 24 * len(libraries)
     new = (b"glibc-ld.so.cache1.1" + struct.pack(f"{order}II20x", len(libraries), len(strings))
-           + b"".join(struct.pack(f"{order}III12x", 0x303, start + key, start + value) for key, value in offsets))
+           + b"".join(struct.pack(f"{order}III12x", abi, start + key, start + value) for key, value in offsets))
     shift = start + len(libraries) % 2 * 4 if form == "compat" else 0
     old = (b"ld.so-1.7.0\0" + struct.pack(f"{order}I", len(libraries))
-           + b"".join(struct.pack(f"{order}III", 0x303, shift + key, shift + value) for key, value in offsets))
+           + b"".join(struct.pack(f"{order}III", abi, shift + key, shift + value) for key, value in offsets))
     return {"new": new, "old": old, "compat": old + bytes(len(old) % 8) + new}[form] + strings

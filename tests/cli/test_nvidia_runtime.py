@@ -1,0 +1,142 @@
+"""What NVIDIA's container runtime does to an image, and what a Jetson mounts into it."""
+import json
+
+import pytest
+
+from tests.support import build
+from tests.support.build import DIRECTORY, Owned, Symlink
+from tests.support.layouts import ld_cache
+from tests.support.run import cuvet
+from tests.support.starting import LIBRARIES, ORIN, arm_library, arm_program, image, judged, script
+
+SERVER = ("--target", "gh200:580")
+CSV = "etc/nvidia-container-runtime/host-files-for-container.d/drivers.csv"
+CONF = {"etc/ld.so.conf": "/opt/own/lib\n"}
+
+
+def running(*needs, files=None, **settings):
+    return image({"app/node": arm_program(*needs), **(files or {})}, Entrypoint=["/app/node"], **settings)
+
+
+def faults(path, *words, code=0):
+    return [each for each in judged(path, *words, code=code)["faults"] if each[2] != "page-size"]
+
+
+def missing(name, severity="error"):
+    return [(severity, "missing-library", name)]
+
+
+def release(major, revision):
+    return {"etc/nv_tegra_release": f"# R{major} (release), REVISION: {revision}, GCID: 1\n"}
+
+
+@pytest.mark.parametrize("files", [{}, {"opt/own/lib/.wh.libown.so": "", "opt/own/lib/libreal.so": arm_library("libown.so")}])
+def test_the_cache_is_made_anew_from_ld_so_conf(files):
+    path = image(CONF, files, Entrypoint=["/app/node"])
+    report = judged(path, *ORIN)
+    assert report["faults"] == [] and any("once ldconfig runs" in each for each in report["assumptions"])
+    assert faults(path, "--glibc", "2.36", code=1) == missing("libown.so")
+
+
+def test_a_script_may_run_ldconfig_itself():
+    assert faults(script('ldconfig\nexec "$@"', CONF)) == []
+    assert faults(script('exec "$@"', CONF), code=1) == missing("libown.so")
+
+
+@pytest.mark.parametrize("files, expected", [
+    ({}, missing("libown.so", "warning")), (CONF, []), ({f"{LIBRARIES}/libown.so": arm_library("libown.so")}, [])])
+def test_a_directory_that_only_the_old_cache_has_is_forgotten(files, expected):
+    cache = ld_cache([("libown.so", "/opt/own/lib/libown.so")], abi=0xa03)
+    assert faults(image({"etc/ld.so.cache": cache, **files}, Entrypoint=["/app/node"]), *ORIN) == expected
+
+
+@pytest.mark.parametrize("name, capabilities, is_mounted", [
+    ("libnvcuvid.so.1", None, False), ("libnvcuvid.so.1", "compute,video", True), ("libnvoptix.so.1", "video", False),
+    ("libnvoptix.so.1", "all", True), ("libcuda.so.1", None, True), ("libcuda.so.1", "utility", False)])
+def test_a_library_needs_its_capability(name, capabilities, is_mounted):
+    path = running(name, Env=[f"NVIDIA_DRIVER_CAPABILITIES={capabilities}"] if capabilities else [])
+    assert faults(path, *SERVER) == ([] if is_mounted else missing(name, "warning"))
+
+
+@pytest.mark.parametrize("name, having, lacking", [
+    ("libnvjpeg.so", "6.2", None), ("libv4l2.so.0", "6.2", None), ("libnvdsbufferpool.so.1.0.0", "6.2", None),
+    ("libnvbuf_utils.so.1.0.0", "5.1.1", "5.1.2"), ("libnvdla_compiler.so", "6.2", "7.2"),
+    ("libnvidia-ml.so.1", "6.0", "5.1.2"), ("libnvcuvid.so.1", "7.2", "6.2")])
+def test_each_jetpack_mounts_its_own_libraries(name, having, lacking):
+    assert faults(running(name), "--target", f"jetson-agx-orin:{having}") == []
+    if lacking:
+        (finding,) = judged("image.tar", "--target", f"jetson-agx-orin:{lacking}", code=1)["findings"]
+        assert finding["subject"] == name and "with JetPack" in finding["fix"]
+
+
+def test_a_server_mounts_nothing_of_a_jetson_s_video_stack():
+    assert faults(running("libv4l2.so.0"), *SERVER, code=1) == missing("libv4l2.so.0")
+
+
+def test_a_capture_goes_by_the_device_s_own_lists():
+    lines = [f"lib, /{LIBRARIES}/libcuda.so.1", f"lib,/{LIBRARIES}/libcamera.so.1.2\r", "dir, /opt/vendor", "dev, /dev/nvmap",
+             f"lib, /{LIBRARIES}/libnvdla_compiler.so", "no comma"]
+    build.tree("host", {**release(36, "4.3"), CSV: "\n".join(lines), "opt/vendor/libvendor.so": arm_library(),
+                        f"{LIBRARIES}/libcamera.so.1": Symlink("libcamera.so.1.2"),
+                        **{f"{LIBRARIES}/{name}": arm_library(name.removesuffix(".2"))
+                           for name in ("libc.so.6", "libcuda.so.1", "libcamera.so.1.2", "libnvos.so")}})
+    cuvet("targets", "--capture", "--sysroot", "host", "-o", "robot.json")
+    assert json.load(open("robot.json"))["mounted_libraries"] == [
+        "libcamera.so.1", "libcamera.so.1.2", "libcuda.so.1", "libvendor.so"]
+    assert faults(running("libcuda.so.1", "libcamera.so.1", "libvendor.so"), "--target", "robot.json") == []
+    for name in "libnvdla_compiler.so", "libnvos.so":
+        assert faults(running(name), "--target", "robot.json", code=1) == missing(name)
+
+
+def with_glibc(minor):
+    return {f"{LIBRARIES}/libc.so.6": arm_library("libc.so.6", versions=["GLIBC_2.17", f"GLIBC_2.{minor}"])}
+
+
+def test_the_mounted_driver_binds_to_the_image_s_glibc():
+    assert faults(running("libcuda.so.1", files=with_glibc(31)), *ORIN, code=1) == [("error", "missing-version", "GLIBC_2.34")]
+    assert faults("image.tar", "--target", "jetson-orin-nano:5.1.2") == []
+    assert faults(running("libcuda.so.1", files=with_glibc(34)), *ORIN) == []
+    assert faults(running(files=with_glibc(31)), *ORIN) == []
+
+
+def test_an_image_for_another_jetson_linux_is_one_cause():
+    path = running("libcudart.so.10.2", "libcudnn.so.8", files=release(32, "6.1"))
+    assert faults(path, "--target", "jetson-agx-xavier:4.6") == []
+    text = cuvet("check", path, "--target", "jetson-agx-xavier:5.1.2", code=1).out
+    assert text.count("missing-library") == text.count("r32.6.1 of JetPack 4.6") == 1
+    assert "a base image for JetPack 5.1.2" in text
+
+
+@pytest.mark.parametrize("major, revision, expected", [(35, "4.1", [("warning", "bundled-driver", "libcuda")]), (36, "4.3", [])])
+def test_a_driver_that_is_baked_in_must_be_the_host_s(major, revision, expected):
+    files = {**release(major, revision), "opt/tegra/libcuda.so.1": arm_library("libcuda.so.1", exports=["cuInit"])}
+    assert faults(running("libcuda.so.1", files=files, Env=["LD_LIBRARY_PATH=/opt/tegra"]), *ORIN) == expected
+
+
+@pytest.mark.parametrize("name, fix", [("libcurand.so.10", "with the package cuda-libraries-12-6"),
+                                       ("libnvinfer.so.10", "with the package nvidia-tensorrt"),
+                                       ("libnvinfer.so.8", "whose TensorRT is libnvinfer.so.10"),
+                                       ("libnccl.so.2", "a build of NCCL for the Jetson")])
+def test_the_fix_on_a_jetson_names_jetpack_s_packages(name, fix):
+    assert fix in judged(running(name), *ORIN, code=1)["findings"][0]["fix"]
+
+
+@pytest.mark.parametrize("files", [{"opt/own": Owned(DIRECTORY, 0o700)},
+                                   {"opt/own/lib/libown.so": Owned(arm_library("libown.so"), 0o640)}])
+def test_the_loader_passes_over_what_the_user_cannot_read(files):
+    settings = {"Entrypoint": ["/app/node"], "Env": ["LD_LIBRARY_PATH=/opt/own/lib"]}
+    assert faults(image(files, **settings), *ORIN) == []
+    cuvet("scan", image(files, User="robot", **settings), "--exports", "--report", "json=saved.json")
+    for path in "image.tar", "saved.json":
+        (finding,) = judged(path, *ORIN, code=1)["findings"]
+        assert finding["fix"].startswith(f"open /{next(iter(files))} to that user")
+
+
+@pytest.mark.parametrize("target, directory, is_turned_on", [
+    ("jetson-agx-orin:7.2", "compat_orin", True), ("jetson-agx-orin:7.2", "compat", False),
+    ("jetson-agx-thor:7.2", "compat", True), ("jetson-agx-thor:7.2", "compat_orin", False)])
+def test_orin_and_thor_each_have_their_compat_directory(target, directory, is_turned_on):
+    files = {f"usr/local/cuda-13.3/{directory}/libcuda.so.1": arm_library("libcuda.so.1", exports=["cuInit"]),
+             "usr/local/cuda": Symlink("cuda-13.3")}
+    report = judged(running("libcuda.so.1", files=files), "--target", target)
+    assert any("compat package" in each for each in report["assumptions"]) == is_turned_on
