@@ -91,14 +91,12 @@ static void add_disk_spots(struct cv_world *world, struct cv_directory *director
 	}
 }
 
-/* What is installed in one environment shares its directories. @path is an installed path, or NULL. */
+/* What is installed in one environment shares its directories. @path is an installed path. */
 static void add_site_spots(struct cv_world *world, struct cv_directory *directory, const struct cv_site *own,
-			   const char *path)
+			   const cv_sites *sites, const char *path)
 {
-	if (!path)
-		return;
-	world->steps += world->layout->sites.count;
-	cv_vec_each(each, &world->layout->sites) {
+	world->steps += sites->count;
+	cv_vec_each(each, sites) {
 		const struct cv_site *site = *each;
 
 		if (site->volume == own->volume ? !own->data :
@@ -191,8 +189,14 @@ static struct cv_directory *from_origin(struct cv_world *world, const struct cv_
 	directory->shown = shown_in(arena, volume, path, is_outside);
 	if (!is_outside && !(site && site->data))
 		add_spot(world, directory, volume, path);
-	if (site)
-		add_site_spots(world, directory, site, cv_site_installed_path(arena, site, owner->origin.path, suffix));
+
+	const char *installed = site ? cv_site_installed_path(arena, site, owner->origin.path, suffix) : NULL;
+	const cv_sites *sites = installed ? cv_layout_sites_at(world->layout, installed) : NULL;
+
+	if (sites)
+		add_site_spots(world, directory, site, sites, installed);
+	if (sites && sites != &world->layout->sites)
+		add_site_spots(world, directory, site, &world->layout->sites_with_data, installed);
 	if (is_outside && disk_path && (is_file || cv_text_equal(volume->input->kind, "directory")))
 		add_disk_spots(world, directory,
 			       cv_arena_printf(arena, "%s%s/%s", disk_path, is_file ? "/.." : "", path));

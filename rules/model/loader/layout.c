@@ -52,6 +52,8 @@ static void add_site(struct cv_layout *layout, const struct cv_volume *volume, c
 				  cv_python_around(layout->arena, volume, path, layout->link_hops) };
 	cv_map_put(&layout->sites_by_path, layout->arena, key, site);
 	cv_vec_push(layout->arena, &layout->sites, site);
+	if (site->data)
+		cv_vec_push(layout->arena, &layout->sites_with_data, site);
 }
 
 const struct cv_site *cv_layout_site(const struct cv_layout *layout, const struct cv_volume *volume, const char *name)
@@ -99,6 +101,37 @@ static void find_sites(struct cv_layout *layout)
 	}
 }
 
+static void index_top(struct cv_layout *layout, const struct cv_volume *volume, const struct cv_node *node)
+{
+	CV_AUTO(buffer) struct cv_buffer key = { 0 };
+	const char *name = cv_path_base(node->name);
+
+	cv_buffer_printf(&key, "%p/%.*s", (const void *)volume, (int)(name - node->name) - (name > node->name),
+			 node->name);
+
+	const struct cv_site *site = cv_map_get(&layout->sites_by_path, key.data);
+
+	if (!site || site->data)
+		return;
+
+	cv_sites *sites = cv_map_get(&layout->sites_by_top, name) ?: cv_arena_new(layout->arena, cv_sites);
+
+	cv_map_put(&layout->sites_by_top, layout->arena, name, sites);
+	cv_vec_push(layout->arena, sites, site);
+}
+
+const cv_sites *cv_layout_sites_at(const struct cv_layout *layout, const char *path)
+{
+	static const cv_sites none;
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	const char *inside = cv_installed_path_in_site(path);
+
+	if (inside && !*inside)
+		return &layout->sites;
+	return (inside ? cv_map_get(&layout->sites_by_top, cv_arena_copy(&scratch, inside, strcspn(inside, "/"))) : NULL) ?:
+		       &none;
+}
+
 static void file_under(struct cv_map *map, struct cv_arena *arena, const char *key, const struct cv_copy *copy)
 {
 	cv_copies *copies = cv_map_get(map, key);
@@ -129,6 +162,8 @@ static void add_node(struct cv_layout *layout, const struct cv_volume *volume, c
 	const struct cv_host *host = node->file ? &node->file->binary->host : NULL;
 	struct cv_copy copy = { .name = cv_path_base(node->name), .volume = volume, .node = node, .target = node };
 
+	if (node->type != CV_NODE_FILE && layout->sites.count > 1)
+		index_top(layout, volume, node);
 	layout->has_unread_directories |= node->type == CV_NODE_DIRECTORY && node->unread;
 	if (node->type == CV_NODE_DIRECTORY ||
 	    (!copy.name[cv_soname_stem(copy.name)] && !(host && host->type == CV_HOST_LIBRARY)))

@@ -13,6 +13,8 @@ struct cv_site {
 	struct cv_python python;
 };
 
+typedef CV_VEC(const struct cv_site *) cv_sites;
+
 /** Something with a library's name: a file, a link, a SONAME, or what a layer deleted. */
 struct cv_copy {
 	const char *name;
@@ -30,7 +32,8 @@ struct cv_layout {
 	struct cv_arena *arena;
 	const struct cv_inventory *inventory;
 	uint64_t link_hops;
-	CV_VEC(const struct cv_site *) sites;
+	cv_sites sites;
+	cv_sites sites_with_data;
 	CV_VEC(const struct cv_volume *) directories;	  /* inputs that are directories on disk */
 	CV_VEC(const struct cv_volume *) system_packages; /* deb and rpm files, which install at the root */
 	cv_strings single_files;			  /* their keys in @volumes_by_disk_path */
@@ -40,6 +43,7 @@ struct cv_layout {
 	const struct cv_component **components; /* by file index: what the file itself is, or NULL */
 
 	struct cv_map sites_by_path;
+	struct cv_map sites_by_top; /* of cv_sites without data, by each directory at their top */
 	struct cv_map copies_by_name;
 	struct cv_map copies_by_stem;
 	struct cv_map volumes_by_disk_path; /* a single file's is its directory's and its name as given */
@@ -51,6 +55,9 @@ void cv_layout_init(struct cv_layout *layout, struct cv_arena *arena, const stru
 
 /** The outermost site that holds @name in @volume; NULL when there is none. */
 const struct cv_site *cv_layout_site(const struct cv_layout *layout, const struct cv_volume *volume, const char *name);
+
+/** Of several sites, those that may have the installed @path, other than through their data. Never NULL. */
+const cv_sites *cv_layout_sites_at(const struct cv_layout *layout, const char *path);
 
 /** All that is called @name, or has that SONAME. Never NULL. */
 const cv_copies *cv_layout_copies(const struct cv_layout *layout, const char *name);

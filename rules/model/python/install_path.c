@@ -67,9 +67,14 @@ const char *cv_site_installed_path(struct cv_arena *arena, const struct cv_site 
 					  cv_pattern_replace(&any_site, arena, cv_path_normalize(arena, path), SITE);
 }
 
+const char *cv_installed_path_in_site(const char *path)
+{
+	return below(path, SITE);
+}
+
 cv_strings cv_site_directories_at(struct cv_arena *arena, const struct cv_site *site, const char *path)
 {
-	const char *inside = below(path, SITE);
+	const char *inside = cv_installed_path_in_site(path);
 	cv_strings directories = { 0 };
 
 	if (inside && !below(inside, site->data))
