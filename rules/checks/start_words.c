@@ -17,10 +17,8 @@ cv_strings cv_start_chain(struct cv_arena *arena, const struct cv_start_place *p
 
 void cv_start_set_layer(struct cv_finding *finding, const struct cv_volume *volume, unsigned layer)
 {
-	const struct cv_image *image = volume->image;
-
 	finding->layer = layer;
-	finding->step = image && layer && layer <= image->layers.count ? image->layers.items[layer - 1].step : NULL;
+	finding->step = cv_image_step(volume->image, layer);
 }
 
 /* A directory that is an application's own, else its package, else where it lies. */

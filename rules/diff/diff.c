@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "formats/model/tally.h"
 #include "rules/diff/comparison.h"
@@ -46,6 +47,7 @@ struct cv_change *cv_comparison_add(struct cv_comparison *comparison, enum cv_ch
 	va_end(args);
 	change->kind = kind_names[kind];
 	change->path = file ? file->path : NULL;
+	change->file = file;
 	return change;
 }
 
@@ -115,6 +117,31 @@ static enum cv_verdict verdict_of(const struct cv_comparison *comparison)
 	return verdict;
 }
 
+/* A change comes of the layer that deleted its file or the library that it now lacks, or else of its file's own. */
+static void name_steps(struct cv_diff_result *result, const struct cv_volume *volume)
+{
+	CV_AUTO(arena) struct cv_arena scratch = { 0 };
+	struct cv_map deleted = { 0 };
+
+	cv_vec_each(removed, &volume->image->removed) {
+		if (cv_map_get(&volume->by_name, removed->name))
+			continue;
+		cv_map_put(&deleted, &scratch, removed->name, removed);
+		cv_map_put(&deleted, &scratch, removed->binary->host.soname ?: cv_path_base(removed->name), removed);
+	}
+	cv_vec_each(change, &result->changes) {
+		const struct cv_file *file = change->file;
+		bool is_there = file && cv_file_root(file) == volume;
+		const char *lost = is_there ? change->after : file ? file->name : NULL;
+		const struct cv_removed *removed = lost ? cv_map_get(&deleted, lost) : NULL;
+
+		if (!removed && !is_there)
+			continue;
+		change->layer = removed ? removed->removed_by : file->layer;
+		change->step = cv_image_step(volume->image, change->layer);
+	}
+}
+
 int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const struct cv_limits *limits,
 		struct cv_error *err)
 {
@@ -139,6 +166,10 @@ int cv_diff_run(struct cv_diff_result *result, struct cv_arena *arena, const str
 	CV_TRY(cv_compare_refusals(&comparison, err));
 	cv_compare_packages(&comparison);
 	cv_compare_components(&comparison);
+	cv_vec_each(volume, &result->after->volumes) {
+		if (cv_volume_is_subject_image(*volume))
+			name_steps(result, *volume);
+	}
 	cv_vec_sort(&result->changes, compare_changes);
 	compare_sizes(result, arena);
 	result->verdict = verdict_of(&comparison);

@@ -9,11 +9,14 @@
 struct cv_change {
 	const char *kind;
 	bool regression;
-	bool undecided;	     /* it may be one, but the files do not settle that */
-	const char *path;    /* in the new build, unless only the old has it; NULL for the build as a whole */
-	const char *message; /* without the path, so that equal changes of several files can be shown once */
-	const char *subject; /* the library or component that it is about; or NULL */
-	const char *before;  /* the subject's version, or the SONAME, on each side; either may be NULL */
+	bool undecided;		    /* it may be one, but the files do not settle that */
+	const char *path;	    /* in the new build, unless only the old has it; NULL for the build as a whole */
+	const struct cv_file *file; /* at that path */
+	unsigned layer;		    /* of the new image, that brought the change; or 0 */
+	const char *step;	    /* that made that layer; or NULL */
+	const char *message;	    /* without the path, so that equal changes of several files can be shown once */
+	const char *subject;	    /* the library or component that it is about; or NULL */
+	const char *before;	    /* the subject's version, or the SONAME, on each side; either may be NULL */
 	const char *after;
 	const char *symbol; /* that raised a floor; or NULL */
 	cv_strings gpus;    /* "sm_80", "future" for those that only PTX can serve, or AMD's "gfx90a" */

@@ -128,15 +128,23 @@ const struct cv_volume *cv_file_root(const struct cv_file *file)
 	return volume;
 }
 
+const char *cv_image_step(const struct cv_image *image, unsigned layer)
+{
+	return image && layer && layer <= image->layers.count ? image->layers.items[layer - 1].step : NULL;
+}
+
+const char *cv_layer_title(struct cv_arena *arena, unsigned layer, const char *step)
+{
+	return layer ? cv_arena_printf(arena, "layer %u%s%s", layer, step ? ": " : "", step ?: "") : NULL;
+}
+
 const char *cv_file_step(const struct cv_file *file)
 {
 	const struct cv_volume *volume = file->volume;
 
 	while (volume && !volume->image)
 		volume = volume->parent;
-	if (!volume || !file->layer || file->layer > volume->image->layers.count)
-		return NULL;
-	return volume->image->layers.items[file->layer - 1].step;
+	return volume ? cv_image_step(volume->image, file->layer) : NULL;
 }
 
 const char *cv_file_machine(const struct cv_file *file, const struct cv_target *target)

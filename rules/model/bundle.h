@@ -44,6 +44,12 @@ static inline const struct cv_package *cv_file_package(const struct cv_file *fil
 /** The root file system that @file lies in, however deep; or NULL. */
 const struct cv_volume *cv_file_root(const struct cv_file *file);
 
+/** The Dockerfile step that made @layer of @image, which may be NULL; or NULL. */
+const char *cv_image_step(const struct cv_image *image, unsigned layer);
+
+/** "layer 3: RUN make"; NULL for layer 0. @step may be NULL. */
+const char *cv_layer_title(struct cv_arena *arena, unsigned layer, const char *step);
+
 /** The Dockerfile step that brought @file into its image; or NULL. */
 const char *cv_file_step(const struct cv_file *file);
 

@@ -10,6 +10,8 @@ static cJSON *change_record(const struct cv_change *change)
 	cJSON_AddBoolToObject(record, "regression", change->regression);
 	cJSON_AddBoolToObject(record, "undecided", change->undecided);
 	cv_json_add_text(record, "path", change->path);
+	cv_json_add(record, "layer", change->layer ? cJSON_CreateNumber(change->layer) : cJSON_CreateNull());
+	cv_json_add_text(record, "step", change->step);
 	cv_json_add_text(record, "message", change->message);
 	cv_json_add_text(record, "subject", change->subject);
 	cv_json_add_text(record, "before", change->before);

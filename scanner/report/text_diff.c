@@ -98,6 +98,11 @@ static void print_group(const struct page *page, const struct cv_change_group *g
 		print_every_file(page, group);
 	else if (first->path)
 		print_first_file(page, group);
+
+	cv_strings steps = cv_change_group_steps(page->out->arena, group);
+
+	cv_vec_each(step, &steps)
+		print_more(page->out, cv_arena_printf(page->out->arena, "from %s", *step));
 }
 
 static const char *heading_of(const struct cv_change *change)

@@ -1,8 +1,9 @@
 """Which file of one build cuvet diff takes for which of the other."""
 import pytest
 
-from tests.support.build import calling, defining, extension, fake, fatbin, library, tree, wheel
+from tests.support.build import calling, defining, extension, fake, fatbin, image, library, tree, wheel
 from tests.support.gate import changes, diff, units, using_glibc
+from tests.support.run import cuvet
 
 RENAMES = [
     ("demo/_C.cpython-310-x86_64-linux-gnu.so", "demo/_C.cpython-313t-x86_64-linux-gnu.so"),
@@ -99,3 +100,14 @@ def test_a_bundled_library_with_a_new_hash_is_no_new_need():
                      version=version)
 
     assert diff(build("1.0", "libz-1a2b3c4d.so.1"), build("1.1", "libz-deadbeef.so.1"))["changes"] == []
+
+
+def test_a_change_in_an_image_names_the_step_behind_it():
+    base = {"lib/libown.so": library(soname="libown.so"), "app/_C.so": extension(units=["80 90"], links=[fake("libown.so")])}
+    old = image([base], "old.tar", steps=["COPY app /"])
+    new = image([base, {"app/_C.so": extension(units=["90"], links=[fake("libown.so")])}, {"lib/.wh.libown.so": b""}],
+                "new.tar", steps=["COPY app /", "RUN pip install .", "RUN apt-get autoremove"])
+    assert [(each["kind"], each["layer"], each["step"]) for each in diff(old, new, code=1)["changes"]] == [
+        ("gpu-lost", 2, "RUN pip install ."), ("library-added", 3, "RUN apt-get autoremove")]
+    for form in "text", "markdown", "html":
+        assert "layer 3: RUN apt-get autoremove" in cuvet("diff", old, new, "--format", form, code=1).out.replace("\\", "")

@@ -107,12 +107,12 @@ def _build_workspaces(work):
             target_link_libraries(camera_node /opt/ws/install/messages/lib/libmessages.so /opt/ros/demo/lib/librcl.so
                                   {build.write(work / "libcuda.so.1", driver())})
             install(TARGETS camera_node)""")})
-    colcon = "colcon --log-base /dev/null build --cmake-args -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++"
+    colcon = "colcon --log-base /opt/log build --cmake-args -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++"
     subprocess.run([*EMULATE, "bash", "-ec", f"""
         mount --bind {work}/opt /opt
         cd /opt/ros && {colcon} --merge-install --install-base demo && . demo/setup.bash
         cd /opt/ws && {colcon}
-        rm -r /opt/*/build /opt/*/src"""], check=True, env={"PATH": "/usr/sbin:/usr/bin", "HOME": str(work)})
+        rm -r /opt/*/build /opt/*/src /opt/log"""], check=True, env={"PATH": "/usr/sbin:/usr/bin", "HOME": str(work)})
     shutil.copytree(work / "opt", work / "workspaces/opt", symlinks=True)
     return work / "workspaces"
 

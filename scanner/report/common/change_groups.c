@@ -30,3 +30,15 @@ cv_change_groups cv_change_groups_of(struct cv_arena *arena, const struct cv_dif
 	}
 	return groups;
 }
+
+cv_strings cv_change_group_steps(struct cv_arena *arena, const struct cv_change_group *group)
+{
+	cv_strings steps = { 0 };
+
+	cv_vec_each(change, group) {
+		if (change->layer)
+			cv_vec_push(arena, &steps, cv_layer_title(arena, change->layer, change->step));
+	}
+	cv_strings_sort_unique(&steps);
+	return steps;
+}

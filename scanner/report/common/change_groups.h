@@ -15,6 +15,9 @@ typedef CV_VEC(struct cv_change_group) cv_change_groups;
 /** In the order of the changes. */
 cv_change_groups cv_change_groups_of(struct cv_arena *arena, const struct cv_diff_result *diff);
 
+/** The layers that brought the changes of @group, each with its step. */
+cv_strings cv_change_group_steps(struct cv_arena *arena, const struct cv_change_group *group);
+
 /** Whether @a and @b agree in their kind, and in being regressions, undecided or harmless. */
 bool cv_change_same_kind(const struct cv_change *a, const struct cv_change *b);
 

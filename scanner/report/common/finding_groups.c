@@ -40,14 +40,6 @@ static cv_strings with_targets(const struct variants *variants, struct cv_arena 
 	return lines;
 }
 
-static const char *step_of(struct cv_arena *arena, const struct cv_finding *finding)
-{
-	const char *step = finding->step;
-
-	return finding->layer ? cv_arena_printf(arena, "layer %u%s%s", finding->layer, step ? ": " : "", step ?: "") :
-				NULL;
-}
-
 /* The package that is the input itself goes without saying. */
 static const char *package_of(struct cv_arena *arena, const struct cv_file *file)
 {
@@ -79,7 +71,7 @@ static struct cv_finding_group *group_of(struct cv_arena *arena, const cv_findin
 		add_variant(&paths, arena, finding->path, NULL);
 		add_variant(&targets, arena, finding->target, NULL);
 		add_variant(&packages, arena, finding->file ? package_of(arena, finding->file) : NULL, NULL);
-		add_variant(&steps, arena, step_of(arena, finding), NULL);
+		add_variant(&steps, arena, cv_layer_title(arena, finding->layer, finding->step), NULL);
 		add_variant(&symbols, arena, finding->symbol, NULL);
 		if (verbose || finding->exposure || each == findings->items ||
 		    !cv_text_equal(each[-1]->target, finding->target)) {

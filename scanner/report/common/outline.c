@@ -186,8 +186,11 @@ static void add_changes(struct builder *builder, const struct cv_change_group *g
 	const struct cv_change *first = group->items;
 	const char *weight = first->regression ? "regression" : first->undecided ? "unknown" : "change";
 	struct cv_outline_item item = { .weight = weight, .kind = first->kind, .message = first->message, .count = 1 };
+	cv_strings steps = cv_change_group_steps(arena, group);
 	cv_strings kernels = { 0 };
 
+	cv_vec_each(step, &steps)
+		add_fact(builder, &item.facts, "from", *step);
 	cv_vec_each(change, group) {
 		const char *path = change->path ? cv_report_short_path(builder->report, change->path) : NULL;
 
