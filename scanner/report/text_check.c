@@ -343,27 +343,59 @@ static const char *tell_package(struct cv_arena *arena, const struct cv_package_
 	return state->rule ? cv_arena_printf(arena, "%s (%s)", title, state->rule) : title;
 }
 
-static void write_packages(const struct writer *writer, const char *target)
+/* The rows of the packages on @target, by health; none where there is only one, of which the verdict has said it all.
+ */
+static cv_strings package_rows(const struct writer *writer, const char *target)
 {
-	static const char *const labels[CV_PACKAGE_HEALTHS] = { "work", "doubtful", "fail" };
 	cv_strings lists[CV_PACKAGE_HEALTHS] = { 0 };
+	cv_strings rows = { 0 };
 	size_t count = 0;
 
 	cv_vec_each(state, &writer->result->packages) {
-		if (target && !cv_text_equal((*state)->target, target))
+		if (!cv_text_equal((*state)->target, target))
 			continue;
 		cv_vec_push(writer->arena, &lists[(*state)->health], tell_package(writer->arena, *state));
 		count++;
 	}
-	/* Of one package, the verdict has said it all. */
-	if (count < 2)
-		return;
-	cv_terminal_print(writer->out, CV_DIM, "\nPython packages%s%s\n", target ? " on " : "", target ?: "");
-	for (size_t health = CV_PACKAGE_HEALTHS; health-- > 0;) {
-		if (lists[health].count)
-			write_line(writer, labels[health],
-				   cv_text_list(writer->arena, &lists[health],
-						health ? SIZE_MAX : most(writer, NAMES_SHOWN)));
+	for (size_t health = 0; health < CV_PACKAGE_HEALTHS && count > 1; health++)
+		cv_vec_push(writer->arena, &rows,
+			    cv_text_list(writer->arena, &lists[health], health ? SIZE_MAX : most(writer, NAMES_SHOWN)));
+	return rows;
+}
+
+/* Targets on which the packages fare alike share a block. */
+static void write_packages(const struct writer *writer)
+{
+	static const char *const labels[CV_PACKAGE_HEALTHS] = { "work", "doubtful", "fail" };
+	const cv_targets *targets = &writer->result->targets;
+	struct block {
+		cv_strings rows;
+		cv_strings targets;
+	};
+	CV_VEC(struct block *) blocks = { 0 };
+	struct cv_map by_rows = { 0 };
+
+	for (size_t i = 0; i < CV_MAX(targets->count, 1U); i++) {
+		const char *target = targets->count ? targets->items[i].name : NULL;
+		cv_strings rows = package_rows(writer, target);
+		const char *key = cv_strings_join(writer->arena, &rows, "\n");
+		struct block *block = cv_map_get(&by_rows, key) ?: cv_arena_new(writer->arena, struct block);
+
+		if (!cv_map_put(&by_rows, writer->arena, key, block) && rows.count)
+			cv_vec_push(writer->arena, &blocks, block);
+		block->rows = rows;
+		cv_vec_push(writer->arena, &block->targets, target ?: "");
+	}
+	cv_vec_each(each, &blocks) {
+		const struct block *block = *each;
+		bool on_all = block->targets.count >= targets->count;
+
+		cv_terminal_print(writer->out, CV_DIM, "\nPython packages%s%s\n", on_all ? "" : " on ",
+				  on_all ? "" : cv_strings_join(writer->arena, &block->targets, ", "));
+		for (size_t health = CV_PACKAGE_HEALTHS; health-- > 0;) {
+			if (*block->rows.items[health])
+				write_line(writer, labels[health], block->rows.items[health]);
+		}
 	}
 }
 
@@ -398,10 +430,7 @@ int cv_text_write_check(struct cv_output *out, const struct cv_report *report, s
 		write_target_rows(&writer);
 	write_outcomes(&writer);
 	write_groups(&writer);
-	if (targets->count <= 1)
-		write_packages(&writer, NULL);
-	for (size_t i = 0; targets->count > 1 && i < targets->count; i++)
-		write_packages(&writer, targets->items[i].name);
+	write_packages(&writer);
 	write_assumptions(&writer);
 	cv_terminal_unread(out, report->inventory, report->verbose);
 	return 0;

@@ -9,6 +9,10 @@ from tests.support import audited, cache
 from tests.support.build import write
 from tests.support.run import check, cuvet, findings
 
+SYMBOL = r"\b_?Py(?!thon\b)\w+"
+# NVIDIA's libraries and those of a framework, which auditwheel takes with --exclude.
+EXEMPT = r"lib(cu(da|dart|blas|blasLt|dnn|fft|rand|solver|sparse|pti)|nv\w+|npp\w+|nccl|c10\w*|torch\w*)\.so"
+
 
 def retagged(report, wheel, platform):
     """The saved report of the same wheel, had it been built with another platform tag."""
@@ -25,13 +29,23 @@ def against_platform(report):
 
 
 @pytest.mark.parametrize("requirement, machine", audited.WHEELS)
-def test_auditors_agree(requirement, machine):
+def test_auditwheel_rejects_the_same_tags(requirement, machine):
     wheel = cache.real_wheel(requirement, machine)
-    theirs = audited.audited(wheel)
     report = cuvet("scan", wheel, "--exports", "--format", "json").out
-    out = []
-    for platform, reasons in theirs["platforms"].items():
+    differences = {}
+    for platform, reasons in audited.audited(wheel)["platforms"].items():
+        reasons["libraries"] = [each for each in reasons["libraries"] if not re.match(EXEMPT, each)]
         ours = against_platform(check(retagged(report, wheel, platform), code=None))
-        out.append((platform, reasons, [(each["subject"], each["message"]) for each in ours]))
-    ours = [each for each in findings(check(wheel, code=None), "false-label")]
-    Path("/tmp/py/aud", wheel.stem + ".json").write_text(json.dumps([out, theirs["abi3"], ours]))
+        if bool(ours) != any(reasons.values()):
+            differences[platform] = reasons, [each["message"] for each in ours]
+    assert not differences, "\n".join(map(str, differences.items()))
+
+
+@pytest.mark.parametrize("requirement, machine", audited.WHEELS)
+def test_abi3audit_finds_the_same_symbols(requirement, machine):
+    wheel = cache.real_wheel(requirement, machine)
+    ours = {Path(each["path"]).name: sorted(set(re.findall(SYMBOL, " ".join([each["message"], *each["details"]]))))
+            for each in findings(check(wheel, code=None), "false-label") if "stable ABI of" in each["message"]}
+    assert ours == audited.audited(wheel)["abi3"]
+    if ours:
+        print(wheel.name, sum(map(len, ours.values())), "violations")
