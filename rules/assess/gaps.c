@@ -3,8 +3,8 @@
 #include "rules/assess/steps.h"
 #include "rules/component/vendor.h"
 #include "rules/data/software.h"
-#include "rules/model/python/dependency.h"
-#include "rules/model/python/wheel_tag.h"
+#include "rules/model/metadata/dependency.h"
+#include "rules/model/metadata/wheel_tag.h"
 
 /* A manylinux tag grants the system's own libraries, and so does a target that says which glibc it has. */
 static bool is_granted(const struct cv_model *model, const struct cv_assumption *assumption)

@@ -1,7 +1,7 @@
 /* What installers and other packages see of a Python package: its tags, what it binds to, and its C++ ABI. */
 #include "rules/component/cxx_abi.h"
 #include "rules/diff/comparison.h"
-#include "rules/model/python/dependency.h"
+#include "rules/model/metadata/dependency.h"
 
 /* A package on each side, with files that were paired. */
 struct package_pair {

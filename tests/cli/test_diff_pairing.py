@@ -103,11 +103,13 @@ def test_a_bundled_library_with_a_new_hash_is_no_new_need():
 
 
 def test_a_change_in_an_image_names_the_step_behind_it():
-    base = {"lib/libown.so": library(soname="libown.so"), "app/_C.so": extension(units=["80 90"], links=[fake("libown.so")])}
+    base = {"lib/libown.so": library(soname="libown.so"),
+            "app/_C.so": extension(units=["80 90"], links=[fake("libown.so")])}
     old = image([base], "old.tar", steps=["COPY app /"])
     new = image([base, {"app/_C.so": extension(units=["90"], links=[fake("libown.so")])}, {"lib/.wh.libown.so": b""}],
                 "new.tar", steps=["COPY app /", "RUN pip install .", "RUN apt-get autoremove"])
     assert [(each["kind"], each["layer"], each["step"]) for each in diff(old, new, code=1)["changes"]] == [
         ("gpu-lost", 2, "RUN pip install ."), ("library-added", 3, "RUN apt-get autoremove")]
     for form in "text", "markdown", "html":
-        assert "layer 3: RUN apt-get autoremove" in cuvet("diff", old, new, "--format", form, code=1).out.replace("\\", "")
+        assert "layer 3: RUN apt-get autoremove" in cuvet("diff", old, new, "--format", form, code=1).out.replace("\\",
+                                                                                                                  "")

@@ -121,7 +121,8 @@ def test_brands_and_drivers_rescue_no_image_on_a_jetson():
 
 
 @pytest.mark.parametrize("env, code", [
-    (["NVIDIA_REQUIRE_CUDA=CUDA>=12.2"], 0), (["NVIDIA_REQUIRE_CUDA=Cuda>=13"], 1), (["CUDA_VERSION=12.6.3"], 1), (["CUDA_VERSION=12.2.2"], 0),
+    (["NVIDIA_REQUIRE_CUDA=CUDA>=12.2"], 0), (["NVIDIA_REQUIRE_CUDA=Cuda>=13"], 1), (["CUDA_VERSION=12.6.3"], 1),
+    (["CUDA_VERSION=12.2.2"], 0),
     (["CUDA_VERSION=12.6", "NVIDIA_REQUIRE_CUDA=cuda>=12"], 0),
     (["NVIDIA_REQUIRE_ARCH=arch>=10.0"], 1), (["NVIDIA_REQUIRE_ARCH=arch=9"], 0), (["NVIDIA_REQUIRE_CUDA="], 0),
     (["NVIDIA_REQUIRE_CUDA=cuda>=13", "NVIDIA_DISABLE_REQUIRE=true"], 0),
@@ -133,5 +134,6 @@ def test_each_variable_that_the_container_runtime_reads(env, code):
 
 
 def test_the_environment_of_the_run_overrides_the_images():
-    report = check(with_env("NVIDIA_REQUIRE_CUDA=cuda>=13"), "--target", "h100:535", "--env", "NVIDIA_DISABLE_REQUIRE=1")
+    report = check(with_env("NVIDIA_REQUIRE_CUDA=cuda>=13"), "--target", "h100:535", "--env",
+                   "NVIDIA_DISABLE_REQUIRE=1")
     assert not findings(report, "driver-too-old")

@@ -16,7 +16,8 @@ BROKEN = {
     "no execute bit": ({"run.sh": Owned(GOOD, 0o644)}, {}, "the user root has no permission"),
     "only root's": ({"run.sh": Owned(GOOD, 0o750)}, {"User": "robot"}, "the user robot has no permission"),
     "unreadable script": ({"run.sh": Owned(GOOD, 0o711)}, {"User": "1000"}, "the user 1000 has no permission"),
-    "closed directory": ({"app": Owned(DIRECTORY, 0o700), "run.sh": GOOD}, {"User": "robot"}, "no permission for /app/good"),
+    "closed directory": ({"app": Owned(DIRECTORY, 0o700), "run.sh": GOOD}, {"User": "robot"},
+                         "no permission for /app/good"),
     "directory": ({"run.sh": DIRECTORY}, {}, "is a directory"),
     "no #! line": ({"run.sh": "exec /app/good\n"}, {}, "is no program"),
     "byte order mark": ({"run.sh": "\ufeff" + GOOD}, {}, "is no program"),
@@ -25,7 +26,8 @@ BROKEN = {
     "no interpreter": ({"run.sh": "#!/bin/zsh\ntrue\n"}, {}, "is a script for /bin/zsh"),
     "no interpreter through env": ({"run.sh": "#!/usr/bin/env python\n"}, {}, "python is not on PATH"),
     "its own interpreter": ({"run.sh": "#!/run.sh\n"}, {}, "is no program"),
-    "no Python script": ({}, {"Entrypoint": ["python3", "-u", "main.py"], "WorkingDir": "/app"}, "/app/main.py is not in"),
+    "no Python script": ({}, {"Entrypoint": ["python3", "-u", "main.py"], "WorkingDir": "/app"},
+                         "/app/main.py is not in"),
     "no such user": ({"run.sh": GOOD}, {"User": "nobody"}, "has no user or group nobody"),
     "working directory": ({"run.sh": GOOD}, {"WorkingDir": "/app/good"}, "the working directory /app/good is a file"),
     "source under dash": ({}, {"Entrypoint": ["sh", "-c", "source /etc/os-release && /app/good"]}, "uses source"),
@@ -91,10 +93,12 @@ def test_the_report_leads_with_the_first_failure_and_sums_up_the_rest():
 def test_targets_that_fare_differently_are_told_apart():
     path = image({"app/node": arm_program(units=["87"])}, Cmd=["/app/node"])
     words = [path, *ORIN, "--target", "jetson-agx-xavier:5.1.2"]
-    assert [(each["verdict"], each["targets"]) for each in validate(cuvet("check", *words, "-f", "json", code=1).json, "check")[
+    assert [(each["verdict"], each["targets"])
+            for each in validate(cuvet("check", *words, "-f", "json", code=1).json, "check")[
         "starts"]] == [("pass", ["jetson-orin-nano:6.2"]), ("fail", ["jetson-agx-xavier:5.1.2"])]
     page = cuvet("check", *words, "-f", "html", code=1).out
-    places = [page.index(each) for each in ("Entry point fails on jetson-agx-xavier", 'id="item-1"', "Causes by target", "<h2>Layers")]
+    places = [page.index(each)
+              for each in ("Entry point fails on jetson-agx-xavier", 'id="item-1"', "Causes by target", "<h2>Layers")]
     assert places == sorted(places)
     assert '<td></td><td class="error">error</td>' in page
     assert 'RUN step 2</code><p><span class="tag error">error</span> <a href="#item-1">no-kernel-image' in page

@@ -30,7 +30,8 @@ def release(major, revision):
     return {"etc/nv_tegra_release": f"# R{major} (release), REVISION: {revision}, GCID: 1\n"}
 
 
-@pytest.mark.parametrize("files", [{}, {"opt/own/lib/.wh.libown.so": "", "opt/own/lib/libreal.so": arm_library("libown.so")}])
+@pytest.mark.parametrize("files",
+                         [{}, {"opt/own/lib/.wh.libown.so": "", "opt/own/lib/libreal.so": arm_library("libown.so")}])
 def test_the_cache_is_made_anew_from_ld_so_conf(files):
     path = image(CONF, files, Entrypoint=["/app/node"])
     report = judged(path, *ORIN)
@@ -74,7 +75,8 @@ def test_a_server_mounts_nothing_of_a_jetson_s_video_stack():
 
 
 def test_a_capture_goes_by_the_device_s_own_lists():
-    lines = [f"lib, /{LIBRARIES}/libcuda.so.1", f"lib,/{LIBRARIES}/libcamera.so.1.2\r", "dir, /opt/vendor", "dev, /dev/nvmap",
+    lines = [f"lib, /{LIBRARIES}/libcuda.so.1", f"lib,/{LIBRARIES}/libcamera.so.1.2\r", "dir, /opt/vendor",
+             "dev, /dev/nvmap",
              f"lib, /{LIBRARIES}/libnvdla_compiler.so", "no comma"]
     build.tree("host", {**release(36, "4.3"), CSV: "\n".join(lines), "opt/vendor/libvendor.so": arm_library(),
                         f"{LIBRARIES}/libcamera.so.1": Symlink("libcamera.so.1.2"),
@@ -93,7 +95,8 @@ def with_glibc(minor):
 
 
 def test_the_mounted_driver_binds_to_the_image_s_glibc():
-    assert faults(running("libcuda.so.1", files=with_glibc(31)), *ORIN, code=1) == [("error", "missing-version", "GLIBC_2.34")]
+    assert faults(running("libcuda.so.1", files=with_glibc(31)), *ORIN,
+                  code=1) == [("error", "missing-version", "GLIBC_2.34")]
     assert faults("image.tar", "--target", "jetson-orin-nano:5.1.2") == []
     assert faults(running("libcuda.so.1", files=with_glibc(34)), *ORIN) == []
     assert faults(running(files=with_glibc(31)), *ORIN) == []
@@ -107,7 +110,8 @@ def test_an_image_for_another_jetson_linux_is_one_cause():
     assert "a base image for JetPack 5.1.2" in text
 
 
-@pytest.mark.parametrize("major, revision, expected", [(35, "4.1", [("warning", "bundled-driver", "libcuda")]), (36, "4.3", [])])
+@pytest.mark.parametrize("major, revision, expected",
+                         [(35, "4.1", [("warning", "bundled-driver", "libcuda")]), (36, "4.3", [])])
 def test_a_driver_that_is_baked_in_must_be_the_host_s(major, revision, expected):
     files = {**release(major, revision), "opt/tegra/libcuda.so.1": arm_library("libcuda.so.1", exports=["cuInit"])}
     assert faults(running("libcuda.so.1", files=files, Env=["LD_LIBRARY_PATH=/opt/tegra"]), *ORIN) == expected

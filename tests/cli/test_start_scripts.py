@@ -47,7 +47,8 @@ def test_the_search_path_is_what_bash_makes_it(text):
 
 
 def test_a_module_gets_the_path_of_the_entry_point():
-    files = {"usr/lib/python3/dist-packages/own/_C.so": elf_extension("libown.so", machine="aarch64"), "opt/own/setup.sh": SET}
+    files = {"usr/lib/python3/dist-packages/own/_C.so": elf_extension("libown.so", machine="aarch64"),
+             "opt/own/setup.sh": SET}
     assert not judged(script('set -e\n. "/opt/own/$SETUP"\nexec "$@"', files, "sh", Env=["SETUP=setup.sh"]))["faults"]
     assert ("error", *MISSING) in judged(image(files, Cmd=["/app/good"]), code=1)["faults"]
 
@@ -99,7 +100,8 @@ def test_a_program_whose_failure_is_provided_for_is_a_warning():
 
 
 def test_nvidias_entry_script_sources_its_parts():
-    files = {"opt/nvidia/nvidia_entrypoint.sh": '#!/bin/bash\nPARTS=(*@(.sh))\n', "opt/nvidia/entrypoint.d/10-own.sh": SET}
+    files = {"opt/nvidia/nvidia_entrypoint.sh": '#!/bin/bash\nPARTS=(*@(.sh))\n',
+             "opt/nvidia/entrypoint.d/10-own.sh": SET}
     assert not judged(image(files, Entrypoint=["/opt/nvidia/nvidia_entrypoint.sh"], Cmd=["/app/node"]))["assumptions"]
 
 
@@ -115,7 +117,8 @@ def test_entry_may_name_a_script():
     assert judged(path, "--entry", "tool", code=1)["faults"] == [("error", *MISSING)]
 
 
-@pytest.mark.parametrize("text", ["f() { f; f; }; f", ". /entry.sh", "while true; do A=$A$A.; done", "(" * 9000, "if then"])
+@pytest.mark.parametrize("text",
+                         ["f() { f; f; }; f", ". /entry.sh", "while true; do A=$A$A.; done", "(" * 9000, "if then"])
 def test_a_script_without_an_end_is_given_up(text):
     report = judged(script(f'{text}\n{SET}exec "$@"'))
     assert report["starts"][0]["verdict"] == "unknown"
@@ -123,7 +126,8 @@ def test_a_script_without_an_end_is_given_up(text):
 
 def test_a_workspace_of_colcon_goes_by_its_convention():
     files = {"ws/local_setup.sh": 'eval "$(python3 /ws/_local_setup_util_sh.py)"', "ws/_local_setup_util_sh.py": "",
-             "ws/own/lib/libown.so": arm_library("libown.so"), "ws/own/share/own/x": "", "ws/own/lib/own/node": arm_program("libown.so"),
+             "ws/own/lib/libown.so": arm_library("libown.so"), "ws/own/share/own/x": "",
+             "ws/own/lib/own/node": arm_program("libown.so"),
              "usr/bin/ros2": "#!/usr/bin/python3\n"}
     start, = judged(script('. /ws/local_setup.sh\nexec "$@"', files, Cmd=["ros2", "run", "own", "node"]))["starts"]
     assert (start["verdict"], start["chain"]) == ("pass", ["/entry.sh:3", "/ws/own/lib/own/node"])

@@ -154,7 +154,8 @@ def test_musl_code_does_not_keep_a_manylinux_tag():
 ])
 def test_a_library_must_be_granted_bundled_nvidia_s_or_a_dependency_s(soname, requires, warns):
     files, tag = {"demo/_C.so": elf_extension(soname)}, "cp312-abi3-manylinux_2_28_x86_64"
-    assert summary(check(build.wheel(files, tag=tag, requires=requires))) == [("warning", "false-label", soname)] * warns
+    assert summary(check(build.wheel(files, tag=tag, requires=requires))) == [("warning", "false-label",
+                                                                               soname)] * warns
     assert summary(check(build.wheel({**files, f"demo/{soname}": elf_library(soname)}, tag=tag))) == []
 
 
@@ -175,7 +176,8 @@ def test_a_runpath_must_not_lead_into_the_build_machine(runpath, warns):
 ])
 def test_python_tags_must_match_module_suffixes(tag, suffix, severity):
     built = build.wheel({f"demo/_C.{suffix}.so": elf_extension()}, tag=f"{tag}-linux_x86_64")
-    assert summary(check(built, code=int(severity == "error"))) == [(severity, "false-label", "Python")] * bool(severity)
+    assert summary(check(built, code=int(severity == "error"))) == [(severity, "false-label",
+                                                                     "Python")] * bool(severity)
 
 
 @pytest.mark.parametrize("symbol, fix", [("PyLong_FromLong", None), ("PyType_GetName", "tag the wheel cp311-abi3"),

@@ -102,7 +102,8 @@ def test_renamed_libraries_are_all_named_and_none_has_a_wrong_version(cuda, mach
     assert versioned >= 0.9 * named > 0
 
 
-@pytest.mark.parametrize("requirement, machine", [(each, machine) for machine in ("x86_64", "aarch64") for each in OTHERS]
+@pytest.mark.parametrize("requirement, machine",
+                         [(each, machine) for machine in ("x86_64", "aarch64") for each in OTHERS]
                          + [("tensorrt-rtx-cu12-libs==1.4.0.76", "x86_64")])
 def test_the_other_libraries_and_tools_are_named_with_their_versions(requirement, machine):
     files = scan_renamed(cache.real_wheel(requirement, machine))

@@ -12,8 +12,10 @@ EXAMPLES = re.findall(r"\$ cuvet (.*?)\n(.*?)\n```", (ROOT / "README.md").read_t
 
 def fetch(word):
     if word == "robot":
-        node = robot_image.arm(robot_image.MAIN, shared=False, links=[robot_image.arm(soname="libnvbuf_utils.so.1.0.0")])
-        return robot_image.variant(Path(word), {robot_image.NODE: node}, step="RUN colcon build --packages-select camera")
+        node = robot_image.arm(robot_image.MAIN, shared=False,
+                               links=[robot_image.arm(soname="libnvbuf_utils.so.1.0.0")])
+        return robot_image.variant(Path(word), {robot_image.NODE: node},
+                                   step="RUN colcon build --packages-select camera")
     return cache.real_wheel("==".join(word.split("-")[:2])) if word.endswith(".whl") else word
 
 

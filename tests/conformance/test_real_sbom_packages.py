@@ -32,7 +32,8 @@ Summary: A test
 %files
 %files libs
 """
-PYTHON_FLAWS = [("python", None, "pyyaml", "7"), ("python", None, "pillow", "11"), ("python", None, "cryptography", "43")]
+PYTHON_FLAWS = [("python", None, "pyyaml", "7"), ("python", None, "pillow", "11"),
+                ("python", None, "cryptography", "43")]
 
 
 def site_packages(top):
@@ -82,7 +83,8 @@ def to_berkeley_db(directory):
     directory.mkdir()
     pairs = "".join(f" {struct.pack('<I', key).hex()}\n {value.hex()}\n"
                     for key, value in [(0, struct.pack("<I", len(rows))), *rows])
-    run("db_load", directory / "Packages", input=f"VERSION=3\nformat=bytevalue\ntype=hash\nHEADER=END\n{pairs}DATA=END\n")
+    run("db_load", directory / "Packages",
+        input=f"VERSION=3\nformat=bytevalue\ntype=hash\nHEADER=END\n{pairs}DATA=END\n")
 
 
 @pytest.mark.parametrize("form", FORMS)

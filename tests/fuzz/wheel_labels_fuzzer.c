@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "rules/component/cxx_abi.h"
-#include "rules/model/python/dependency.h"
+#include "rules/model/metadata/dependency.h"
+#include "rules/model/metadata/wheel_tag.h"
 #include "rules/model/python/gpu_label.h"
-#include "rules/model/python/wheel_tag.h"
 #include "tests/fuzz/fuzzer.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,4 +1,4 @@
-"""Made-up bulletins in the shape of NVIDIA's. The real ones reserve all rights, so only tests/conformance reads them."""
+"""Made-up bulletins in the shape of NVIDIA's. The real ones reserve all rights, so only conformance reads them."""
 import json
 
 from tests.support.build import tree

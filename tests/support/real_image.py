@@ -27,7 +27,8 @@ def debian_tar(architecture=None, *packages):
             command = [*EMULATE, "mmdebstrap", "--variant=essential", f"--architectures={architecture}", "--mode=root",
                        "--skip=check/qemu,chroot/mount", "--dpkgopt=path-exclude=/usr/share/doc/*",
                        "--dpkgopt=path-exclude=/usr/share/locale/*"]
-        subprocess.run([*command, "--quiet", "--format=tar", f"--include={','.join(['python3', 'libstdc++6', *packages])}",
+        subprocess.run([*command, "--quiet", "--format=tar",
+                        f"--include={','.join(['python3', 'libstdc++6', *packages])}",
                         "bookworm", path, *sources], check=True)
 
     return cached(f"images/debian-12{f'-{architecture}' if architecture else ''}.tar", make)

@@ -118,7 +118,8 @@ def _build_workspaces(work):
 
 
 def _build_environment(work, root):
-    subprocess.run([*EMULATE, "chroot", root, "/usr/bin/python3", "-m", "venv", "--without-pip", "/opt/venv"], check=True)
+    subprocess.run([*EMULATE, "chroot", root, "/usr/bin/python3", "-m", "venv", "--without-pip", "/opt/venv"],
+                   check=True)
     for requirement in WHEELS:
         with zipfile.ZipFile(real_wheel(requirement, "aarch64")) as wheel:
             wheel.extractall(root / SITE)
@@ -150,9 +151,11 @@ def _write_layers(top):
         subprocess.run(["tar", "-xf", base, "-C", root, "--exclude=./dev/*"], check=True)
         layers = [base.read_bytes(), _tar_of(_build_environment(work, root)), _tar_of(_build_workspaces(work)),
                   _tar_of(_build_release(work, root)),
-                  build.tar({"ros_entrypoint.sh": ENTRY, "app/run.sh": RUN, "app/selftest.py": "import msgpack._cmsgpack, numpy\n",
+                  build.tar({"ros_entrypoint.sh": ENTRY, "app/run.sh": RUN,
+                             "app/selftest.py": "import msgpack._cmsgpack, numpy\n",
                              "etc/passwd": (root / "etc/passwd").read_text() + "robot:x:1000:1000::/tmp:/bin/bash\n"})]
-    steps = ["ADD debian-12-arm64.tar /", "RUN python3 -m venv /opt/venv && pip install numpy msgpack", "RUN colcon build",
+    steps = ["ADD debian-12-arm64.tar /", "RUN python3 -m venv /opt/venv && pip install numpy msgpack",
+             "RUN colcon build",
              "RUN mix release", "COPY app ros_entrypoint.sh /"]
     build.tree(top / "layout", build.image_files(layers, "arm64", steps=steps, reference="robot", **SETTINGS))
     subprocess.run(["umoci", "unpack", "--image", f"{top}/layout:robot", top / "bundle"], check=True)
@@ -179,7 +182,8 @@ def variant(top, files=None, step="RUN change", **settings):
         config["rootfs"]["diff_ids"].append(manifest["layers"][-1]["digest"])
         config["history"].append({"created_by": step})
     manifest["config"] = build.add_blob(written, "config.v1+json", config)
-    entry = {**build.add_blob(written, "manifest.v1+json", manifest), "annotations": {"org.opencontainers.image.ref.name": "robot"}}
+    entry = {**build.add_blob(written, "manifest.v1+json", manifest),
+             "annotations": {"org.opencontainers.image.ref.name": "robot"}}
     build.tree(top, {**{name: data for name, data in written.items() if not (top / name).exists()},
                      "index.json": json.dumps({"schemaVersion": 2, "manifests": [entry]})})
     return top
@@ -197,10 +201,12 @@ def start(layout, files=None):
         for path in files:
             if ".wh." in path:
                 subprocess.run(["rm", "-r", root / path.replace(".wh.", "")], check=True)
-        subprocess.run(["tar", "-x", "--numeric-owner", "--exclude=.wh.*", "-C", root], input=build.tar(files), check=True)
+        subprocess.run(["tar", "-x", "--numeric-owner", "--exclude=.wh.*", "-C", root], input=build.tar(files),
+                       check=True)
         done = subprocess.run(["umoci", "raw", "runtime-config", "--image", f"{layout}:robot", "--rootfs", root,
                                bundle / "config.json"], capture_output=True, text=True)
         if done.returncode:
             return done
-        return subprocess.run([*EMULATE, "unshare", "--net", "--pid", "--fork", f"--mount-proc={root}/proc", sys.executable, "-c",
+        return subprocess.run([*EMULATE, "unshare", "--net", "--pid", "--fork", f"--mount-proc={root}/proc",
+                               sys.executable, "-c",
                                ENGINE, bundle], stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=900)

@@ -42,6 +42,7 @@ def script(text, files=None, shell="bash", **settings):
 def judged(path, *words, code=0):
     """The report, and in it as "faults" the severity, rule and subject of each finding but notes and no-gpu-code."""
     report = check(path, *words, code=code)
-    report["findings"] = [each for each in report["findings"] if each["severity"] != "note" and each["rule"] != "no-gpu-code"]
+    report["findings"] = [each for each in report["findings"] if each["severity"] != "note"
+                          and each["rule"] != "no-gpu-code"]
     report["faults"] = sorted((each["severity"], each["rule"], each["subject"]) for each in report["findings"])
     return report

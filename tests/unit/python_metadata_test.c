@@ -1,6 +1,6 @@
 #include "formats/base/text.h"
 #include "rules/data/wheel_tables.h"
-#include "rules/model/python/marker.h"
+#include "rules/model/metadata/marker.h"
 #include "tests/unit/unit.h"
 
 CV_TEST(versions_sort_as_pep_440_lists_them)

@@ -6,7 +6,7 @@
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "rules/model/python/install_path.h"
+#include "rules/model/loader/install_path.h"
 #include "rules/model/start/user.h"
 
 /* In the memory of a directory, for a name that is not there. */

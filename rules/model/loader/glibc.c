@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "rules/component/floor.h"
-#include "rules/model/python/wheel_tag.h"
+#include "rules/model/metadata/wheel_tag.h"
 #include "rules/model/start/roots.h"
 
 /* An older glibc refuses the file for its version needs, which is another fault. */

@@ -6,8 +6,8 @@
 #include "formats/base/path.h"
 #include "formats/base/text.h"
 #include "rules/data/catalog.h"
-#include "rules/model/python/dependency.h"
-#include "rules/model/python/install_path.h"
+#include "rules/model/loader/install_path.h"
+#include "rules/model/metadata/dependency.h"
 
 static const cv_copies no_copies;
 

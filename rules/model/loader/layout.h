@@ -3,7 +3,7 @@
 #define CV_LOADER_LAYOUT_H
 
 #include "rules/model/loader/erlang.h"
-#include "rules/model/python/interpreter.h"
+#include "rules/model/metadata/interpreter.h"
 
 /** A directory that Python packages are installed in. All of a wheel is one. */
 struct cv_site {

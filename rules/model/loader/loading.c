@@ -8,7 +8,7 @@
 #include "rules/model/loader/doubts.h"
 #include "rules/model/loader/jetson.h"
 #include "rules/model/loader/launches.h"
-#include "rules/model/python/operators.h"
+#include "rules/model/loader/operators.h"
 
 struct cv_loading {
 	const struct cv_target *target;

@@ -4,7 +4,7 @@
 #define CV_LOADER_SUPPLY_H
 
 #include "rules/model/loader/search.h"
-#include "rules/model/python/dependency.h"
+#include "rules/model/metadata/dependency.h"
 
 /** What is installed with the artifact, and so is used sooner than the machine's own copy. */
 struct cv_pick cv_supply_before_system(struct cv_world *world, const struct cv_request *request);

@@ -3,8 +3,8 @@
 #define CV_PYTHON_ENVIRONMENT_H
 
 #include "rules/model/loader/layout.h"
+#include "rules/model/metadata/dependency.h"
 #include "rules/model/model.h"
-#include "rules/model/python/dependency.h"
 
 /** A Python package in its site. */
 struct cv_installed {

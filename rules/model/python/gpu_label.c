@@ -4,7 +4,7 @@
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
-#include "rules/model/python/specifier.h"
+#include "rules/model/metadata/specifier.h"
 
 /* More than there are GPUs. */
 #define MOST_SM_RANGES 64

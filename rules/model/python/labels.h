@@ -6,9 +6,9 @@
 #include "rules/component/floor.h"
 #include "rules/data/software.h"
 #include "rules/model/loader/layout.h"
+#include "rules/model/metadata/dependency.h"
+#include "rules/model/metadata/wheel_tag.h"
 #include "rules/model/model.h"
-#include "rules/model/python/dependency.h"
-#include "rules/model/python/wheel_tag.h"
 
 enum cv_breach {
 	CV_BREACH_CPU, /* these four are of the platform tag */

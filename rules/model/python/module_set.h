@@ -2,8 +2,8 @@
 #ifndef CV_PYTHON_MODULE_SET_H
 #define CV_PYTHON_MODULE_SET_H
 
+#include "rules/model/metadata/interpreter.h"
 #include "rules/model/model.h"
-#include "rules/model/python/interpreter.h"
 
 enum cv_module_fate {
 	CV_MODULE_FOUND,    /* or it is no extension, so its name does not matter */

@@ -4,7 +4,7 @@
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "formats/package/requirement.h"
-#include "rules/model/python/dependency.h"
+#include "rules/model/metadata/dependency.h"
 #include "scanner/report/sbom/elements.h"
 #include "scanner/report/sbom/facts.h"
 

@@ -1,4 +1,4 @@
-#include "rules/model/python/marker.h"
+#include "rules/model/metadata/marker.h"
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"

@@ -1,9 +1,9 @@
 /* The environment markers of Python requirements (PEP 508), judged for a Linux machine of which not all is known. */
-#ifndef CV_PYTHON_MARKER_H
-#define CV_PYTHON_MARKER_H
+#ifndef CV_METADATA_MARKER_H
+#define CV_METADATA_MARKER_H
 
 #include "formats/base/error.h"
-#include "rules/model/python/specifier.h"
+#include "rules/model/metadata/specifier.h"
 
 struct cv_marker_facts {
 	const char *machine;	  /* NULL when not known */

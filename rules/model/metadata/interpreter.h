@@ -1,6 +1,6 @@
 /* Which Python a directory belongs to, and which files that Python imports as modules (PEP 3149). */
-#ifndef CV_PYTHON_INTERPRETER_H
-#define CV_PYTHON_INTERPRETER_H
+#ifndef CV_METADATA_INTERPRETER_H
+#define CV_METADATA_INTERPRETER_H
 
 #include "formats/model/inventory.h"
 

@@ -1,11 +1,11 @@
-#include "rules/model/python/dependency.h"
+#include "rules/model/metadata/dependency.h"
 
 #include <string.h>
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
 #include "rules/data/software.h"
-#include "rules/model/python/marker.h"
+#include "rules/model/metadata/marker.h"
 
 /* A shorter word of a library's name is in that of some package by chance. */
 #define SHORTEST_TELLING_WORD 3

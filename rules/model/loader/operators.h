@@ -1,6 +1,6 @@
 /* Operator libraries: files without a PyInit that Python code loads by their path, with torch or ctypes. */
-#ifndef CV_PYTHON_OPERATORS_H
-#define CV_PYTHON_OPERATORS_H
+#ifndef CV_LOADER_OPERATORS_H
+#define CV_LOADER_OPERATORS_H
 
 #include "rules/model/loader/layout.h"
 

@@ -1,4 +1,4 @@
-#include "rules/model/python/interpreter.h"
+#include "rules/model/metadata/interpreter.h"
 
 #include "formats/base/path.h"
 #include "formats/base/pattern.h"

@@ -1,4 +1,4 @@
-#include "rules/model/python/operators.h"
+#include "rules/model/loader/operators.h"
 
 #include "rules/component/stub.h"
 #include "rules/component/vendor.h"

@@ -1,11 +1,11 @@
 /* A wheel's Requires-Dist line (PEP 508): which package gets installed with it, and in which releases. */
-#ifndef CV_PYTHON_DEPENDENCY_H
-#define CV_PYTHON_DEPENDENCY_H
+#ifndef CV_METADATA_DEPENDENCY_H
+#define CV_METADATA_DEPENDENCY_H
 
 #include "formats/model/inventory.h"
 #include "rules/data/catalog.h"
-#include "rules/model/python/interpreter.h"
-#include "rules/model/python/specifier.h"
+#include "rules/model/metadata/interpreter.h"
+#include "rules/model/metadata/specifier.h"
 
 struct cv_dependency {
 	const char *text;	  /* the line without its marker */

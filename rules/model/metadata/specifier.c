@@ -1,4 +1,4 @@
-#include "rules/model/python/specifier.h"
+#include "rules/model/metadata/specifier.h"
 
 #include <strings.h>
 

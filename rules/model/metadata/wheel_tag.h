@@ -1,9 +1,9 @@
 /* What a wheel's tags (PEP 425, 600 and 656) and its local version say of the machines that it works on. */
-#ifndef CV_PYTHON_WHEEL_TAG_H
-#define CV_PYTHON_WHEEL_TAG_H
+#ifndef CV_METADATA_WHEEL_TAG_H
+#define CV_METADATA_WHEEL_TAG_H
 
 #include "rules/data/wheel_tables.h"
-#include "rules/model/python/interpreter.h"
+#include "rules/model/metadata/interpreter.h"
 
 struct cv_wheel_promise {
 	const char *platforms; /* all its platform tags, for messages */

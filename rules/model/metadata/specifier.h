@@ -1,6 +1,6 @@
 /* Versions of Python packages, and the specifiers that admit them (PEP 440). */
-#ifndef CV_PYTHON_SPECIFIER_H
-#define CV_PYTHON_SPECIFIER_H
+#ifndef CV_METADATA_SPECIFIER_H
+#define CV_METADATA_SPECIFIER_H
 
 #include "formats/base/version.h"
 

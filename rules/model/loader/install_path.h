@@ -2,8 +2,8 @@
  * Where an installer puts the files of a wheel. Its NAME.data directory is spread over the environment's prefix, and
  * the rest goes into site-packages (PEP 427). An installed path is one from that prefix.
  */
-#ifndef CV_PYTHON_INSTALL_PATH_H
-#define CV_PYTHON_INSTALL_PATH_H
+#ifndef CV_LOADER_INSTALL_PATH_H
+#define CV_LOADER_INSTALL_PATH_H
 
 #include "rules/model/loader/layout.h"
 

@@ -1,4 +1,4 @@
-#include "rules/model/python/wheel_tag.h"
+#include "rules/model/metadata/wheel_tag.h"
 
 #include <string.h>
 
