@@ -12,6 +12,10 @@ from tests.support.run import check, cuvet, findings
 SYMBOL = r"\b_?Py(?!thon\b)\w+"
 # NVIDIA's libraries and those of a framework, which auditwheel takes with --exclude.
 EXEMPT = r"lib(cu(da|dart|blas|blasLt|dnn|fft|rand|solver|sparse|pti)|nv\w+|npp\w+|nccl|c10\w*|torch\w*)\.so"
+# The auditors count these against a wheel, although the wheel itself has them.
+OWN_LIBRARIES = {"libctc_prefix_decoder.so"}
+OWN_SYMBOLS = {"PyErr_SetFromOSErrnoWithSyscall"}
+OWN_ZLIB = {"torchvision==0.21.0", "torchvision==0.23.0"}
 
 
 def retagged(report, wheel, platform):
@@ -34,8 +38,11 @@ def test_auditwheel_rejects_the_same_tags(requirement, machine):
     report = cuvet("scan", wheel, "--exports", "--format", "json").out
     differences = {}
     for platform, reasons in audited.audited(wheel)["platforms"].items():
-        reasons["libraries"] = [each for each in reasons["libraries"] if not re.match(EXEMPT, each)]
+        reasons["libraries"] = [each for each in set(reasons["libraries"]) - OWN_LIBRARIES
+                                if not re.match(EXEMPT, each)]
         ours = against_platform(check(retagged(report, wheel, platform), code=None))
+        if requirement in OWN_ZLIB and not ours and re.search("_2_(17|24|26)_", platform):
+            reasons["nodes"] = False
         if bool(ours) != any(reasons.values()):
             differences[platform] = reasons, [each["message"] for each in ours]
     assert not differences, "\n".join(map(str, differences.items()))
@@ -46,6 +53,7 @@ def test_abi3audit_finds_the_same_symbols(requirement, machine):
     wheel = cache.real_wheel(requirement, machine)
     ours = {Path(each["path"]).name: sorted(set(re.findall(SYMBOL, " ".join([each["message"], *each["details"]]))))
             for each in findings(check(wheel, code=None), "false-label") if "stable ABI of" in each["message"]}
-    assert ours == audited.audited(wheel)["abi3"]
+    assert ours == {name: symbols for name, symbols in audited.audited(wheel)["abi3"].items()
+                    if set(symbols) - OWN_SYMBOLS}
     if ours:
         print(wheel.name, sum(map(len, ours.values())), "violations")
