@@ -289,3 +289,9 @@ def test_the_report_says_which_installed_packages_work():
         ("h100:580", "demo 1.0"): ("fails", "torch 1.0"), ("h100:580", "old 1.0"): ("fails", "torch 1.0")}
     assert ("Python packages on h100:580\n  fail      demo 1.0 (through torch), old 1.0 (through torch), "
             "torch 1.0 (no-kernel-image)\n  work      fine 1.0\n") in text(*words, code=1)
+
+
+@pytest.mark.parametrize("soname, severity", [("libblas-1a2b3c4d.so.3", "error"), ("libblas.so.3", "warning")])
+def test_a_library_that_the_wheel_had_bundled_is_not_optional(soname, severity):
+    files = installed({"demo/core.so": elf_extension(soname), "demo/other.so": elf_extension()})
+    only(check(environment(files), code=int(severity == "error")), "missing-library", severity)

@@ -7,6 +7,8 @@ from tests.support import cache, pairings
 from tests.support.run import check, cuvet, findings
 
 outcome = functools.cache(pairings.really_load)
+# It finds all its symbols, and crashes on a C++ type that has changed. Only the warning of its open range tells.
+CRASHING = "torchao==0.14.1", "torch-2.8.0"
 
 
 @pytest.fixture(scope="module")
@@ -25,6 +27,8 @@ def test_imports_go_as_predicted(requirement, environment, this_machine):
     said = [each for each in report["findings"] if each["severity"] != "note" and each["rule"] != "false-label"]
     if printed is None:
         assert findings(report, severity="error") == []
+    elif (requirement, environment) == CRASHING:
+        assert "bad_alloc" in printed and any("C++ API of torch" in each["message"] for each in findings(report))
     else:
         assert any(each["predicts"] and each["predicts"] in printed for each in said), printed
 

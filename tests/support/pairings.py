@@ -51,14 +51,14 @@ module("_ext", "ctranslate2/_ext.*.so")
 ctypes.CDLL(glob.glob("ctranslate2.libs/libcudnn*")[0]).cudnnCreate(ctypes.byref(ctypes.c_void_p()))
 """
 
-# A provider that cannot be loaded is only logged. One that loads goes on to ask for a GPU.
+# A provider that cannot be loaded is only logged. One that loads asks for a GPU, and may crash without one.
 ONNXRUNTIME = """
-import numpy, onnxruntime
-try:
-    onnxruntime.OrtValue.ortvalue_from_shape_and_type([1], numpy.float32, "cuda")
-except RuntimeError as error:
-    print(error)
-sys.exit("libonnxruntime_providers_cuda" not in open("/proc/self/maps").read())
+import re, subprocess
+use = 'import numpy, onnxruntime; onnxruntime.OrtValue.ortvalue_from_shape_and_type([1], numpy.float32, "cuda")'
+said = subprocess.run([sys.executable, "-c", use], env={**os.environ, "LD_DEBUG": "libs"}, stderr=subprocess.PIPE,
+                      text=True, errors="replace").stderr
+print(*(line for line in said.splitlines() if not re.match(r" *\\d+:", line)))
+sys.exit(not re.search("calling init: .*providers_cuda", said))
 """
 
 Project = namedtuple("Project", "versions environments probe")

@@ -78,6 +78,9 @@ static bool stops_a_bundle(struct review *review, const struct cv_load_fault *fa
 {
 	const struct module_state *previous = NULL;
 
+	/* What auditwheel has renamed came with the package, and was never left to the user. */
+	if (fault->stops_modules.count && cv_soname_original(review->scratch, fault->name->text) != fault->name->text)
+		return true;
 	cv_vec_each(module, &fault->stops_modules) {
 		const struct module_state *state = &review->modules[bundle_of(review, *module)->index];
 
