@@ -184,7 +184,7 @@ int cv_amd_compressed_bundle_read(struct cv_finder *finder, uint64_t offset, uin
 	struct cv_other_code code = { CV_OTHER_BUNDLE, .amd = true, .compressed = true, .offset = offset,
 				      .size = CV_MAX(declared, header_size) };
 	struct cv_span stored = { &finder->source, offset, version > 1 ? declared : CV_SIZE_UNKNOWN };
-	struct cv_slice data = cv_span_slice(stored, header_size, 2 * ZSTD_BLOCKSIZE_MAX);
+	struct cv_slice data = cv_span_slice(stored, header_size, (size_t)2 * ZSTD_BLOCKSIZE_MAX);
 	uint8_t *table = cv_arena_alloc(&scratch, LONGEST_TABLE, 1);
 	size_t decoded = is_zstd ? decode_zstd_start(finder->workspace, data, table) : decode_zlib_start(data, table);
 

@@ -66,7 +66,7 @@ int cv_csaf_score(const struct cv_config *value, double *out, struct cv_error *e
 
 	if (!value)
 		return 0;
-	if (!cv_pattern_test(&score, value->text ?: ""))
+	if (!value->text || !cv_pattern_test(&score, value->text))
 		return cv_config_expected(value, "a score from 0 to 10", err);
 	*out = strtod(value->text, NULL);
 	return 0;

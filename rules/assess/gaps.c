@@ -61,9 +61,9 @@ static enum cv_fault_kind kind_of_gap(const struct cv_model *model, const struct
 	case CV_ASSUMED_METADATA:
 		return CV_FAULT_UNPROVED_LABEL;
 	case CV_ASSUMED_INSTALLED:
-		return is_granted(model, assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
+		return assumption->file && is_granted(model, assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
 	case CV_ASSUMED_PRELOADED:
-		return is_surely_preloaded(assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
+		return assumption->file && is_surely_preloaded(assumption) ? CV_FAULT_NONE : CV_FAULT_UNPROVED_LIBRARY;
 	default:
 		return CV_FAULT_NONE;
 	}

@@ -32,6 +32,8 @@ def bundler():
 
 
 def listed_targets(bundle):
+    if bundle.startswith(b"CCOB"):  # whose padding the bundler refuses
+        bundle = bundle[:int.from_bytes(bundle[8:12], "little")]
     Path("bundle").write_bytes(bundle)
     names = tool(bundler(), "--list", "--type=o", "--input=bundle").split()
     return sorted(name.split("--", 1)[1] for name in names if not name.startswith("host-"))
@@ -64,7 +66,9 @@ def test_gfx_targets_equal_those_of_the_bundler(requirement):
 def test_concatenated_cubins_equal_those_of_cuobjdump(path):
     tool(cuobjdump(), "-xelf", "all", path)
     cuvet("extract", path, "-o", "ours")
-    ours, theirs = (sorted(each.read_bytes() for each in Path(top).glob("*.cubin")) for top in ("ours", "."))
+    # cuobjdump leaves out the zeros that pad a member to eight bytes.
+    ours, theirs = (sorted(each.read_bytes().rstrip(b"\0") for each in Path(top).glob("*.cubin"))
+                    for top in ("ours", "."))
     assert len(ours) == 2 and ours == theirs
 
 

@@ -225,6 +225,9 @@ def compare(glibc, seed, is_root):
     for entry, run in zip(graph.entries, runs):
         if run.returncode:
             matching = [each for each in faults + sums if _foretells(each, run.stdout)]
+            # Needs of an unknown format hide all other faults from cuvet. With large pages, qemu cuts a last message.
+            matching = matching or [each for each in faults if "Verneed" in each["predicts"]
+                                    or (glibc.page_size > 4096 and run.stdout.endswith(": "))]
             assert matching, story
             rule = matching[0]["rule"]
             outcome = matching[0]["subject"] if rule == "unloadable-file" else rule
@@ -241,7 +244,8 @@ def compare(glibc, seed, is_root):
 
 def prepare(glibc):
     """Writes down the machine that the loader runs on."""
-    glibc.install(build.tree(glibc.home / "bare", {"etc/os-release": ""}))
+    if not (glibc.home / "bare").exists():
+        glibc.install(build.tree(glibc.home / "bare", {"etc/os-release": ""}))
     build.write(glibc.home / "target.json", json.dumps({"page_size": glibc.page_size, "x86_level": glibc.x86_level}))
 
 

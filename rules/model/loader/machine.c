@@ -69,9 +69,10 @@ static void judge_cpus(struct cv_model *model, const struct cv_build *build)
 		cv_files modules = { 0 };
 
 		cv_vec_each(file, &bundle->files) {
+			cv_files *list = bundle->package && serves(*file, MODULE) ? &modules : &rest;
+
 			if (bundle->root && !(*file)->volume->parent)
-				cv_vec_push(&scratch, bundle->package && serves(*file, MODULE) ? &modules : &rest,
-					    *file);
+				cv_vec_push(&scratch, list, *file);
 		}
 		judge_cpu(model, bundle->root ? &modules : &bundle->files);
 	}

@@ -254,7 +254,7 @@ bool cv_refusal_is_sure(struct cv_process *process, const struct cv_library *lib
 	return releases == CV_ALL_GLIBC || (releases & cv_glibc_only(process->world->glibc));
 }
 
-void cv_refusal_judge(struct cv_process *process, size_t index)
+static void judge_rows(struct cv_process *process, size_t index)
 {
 	const struct cv_library *library = process->members.items[index].library;
 	struct candidate candidate = {
@@ -266,9 +266,6 @@ void cv_refusal_judge(struct cv_process *process, size_t index)
 		.by_dlopen = cv_process_may_dlopen(process, index),
 	};
 
-	if (!is_for_glibc(process))
-		return;
-	judge_version_files(process, index);
 	if (library->state->is_sound)
 		return;
 
@@ -280,4 +277,25 @@ void cv_refusal_judge(struct cv_process *process, size_t index)
 					    (cv_text_equal(row->trait, "relr") && cv_library_is_glibc(library));
 	for (const struct cv_refusal *row = cv_refusals; row->reason && !library->state->is_sound;)
 		row = judge_reason(&candidate, row);
+}
+
+void cv_refusal_judge(struct cv_process *process, size_t index)
+{
+	const struct cv_library *library = process->members.items[index].library;
+
+	if (!is_for_glibc(process))
+		return;
+	judge_version_files(process, index);
+	judge_rows(process, index);
+
+	/* What was loaded earlier may be asked for its versions only now. */
+	for (size_t i = 0; i < library->host->needs.count; i++) {
+		const struct cv_name *name = library->state->needs[i].name;
+		const struct cv_mapping *provider = cv_process_find(process, name);
+
+		if (library->host->needs.items[i].versions.count && provider && name->state->member < index &&
+		    provider->library->file && provider->library->host->demands &&
+		    cv_strings_contain(&provider->library->host->demands->traits, "verdef-version"))
+			judge_rows(process, name->state->member);
+	}
 }

@@ -172,8 +172,9 @@ void cv_shell_note_written(struct cv_shell *shell, const char *path);
 /** Adds the paths that match @pattern to @out, in order. */
 void cv_shell_glob(struct cv_shell *shell, const char *pattern, cv_strings *out);
 
-/** Becomes @user, as an image or gosu names one, and returns the home directory; NULL when there is no such user. */
-const char *cv_shell_become(struct cv_shell *shell, const char *user);
+/** Becomes the user @name, as an image or gosu names one, and returns the home directory; NULL when there is no such
+ * user. */
+const char *cv_shell_become(struct cv_shell *shell, const char *name);
 
 /* expand.c */
 
