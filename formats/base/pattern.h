@@ -20,7 +20,7 @@ bool cv_pattern_test(struct cv_pattern *pattern, const char *subject);
 /** On a match, fills @groups with the whole match and each group, NULL for one that took no part. */
 bool cv_pattern_match(struct cv_pattern *pattern, struct cv_arena *arena, const char *subject, cv_strings *groups);
 
-/** @subject with each match replaced by @replacement, which is plain text. */
+/** @subject with each match replaced by @replacement, which is plain text. An empty match ends the search. */
 const char *cv_pattern_replace(struct cv_pattern *pattern, struct cv_arena *arena, const char *subject,
 			       const char *replacement);
 

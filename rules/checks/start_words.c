@@ -33,6 +33,19 @@ static const char *application_of(struct cv_arena *arena, const struct cv_file *
 	return package ? package->name : cv_arena_printf(arena, "/%s", cv_path_directory(arena, file->name));
 }
 
+/* Some faults are the image's or a package's, and only name a file. A feature's library is started by its user. */
+static bool is_unstarted(const struct cv_assessment *assessment, const struct cv_fault *fault)
+{
+	const struct cv_record *record = cv_assessment_record(assessment, fault->file);
+
+	if (!cv_file_root(fault->file) || fault->kind == CV_FAULT_START || fault->kind == CV_FAULT_CPU_BUILD ||
+	    fault->kind == CV_FAULT_OWN_DRIVER)
+		return false;
+	return cv_record_role(record) <= CV_FILE_IDLE ||
+	       (record->reason == CV_REASON_FEATURE &&
+		cv_loading_root(assessment->loading, fault->file) == fault->file);
+}
+
 /* An error of an image as a whole comes before anything is run. */
 static void locate_image(const struct cv_model *model, const struct cv_fault *fault, struct cv_finding *finding)
 {
@@ -59,9 +72,7 @@ void cv_start_locate(const struct cv_check *check, const struct cv_fault *fault,
 		finding->scripts = cv_start_chain(check->arena, &launch->place);
 		finding->image = launch->file->volume;
 		finding->turn = launch->turn;
-	} else if (cv_file_root(file) && finding->severity < CV_ERROR && !finding->undecided &&
-		   fault->kind != CV_FAULT_START &&
-		   cv_record_role(cv_assessment_record(check->assessment, file)) <= CV_FILE_IDLE) {
+	} else if (finding->severity < CV_ERROR && !finding->undecided && is_unstarted(check->assessment, fault)) {
 		finding->application = application_of(check->arena, file);
 	}
 }

@@ -30,7 +30,7 @@ struct reading {
 /* "NVIDIA nvTIFF Library" is "nvtiff". */
 static const char *plain_name(struct cv_arena *scratch, const char *name)
 {
-	CV_PATTERN(filler, "^\\s*(nvidia +)?|( +library)?\\s*$");
+	CV_PATTERN(filler, "^\\s*nvidia +|^\\s+| +library\\s*$|\\s+$");
 
 	return cv_pattern_replace(&filler, scratch, cv_text_lower(scratch, name), "");
 }

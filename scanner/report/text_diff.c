@@ -4,7 +4,7 @@
 #include "scanner/report/common/change_groups.h"
 #include "scanner/report/common/terminal.h"
 
-#define KIND_WIDTH 18
+#define KIND_WIDTH 21
 #define REGRESSIONS_SHOWN 5 /* of each kind */
 #define OTHERS_SHOWN 3
 #define SIZE_CELL_WIDTH 32

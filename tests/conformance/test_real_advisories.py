@@ -70,8 +70,8 @@ def test_a_wheel_has_exactly_its_cves(bulletins, requirement, expected):
 def test_every_cve_of_a_named_component_is_matched(bulletins):
     """No registry has releases this old of all six, so these are look-alikes."""
     tree("old", {"a": nvidia.cuobjdump("11.4.120"), "b": nvidia.nvdisasm("11.4.120"), "c": nvidia.nvjpeg("11.5.2"),
-                 "d": nvidia.with_properties("nvjpeg2k", "nvjpeg2kGetProperty", "0.6.0"),
-                 "e": nvidia.with_properties("nvtiff", "nvtiffGetProperty", "0.2.0"),
+                 "d": nvidia.with_properties("nvjpeg2k", "nvjpeg2kGetProperty", "0.6.1"),
+                 "e": nvidia.with_properties("nvtiff", "nvtiffGetProperty", "0.2.1"),
                  "f": library(nvidia.returning("getInferLibVersion", 100300), soname="libnvinfer.so.10")})
     assert vulnerabilities("old", *bulletins) == set().union(*map(fixed_from, FIXES))
 

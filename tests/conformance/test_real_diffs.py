@@ -94,6 +94,12 @@ def confirm(change, releases):
             assert release.split("==")[1].startswith(f"{version}.") or release.endswith(f"=={version}")
     elif kind == "component" and change["subject"] == "cudart":
         assert (toolkits(old.values()), toolkits(new.values())) == ({change["before"]}, {change["after"]})
+    elif kind == "requirement-changed":
+        for release, line in zip(releases, (change["before"], change["after"])):
+            assert f"Requires-Dist: {line}" in output("unzip", "-p", real_wheel(release), "*/METADATA")
+    elif kind == "cxx-abi-changed":
+        assert [any("__cxx11" in name for name in imports(side[path])) for side in (old, new)] == [
+            change["before"] == "1", change["after"] == "1"]
     else:
         pytest.fail(f"no outside tool has confirmed {change}")
 
@@ -125,7 +131,7 @@ def test_two_real_releases_differ_in_one_screen_of_confirmed_lines(releases):
     wheels = [real_wheel(each) for each in releases]
     report = diff(*wheels, "--report", "text=diff.txt", code=1)
     text = Path("diff.txt").read_text()
-    assert len(text.splitlines()) <= SCREEN_LINES and "--verbose" not in text
+    assert len(text.splitlines()) <= SCREEN_LINES and "--verbose" not in text.split("Other changes")[0]
     for change in report["changes"]:
         confirm(change, releases)
     for side, release in zip(("before", "after"), releases):

@@ -42,5 +42,5 @@ def make_database(flaws):
 
 
 def matches(sbom):
-    return {(each["vulnerability"]["id"], each["artifact"]["name"])
+    return {(each["vulnerability"]["id"], each["artifact"]["name"].lower())
             for each in json.loads(_grype(f"sbom:{sbom}", "-o", "json"))["matches"]}

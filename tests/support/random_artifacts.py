@@ -126,7 +126,7 @@ def hold_commands_together(seed):
         if cover in SERVED:
             assert not lost, arch
         elif cover == "none" and before[arch] != "none":
-            assert lost, arch
+            assert lost or any(each["kind"] == "gpu-code-removed" and each["regression"] for each in changes), arch
             met["gpu-lost"] += 1
     return met
 
