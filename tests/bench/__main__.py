@@ -28,7 +28,7 @@ WHEELS = {
     "cupti": ("a short stream of host code", cache.NVIDIA_CU12[1], "x86_64"),
 }
 ARTIFACTS = [*WHEELS, "image", "directory"]
-NAMES = [*ARTIFACTS, "small", "growth", "corners", "cache", "here"]
+NAMES = [*ARTIFACTS, "small", "growth", "corners", "cache", "here", "extras"]
 SURVEYED = [*cache.NVIDIA_CU12, *cache.JAX, cache.TRITON, cache.CUPY, cache.VLLM, cache.PADDLE]
 
 
@@ -147,6 +147,8 @@ def main(words):
         again.bench_cache()
     if "here" in names:
         again.bench_here()
+    if "extras" in names:
+        again.bench_extras()
 
 
 main(sys.argv[1:])

@@ -1,4 +1,4 @@
-"""Checks that should take a moment: an image whose lower layers are in the cache, and a wheel against this machine."""
+"""Runs beside a plain one: with the cache of layers, against this machine, and with options that read more."""
 import hashlib
 import json
 import shutil
@@ -71,3 +71,20 @@ def bench_here():
     measure.print_table([f"{wheel.name.split('-')[0]} with", "check", "CPU time"],
                         [[f"`{' '.join(words)}`", measure.time_and_memory(run), f"{run.cpu_seconds:.3f} s"]
                          for words, run in zip(ways, runs)])
+
+
+def bench_extras():
+    """What costs more than a plain scan, beside one; and a check against a saved report in place of torch."""
+    torch, image = cache.real_wheel(cache.TORCH), real_image()
+    with tempfile.TemporaryDirectory() as top:
+        saved = Path(top, "torch.json")
+        subprocess.run([*PROGRAM, "scan", torch, "--exports", "--format", "json", "-o", saved], check=True)
+        ways = {"`scan --deep` of torch": (measure.scan(torch), measure.command(*PROGRAM, "scan", torch, "--deep")),
+                "An SBOM of the image": (measure.scan(image),
+                                         measure.command(*PROGRAM, "scan", image, "--format", "cyclonedx")),
+                "`check` of torchvision `--with` a saved torch": (
+                    measure.scan(torch), measure.check(cache.real_wheel("torchvision==0.23.0"), "--with", saved))}
+        runs = {title: measure.best(*commands, most_seconds=10) for title, commands in ways.items()}
+    measure.print_table(["Run", "Takes", "Times a plain scan"],
+                        [[title, measure.time_and_memory(run), f"{run.seconds / plain.seconds:.2f}"]
+                         for title, (plain, run) in runs.items()])
