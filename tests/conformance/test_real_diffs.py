@@ -97,6 +97,8 @@ def confirm(change, releases):
     elif kind == "requirement-changed":
         for release, line in zip(releases, (change["before"], change["after"])):
             assert f"Requires-Dist: {line}" in output("unzip", "-p", real_wheel(release), "*/METADATA")
+    elif kind == "tag-changed":
+        assert all(change[side] in real_wheel(release).name for side, release in zip(("before", "after"), releases))
     elif kind == "cxx-abi-changed":
         assert [any("__cxx11" in name for name in imports(side[path])) for side in (old, new)] == [
             change["before"] == "1", change["after"] == "1"]
