@@ -32,8 +32,11 @@ enum cv_cxx_abi cv_cxx_abi_of_host(const struct cv_host *host)
 
 	cv_vec_each(import, &host->imports)
 		counts[cv_cxx_abi_of_symbol(import->name)]++;
-	cv_vec_each(export, &host->exports)
-		counts[cv_cxx_abi_of_symbol(export->name)]++;
+	/* Exports come second: a saved report may lack them, and a static part of libstdc++ has those of both. */
+	if (counts[CV_CXX_ABI_OLD] == counts[CV_CXX_ABI_11]) {
+		cv_vec_each(export, &host->exports)
+			counts[cv_cxx_abi_of_symbol(export->name)]++;
+	}
 	if (counts[CV_CXX_ABI_OLD] == counts[CV_CXX_ABI_11])
 		return CV_CXX_ABI_UNKNOWN;
 	return counts[CV_CXX_ABI_OLD] > counts[CV_CXX_ABI_11] ? CV_CXX_ABI_OLD : CV_CXX_ABI_11;

@@ -295,3 +295,19 @@ def test_the_report_says_which_installed_packages_work():
 def test_a_library_that_the_wheel_had_bundled_is_not_optional(soname, severity):
     files = installed({"demo/core.so": elf_extension(soname), "demo/other.so": elf_extension()})
     only(check(environment(files), code=int(severity == "error")), "missing-library", severity)
+
+
+@pytest.mark.parametrize("symbol, code", [("PyLong_FromLong", 0), ("PyLong_AsInt", 1)])
+def test_an_interpreter_may_need_its_libpython_by_a_path(symbol, code):
+    """As python-build-standalone's does, which uv installs."""
+    files = {"usr/bin/python3.12": elf_library(needs=["$ORIGIN/../lib/libpython3.12.so.1.0"], exports=["main"],
+                                               flags_1=PIE),
+             "usr/lib/libpython3.12.so.1.0": elf_library("libpython3.12.so.1.0", exports=["PyLong_FromLong"])}
+    report = check(system_image(files, installed({"demo/_C.so": elf_extension(imports=[symbol])})), code=code)
+    assert summary(report) == [("error", "python-abi", symbol)] * code
+
+
+def test_a_launcher_that_is_called_python_lacks_no_symbol():
+    launcher = {"usr/bin/python3.12": elf_library(exports=["main"], flags_1=PIE)}
+    module = installed({"demo/_C.so": elf_extension(imports=["PyLong_FromLong"])})
+    assert summary(check(system_image(launcher, module))) == []

@@ -1,4 +1,5 @@
 /* Extensions and the interpreter: whether it looks for them under their names, and has what they import from it. */
+#include "formats/base/path.h"
 #include "rules/data/wheel_tables.h"
 #include "rules/model/python/importing.h"
 #include "rules/model/python/module_set.h"
@@ -23,18 +24,29 @@ static struct cv_python_fault *add_fault(struct judge *judge, enum cv_fault_kind
 	return fault;
 }
 
+/* A launcher that is only called python has none. */
+static bool has_python_api(const struct cv_host *host)
+{
+	cv_vec_each(export, &host->exports) {
+		if (cv_symbol_is_pythons(export->name))
+			return true;
+	}
+	return false;
+}
+
 /* The program itself, or the libpython of its own prefix that it needs. */
 static const struct cv_file *find_interpreter(const struct judge *judge, const struct cv_file *program)
 {
 	const struct cv_file *found = program;
 
 	cv_vec_each(need, &program->binary->host.needs) {
+		const char *name = cv_path_base(need->soname); /* python-build-standalone needs it by a path */
 		size_t best = 0;
 
-		if (!cv_interpreter_of_library(need->soname))
+		if (!cv_interpreter_of_library(name))
 			continue;
 		found = &unknown;
-		cv_vec_each(copy, cv_layout_copies(judge->environments->layout, need->soname)) {
+		cv_vec_each(copy, cv_layout_copies(judge->environments->layout, name)) {
 			const struct cv_file *file = (*copy)->target ? (*copy)->target->file : NULL;
 			size_t score = file && file->volume == program->volume ?
 					       1 + cv_text_common_start(file->name, program->name) :
@@ -44,7 +56,7 @@ static const struct cv_file *find_interpreter(const struct judge *judge, const s
 			best = CV_MAX(best, score);
 		}
 	}
-	return found != &unknown && !found->damaged && found->binary->host.exports.count ? found : &unknown;
+	return found != &unknown && !found->damaged && has_python_api(&found->binary->host) ? found : &unknown;
 }
 
 static const struct cv_file *interpreter_of(struct judge *judge, const struct cv_python *python)
