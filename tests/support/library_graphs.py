@@ -147,8 +147,10 @@ class Graph:
         filtees = [self.add_filtee(candidates)] if may_filter and self.chance(self.oddness / 2) else []
         imports = self.imports_of(needs + filtees, exports)
         paths = self.random.choice([["rpath"], ["rpath"], ["runpath"], ["runpath"], ["rpath", "runpath"], []])
+        soname = self.random.choice([None, *NAMES]) if self.chance(0.1) else name
+        # A filtee with another library's SONAME can take that one's place, which the model does not know.
         return shared_object(
-            self.random.choice([None, *NAMES]) if self.chance(0.1) else name, needs=self.links(needs), exports=exports,
+            soname if may_filter or not soname else name, needs=self.links(needs), exports=exports,
             **{self.random.choice(["filters", "auxiliaries"]): filtees},
             imports=imports, versions=versions, machine=self.machine, **self.oddities(versions, imports),
             weak_versions=[(each.library, each.version) for each in imports if self.chance(0.1)],
