@@ -218,7 +218,7 @@ def compare(glibc, seed, is_root):
     runs = [glibc.open(f"{graph.prefix}/{entry}", graph.env, top if is_root else None) for entry in graph.entries]
     if any("dl-deps.c" in run.stdout for run in runs):
         shutil.rmtree(top)
-        return "glibc's own bug with a filter in a cycle"
+        return "an assertion of glibc 2.31 about filters"
     copies, faults, sums = _predict(glibc, graph, top, is_root)
     story = "\n".join(map(str, [f"seed {seed}, {graph.env}", *(run.stdout or run.returncode for run in runs),
                                 *((each["path"], each["chain"], each["predicts"]) for each in faults)]))
