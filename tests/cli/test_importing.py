@@ -291,6 +291,15 @@ def test_the_report_says_which_installed_packages_work():
             "torch 1.0 (no-kernel-image)\n  work      fine 1.0\n") in text(*words, code=1)
 
 
+@pytest.mark.parametrize("requires, state", [([], "works"), (["holder"], "fails")])
+def test_a_package_does_not_fail_through_one_that_only_holds_a_copy_of_its_library(requires, state):
+    holder = {"holder/libtbb.so.12": elf_library("libtbb.so.12"), "holder/_C.so": elf_extension("libusb-1.0.so.0")}
+    image = environment(installed(holder, "holder"),
+                        installed({"demo/pool.so": elf_extension("libtbb.so.12")}, requires=requires))
+    states = {each["package"]: each["state"] for each in check(image, code=1)["python_packages"]}
+    assert states == {"holder 1.0": "fails", "demo 1.0": state}
+
+
 @pytest.mark.parametrize("soname, severity", [("libblas-1a2b3c4d.so.3", "error"), ("libblas.so.3", "warning")])
 def test_a_library_that_the_wheel_had_bundled_is_not_optional(soname, severity):
     files = installed({"demo/core.so": elf_extension(soname), "demo/other.so": elf_extension()})

@@ -54,10 +54,13 @@ static void judge_requirement(struct judge *judge, const struct cv_file *file, c
 
 	if (!user || !provider || cv_map_put(&judge->pairs, judge->scratch, pair_of(judge, user, provider), user))
 		return;
-	cv_vec_push(judge->model->arena, &judge->environments->bindings, ((struct cv_binding){ user, provider }));
 
 	const struct cv_dependency *requirement = requirement_on(user, provider, &is_unmet);
+	struct cv_binding binding = { user, provider };
 
+	/* Any other provider only happens to hold a copy of the library, and is never imported for it. */
+	if (requirement || cv_framework_of_package(provider->name))
+		cv_vec_push(judge->model->arena, &judge->environments->bindings, binding);
 	if (is_unmet)
 		add_fault(judge, CV_FAULT_UNMET_REQUIREMENT, file, provider)->requirement = requirement;
 }

@@ -15,7 +15,7 @@ struct cv_installed {
 	const struct cv_installed *namesake; /* the next of that name, in another site */
 };
 
-/** The binaries of one package link to those of another, or use its C interface. */
+/** The binaries of a package link to a framework or to a package that it requires, or use its C interface. */
 struct cv_binding {
 	const struct cv_installed *user;
 	const struct cv_installed *provider;
