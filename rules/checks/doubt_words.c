@@ -15,6 +15,7 @@ static const char *const doubts[CV_DOUBTS] = {
 	[CV_DOUBT_LOADED_BEFORE] = "not an error, since it loads in a process that already has ",
 	[CV_DOUBT_OTHER_MODULES] =
 		"not an error, since other extensions of the package load, so this one may be optional",
+	[CV_DOUBT_OPTIONAL_CUDA] = "not an error, since its conda package names CUDA as optional",
 	[CV_DOUBT_DEPENDENCY] =
 		"not an error, since a dependency might bring it, though none is known to: give them with --with",
 	[CV_DOUBT_PRELOADED_COPY] = "not an error, since it loads if Python code loads the copy in site-packages first",

@@ -104,6 +104,7 @@ enum cv_doubt {
 	CV_DOUBT_SOME_CALLS,	  /* it is a part that only some calls open */
 	CV_DOUBT_LOADED_BEFORE,	  /* it loads in a process that already has the witness */
 	CV_DOUBT_OTHER_MODULES,	  /* other modules of its bundle load */
+	CV_DOUBT_OPTIONAL_CUDA,	  /* its package says that it works without CUDA */
 	CV_DOUBT_DEPENDENCY,	  /* a dependency that is not at hand may bring the library */
 	CV_DOUBT_PRELOADED_COPY,  /* Python code may load a better copy first */
 	CV_DOUBT_GLOBAL_SYMBOLS,  /* the module's own code may first load a file that defines the symbol */

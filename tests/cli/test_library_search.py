@@ -118,6 +118,28 @@ def test_an_application_that_a_launcher_would_start_gets_one_note_for_each_file(
     assert [each["details"][0] for each in findings(report, severity="note")] == ["likewise libcore.so"]
 
 
+def test_an_idle_library_does_not_make_a_fault_of_one_that_java_loads():
+    """A JDK's libjawt.so is no JNI library, and needs one that needs the VM."""
+    files = {"opt/jdk/lib/server/libjvm.so": elf_library("libjvm.so"),
+             "opt/jdk/lib/libawt.so": elf_library("libawt.so", needs=["libjvm.so"], exports=["JNI_OnLoad"]),
+             "opt/jdk/lib/libjawt.so": elf_library("libjawt.so", needs=["libawt.so"], runpath="$ORIGIN")}
+    assert summary(check(system_image(files))) == []
+
+
+@pytest.mark.parametrize("depends, constrains, soname, severity", [
+    ([], ["cuda-version >=12,<13"], "libcudart.so.12", "warning"),
+    (["cuda-version >=12"], ["cuda-version <13"], "libcudart.so.12", "error"),
+    ([], ["cuda-version-tools"], "libcudart.so.12", "error"),
+    ([], ["cuda-version >=12,<13"], "libgone.so.1", "error"),
+])
+def test_a_conda_package_may_do_without_cuda(depends, constrains, soname, severity):
+    name = "lib/ucc/libplugin.so"
+    record = {"name": "ucc", "version": "1.8", "files": [name], "depends": depends, "constrains": constrains}
+    plugin = build.library(build.calling("f"), units=["80"], links=[build.fake(soname, "f")], flags=["-nostdlib"])
+    path = system_image({f"opt/conda/{name}": plugin, "opt/conda/conda-meta/ucc-1.8-0.json": json.dumps(record)})
+    assert summary(check(path, code=None)) == [(severity, "missing-library", soname)]
+
+
 def test_a_dynamic_program_in_an_empty_image_lacks_its_interpreter():
     path = build.image([{"app": build.library("int main(void) { return 0; }", shared=False)}], entrypoint=["/app"])
     assert "/lib64/ld-linux-x86-64.so.2" in only(check(path, code=1), "entry-point")["message"]

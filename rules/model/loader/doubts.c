@@ -137,7 +137,7 @@ static enum cv_doubt doubt_of_library(struct review *review, const struct cv_loa
 {
 	const struct cv_file *file = fault->head.file;
 
-	if (!review->totals->files[file->index].is_reached && !fault->pick.way && !fault->head.launch &&
+	if (fault->head.doubt == CV_DOUBT_IDLE_PROCESS && !fault->pick.way && !fault->head.launch &&
 	    has_launcher(review, fault))
 		return CV_DOUBT_LAUNCHER;
 	if (fault->part && fault->head.doubt)
@@ -149,6 +149,8 @@ static enum cv_doubt doubt_of_library(struct review *review, const struct cv_loa
 			return fault->head.doubt ?: CV_DOUBT_OTHER_MODULES;
 		if (fault->name->state->found_for)
 			return CV_DOUBT_LOADED_BEFORE;
+		if (cv_vendor_owns_row(fault->name->row) && cv_dependency_on_cuda_is_optional(cv_file_package(file)))
+			return CV_DOUBT_OPTIONAL_CUDA;
 	}
 	if (fault->pick.way)
 		return CV_DOUBT_NONE;

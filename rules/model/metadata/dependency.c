@@ -149,3 +149,19 @@ bool cv_dependency_is_bound_by(const struct cv_dependency *requirement, const st
 	}
 	return false;
 }
+
+static bool pins_cuda(const cv_strings *lines)
+{
+	CV_PATTERN(pin, "^(\\S+::)?" CV_CONDA_CUDA_PIN "(?![\\w.-])");
+
+	cv_vec_each(line, lines) {
+		if (cv_pattern_test(&pin, *line))
+			return true;
+	}
+	return false;
+}
+
+bool cv_dependency_on_cuda_is_optional(const struct cv_package *package)
+{
+	return package && pins_cuda(&package->constraints) && !pins_cuda(&package->requirements);
+}

@@ -51,4 +51,10 @@ bool cv_dependency_is_named_like(const struct cv_dependency *requirement, const 
 /** Whether @host links to a library of the package of @requirement, or uses its C interface. */
 bool cv_dependency_is_bound_by(const struct cv_dependency *requirement, const struct cv_host *host);
 
+/** The conda package that pins the release of CUDA. */
+#define CV_CONDA_CUDA_PIN "cuda-version"
+
+/** Whether the conda @package constrains the release of CUDA without depending on it. @package may be NULL. */
+bool cv_dependency_on_cuda_is_optional(const struct cv_package *package);
+
 #endif

@@ -4,6 +4,7 @@
 
 #include "formats/base/pattern.h"
 #include "formats/base/text.h"
+#include "rules/model/metadata/dependency.h"
 #include "rules/model/metadata/specifier.h"
 
 /* More than there are GPUs. */
@@ -75,7 +76,8 @@ static unsigned sm_of(struct cv_version capability)
 
 static void read_match(struct cv_arena *arena, struct cv_gpu_label *label, const char *line)
 {
-	CV_PATTERN(parts, "^(?:\\S+::)?(cuda-version|__cuda|cuda-arch|__cuda_arch)(?![\\w.-])\\s*([^\\s=]*(?:=\\S*)?)");
+	CV_PATTERN(parts, "^(?:\\S+::)?(" CV_CONDA_CUDA_PIN
+			  "|__cuda|cuda-arch|__cuda_arch)(?![\\w.-])\\s*([^\\s=]*(?:=\\S*)?)");
 	struct cv_bounds bounds;
 	cv_strings groups;
 
