@@ -139,7 +139,6 @@ bool cv_catalog_may_define(const char *name, const struct cv_catalog_row *row, c
 		return true;
 	if (strcmp(row->exports, "c") == 0)
 		return !cv_text_starts(symbol, "_Z");
-	if (strcmp(row->exports, "c++") == 0)
-		return !cv_text_starts(symbol, "_Z") || cv_pattern_test(&runtime, symbol);
-	return cv_text_starts(symbol, row->exports);
+	return cv_cell_starts(row->exports, symbol) ||
+	       (cv_cell_has(row->exports, "c++") && cv_pattern_test(&runtime, symbol));
 }

@@ -112,6 +112,15 @@ const struct cv_framework *cv_framework_of_namespace(const char *word)
 	return NULL;
 }
 
+const struct cv_framework *cv_framework_of_c_symbol(const char *symbol)
+{
+	for (size_t i = 0; i < CV_COUNT(frameworks); i++) {
+		if (cv_cell_starts(frameworks[i].c_api, symbol))
+			return &frameworks[i];
+	}
+	return NULL;
+}
+
 const struct cv_package_abi *cv_package_abi_find(const char *signature)
 {
 	for (size_t i = 0; i < CV_COUNT(package_abis); i++) {

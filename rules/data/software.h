@@ -17,6 +17,7 @@ struct cv_framework {
 	const char *nvidia;
 	const char *brings;
 	const char *namespaces;
+	const char *c_api;
 	const char *gpu_build;
 };
 
@@ -72,6 +73,9 @@ const struct cv_framework *cv_framework_of_library(const char *name);
 
 /** The framework whose unstable C++ API has the namespace @word, which may be NULL. */
 const struct cv_framework *cv_framework_of_namespace(const char *word);
+
+/** The framework whose stable C interface has @symbol. */
+const struct cv_framework *cv_framework_of_c_symbol(const char *symbol);
 
 /** The C interface that a file with the mark of @signature was built for. */
 const struct cv_package_abi *cv_package_abi_find(const char *signature);

@@ -31,6 +31,23 @@ def test_an_absent_libpython_excuses_only_its_own_symbols():
     assert missing_symbols(path) == missing_symbols(path / "lib/python3.12/site-packages") == [F_OF_LONG]
 
 
+@pytest.mark.parametrize("soname, own", [("libstdc++.so.6", "__cxa_throw"), ("libgcc_s.so.1", "_Unwind_Resume"),
+                                         ("libgomp.so.1", "omp_get_thread_num"), ("libatomic.so.1", "__atomic_load"),
+                                         ("libz.so.1", "inflateEnd")])
+def test_a_library_of_the_system_excuses_only_its_own_symbols(soname, own):
+    built = wheel({"demo/_C.so": elf_extension(soname, imports=[own, "demo_forgotten"])})
+    assert missing_symbols(built) == ["demo_forgotten"]
+
+
+@pytest.mark.parametrize("needs, severity", [([], "warning"), (["libtorch_cpu.so"], "error")])
+def test_a_framework_s_c_interface_may_be_loaded_first_unless_it_is_linked(needs, severity):
+    """cuda-core imports its bridge to torch only once torch is loaded."""
+    symbol = "aoti_torch_get_data_ptr"
+    torch = wheel({"torch/lib/libtorch_cpu.so": elf_library("libtorch_cpu.so", exports=["aoti_torch_old"])}, "torch")
+    report = check(wheel({"demo/_C.so": elf_extension(*needs, imports=[symbol])}), "--with", torch, code=None)
+    assert [each["severity"] for each in findings(report, "missing-symbol")] == [severity]
+
+
 def test_what_the_interpreter_links_for_itself_defines_nothing_for_its_modules():
     def module(*needs):
         return {"demo/_C.abi3.so": elf_extension(*needs, imports=[F_OF_LONG])}

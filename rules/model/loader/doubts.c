@@ -7,6 +7,7 @@
 #include "formats/base/text.h"
 #include "rules/component/libcuda.h"
 #include "rules/component/vendor.h"
+#include "rules/data/software.h"
 #include "rules/model/loader/bind.h"
 #include "rules/model/loader/supply.h"
 #include "rules/model/start/start.h"
@@ -208,11 +209,27 @@ static bool may_be_preloaded(const struct review *review, const struct cv_load_f
 	       cv_sites_are_shared(site, cv_layout_site(review->layout, copy->volume, copy->name));
 }
 
+/* A file that does not link to the framework whose C interface it uses waits for Python code to load that. */
+static bool awaits_framework(const struct cv_load_fault *fault)
+{
+	const struct cv_framework *framework = cv_framework_of_c_symbol(fault->import->name);
+
+	if (!framework)
+		return false;
+	cv_vec_each(need, &fault->head.file->binary->host.needs) {
+		if (cv_framework_of_library(need->soname) == framework)
+			return false;
+	}
+	return true;
+}
+
 static void doubt_symbol(struct review *review, struct cv_load_fault *fault)
 {
 	const cv_files *definers = cv_map_get(&review->definers, fault->import->name);
 	const struct cv_site *site = fault->world->libraries[fault->head.file->index]->site;
 
+	if (site && awaits_framework(fault))
+		cv_fault_doubt(&fault->head, CV_DOUBT_GLOBAL_SYMBOLS);
 	cv_vec_each(each, definers) {
 		const struct cv_file *file = *each;
 		const struct cv_host *host = &file->binary->host;
