@@ -57,8 +57,10 @@ fuzzers: $(FUZZERS)
 # make fuzz [FUZZ='name...'] [FUZZ_SECONDS=n] [FUZZ_FLAGS='flags for libFuzzer']
 fuzz:
 	@$(DEPS) install build fuzz
+	@$(SUBMAKE) all
 	@$(SUBMAKE) fuzzers BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' SANITIZE='$(ASAN) -fsanitize=fuzzer-no-link'
-	@printf '%s\n' $(FUZZ) | xargs -P $(JOBS) -I NAME sh tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) NAME $(FUZZ_FLAGS)
+	@printf '%s\n' $(FUZZ) | CUVET_BUILD=$(abspath $(BUILD)) xargs -P $(JOBS) -I NAME \
+		sh tests/fuzz/run.sh $(BUILD)/fuzz $(FUZZ_SECONDS) NAME $(FUZZ_FLAGS)
 
 # make conformance [ONLY=expression for pytest -k]
 conformance:
