@@ -241,19 +241,19 @@ static int find_stubs(struct reader *reader, struct cv_error *err)
 {
 	struct cv_bodies *bodies = reader->finder->bodies;
 	uint8_t bytes[CV_STUB_LONGEST_SASS];
+	uint64_t data_start = reader->data.size ? reader->data.offset : UINT64_MAX;
 	struct cv_cursor code;
 
 	cv_vec_sort(&reader->short_kernels, compare_places);
 	cv_vec_each(kernel, &reader->short_kernels) {
 		if (reader->restartable)
-			cv_seekable_release(reader->span.source,
-					    CV_MIN(kernel->code.offset, reader->data.offset ?: UINT64_MAX));
+			cv_seekable_release(reader->span.source, CV_MIN(kernel->code.offset, data_start));
 		CV_TRY(read_record(reader, kernel->code.offset, (size_t)kernel->code.size, "a kernel's code", bytes,
 				   &code, err));
 		if (cv_stub_in_sass(code.bytes, reader->imports_reporter))
 			cv_vec_push(bodies->arena, &bodies->stubs, kernel->name);
 	}
-	if (bodies->stubs.count) {
+	if (bodies->stubs.count && reader->data.size) {
 		size_t size = (size_t)CV_MIN(reader->data.size, LONGEST_DATA);
 		struct cv_slice data = cv_span_slice(reader->span, reader->data.offset, size);
 

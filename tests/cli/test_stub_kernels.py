@@ -1,11 +1,14 @@
 """Code that is there and does not do its work: stubs, entries that the driver ignores, and debug builds."""
+import struct
+
 import pytest
 
 from tests.support.build import library, wheel, write
-from tests.support.device import IMAGES, OTHER, STUBS
+from tests.support.device import IMAGES, OTHER, STUBS, first_entry, payload, zstd_fatbin
 from tests.support.gpu import NO_KERNEL_IMAGE, joined, only, recorded
 from tests.support.run import check, cuvet, findings, scan
 
+SHF_WRITE, SHF_EXECINSTR = 1, 4
 H100 = ("--target", "h100:580")
 CONCATENATED, TILE = IMAGES / "cuda13.5-s80_s90-concat.fatbin", IMAGES / "cuda13.5-tile-p90.fatbin"
 
@@ -37,6 +40,21 @@ def test_the_smallest_entries_are_examined_without_deep():
 def test_a_kernel_says_that_it_needs_the_a_target(path):
     (finding,) = stubs(path, "90")
     assert finding["subject"] == "sm_90a" and "code=sm_90a" in finding["fix"]
+
+
+@pytest.mark.parametrize("has_data", [True, False])
+def test_a_cubin_that_is_too_large_for_memory_is_examined_in_passing(has_data):
+    """cuDNN 9.29 has such cubins, with stubs and without a section of data for their messages."""
+    entry, shift = first_entry(IMAGES / "cuda13.0-guarded90a-s90.fatbin"), 6 << 20
+    cubin = bytearray(payload(entry))
+    segments, sections, count = struct.unpack_from("<QQ12xH", cubin, 32)
+    struct.pack_into("<QQ", cubin, 32, segments + shift, sections + shift)
+    for at in range(sections, sections + 64 * count, 64):
+        flags, address, offset = struct.unpack_from("<QQQ", cubin, at + 8)
+        offset += shift if flags & SHF_EXECINSTR else 0
+        struct.pack_into("<QQQ", cubin, at + 8, flags if has_data else flags & ~SHF_WRITE, address, offset)
+    path = write("large.fatbin", zstd_fatbin(entry, bytes(cubin.ljust(shift, b"\0") + cubin)))
+    assert [each["subject"] for each in stubs(path, "90", "--deep")] == ["sm_90a"] * has_data
 
 
 def test_stubs_for_other_gpus_are_no_finding():
