@@ -10,7 +10,7 @@ from tests.support.run import ROOT
 
 OLD = ["gcc_linux-64=9", "sysroot_linux-64=2.28", "libzip=1.5.1", "libarchive=3.3.3", "elfutils=0.176", "zstd=1.4.4",
        "lz4-c=1.9.2", "xz=5.2", "nettle=3.4.1", "pcre2=10.36", "xxhash=0.7.4", "libunistring=0.9.10", "zlib", "bzip2",
-       "sqlite=3.31.1"]
+       "sqlite=3.30.1"]
 
 
 def test_the_command_line_tests_pass_without_isal_on_old_libraries():

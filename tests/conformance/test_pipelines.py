@@ -62,7 +62,7 @@ def test_man_formats_the_page_without_a_warning():
 
 
 COMPLETIONS = [("cuvet ch", "check"), ("cuvet check --str", "--strict"), ("cuvet scan --format cy", "cyclonedx"),
-               ("cuvet check --target jetson-orin-na", "jetson-orin-nano"), ("cuvet rules stub", "stub-driver")]
+               ("cuvet check --target jetson-orin-na", "jetson-orin-nano"), ("cuvet rules stub-d", "stub-driver")]
 
 
 @pytest.mark.parametrize("line, expected", COMPLETIONS)
