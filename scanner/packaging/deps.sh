@@ -63,6 +63,10 @@ conformance qemu-user-static program qemu-aarch64-static
 conformance g++-aarch64-linux-gnu program aarch64-linux-gnu-g++
 conformance cmake program cmake
 conformance colcon program colcon
+conformance python3-colcon-cmake module colcon_cmake
+conformance python3-colcon-bash module colcon_bash
+conformance python3-colcon-library-path module colcon_library_path
+conformance python3-colcon-recursive-crawl module colcon_recursive_crawl
 conformance elixir program mix
 conformance chromium program chromium
 conformance rpm program rpmbuild
