@@ -80,11 +80,13 @@ def bench_extras():
         saved = Path(top, "torch.json")
         subprocess.run([*PROGRAM, "scan", torch, "--exports", "--format", "json", "-o", saved], check=True)
         ways = {"`scan --deep` of torch": (measure.scan(torch), measure.command(*PROGRAM, "scan", torch, "--deep")),
-                "An SBOM of the image": (measure.scan(image),
-                                         measure.command(*PROGRAM, "scan", image, "--format", "cyclonedx")),
                 "`check` of torchvision `--with` a saved torch": (
                     measure.scan(torch), measure.check(cache.real_wheel("torchvision==0.23.0"), "--with", saved))}
         runs = {title: measure.best(*commands, most_seconds=10) for title, commands in ways.items()}
+    sboms = {f"The image as `{form}`": measure.command(*PROGRAM, "scan", image, "--format", form)
+             for form in ["spdx", "spdx3", "cyclonedx"]}
+    plain, *written = measure.best(measure.scan(image), *sboms.values())
+    runs.update({title: (plain, run) for title, run in zip(sboms, written)})
     measure.print_table(["Run", "Takes", "Times a plain scan"],
                         [[title, measure.time_and_memory(run), f"{run.seconds / plain.seconds:.2f}"]
                          for title, (plain, run) in runs.items()])
