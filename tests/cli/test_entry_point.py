@@ -70,9 +70,9 @@ def test_a_program_without_its_elf_interpreter():
     assert "/lib/ld-linux-aarch64.so.1, which is not" in finding["message"]
 
 
-@pytest.mark.parametrize("settings", [{"Volumes": {"/work": {}}}, {"WorkingDir": "/work"}])
+@pytest.mark.parametrize("settings", [{"Volumes": {"/job": {}}}, {"WorkingDir": "/job"}])
 def test_what_a_mount_brings_is_assumed(settings):
-    path = image(Entrypoint=["/work/run.sh"], **settings)
+    path = image(Entrypoint=["/job/run.sh"], **settings)
     report = judged(path)
     assert report["starts"][0]["verdict"] == "unknown" and "--entry" in report["assumptions"][0]
     assert ("warning", "entry-point", "the image's command") in judged(path, "--prove", code=3)["faults"]

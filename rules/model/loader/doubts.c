@@ -214,13 +214,7 @@ static bool awaits_framework(const struct cv_load_fault *fault)
 {
 	const struct cv_framework *framework = cv_framework_of_c_symbol(fault->import->name);
 
-	if (!framework)
-		return false;
-	cv_vec_each(need, &fault->head.file->binary->host.needs) {
-		if (cv_framework_of_library(need->soname) == framework)
-			return false;
-	}
-	return true;
+	return framework && !cv_dependency_framework_need(&fault->head.file->binary->host, framework);
 }
 
 static void doubt_symbol(struct review *review, struct cv_load_fault *fault)

@@ -4,6 +4,7 @@
 
 #include "formats/model/inventory.h"
 #include "rules/data/catalog.h"
+#include "rules/data/software.h"
 #include "rules/model/metadata/interpreter.h"
 #include "rules/model/metadata/specifier.h"
 
@@ -50,6 +51,9 @@ bool cv_dependency_is_named_like(const struct cv_dependency *requirement, const 
 
 /** Whether @host links to a library of the package of @requirement, or uses its C interface. */
 bool cv_dependency_is_bound_by(const struct cv_dependency *requirement, const struct cv_host *host);
+
+/** The first library of @framework that @host links to; NULL for none. @framework may be NULL. */
+const char *cv_dependency_framework_need(const struct cv_host *host, const struct cv_framework *framework);
 
 /** The conda package that pins the release of CUDA. */
 #define CV_CONDA_CUDA_PIN "cuda-version"

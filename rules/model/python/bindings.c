@@ -99,14 +99,9 @@ static struct cv_provision provision_of(const struct judge *judge, const struct 
 	const struct cv_library *blamed = cv_load_fault_provider(fault) ?: fault->home;
 	const struct cv_framework *framework =
 		cv_framework_of_namespace(cv_namespace_of(judge->scratch, fault->import->name).word);
+	const char *soname = blamed ? blamed->name : cv_dependency_framework_need(&file->binary->host, framework);
 
-	if (blamed)
-		return cv_environments_provider(judge->environments, file, blamed->name);
-	cv_vec_each(need, &file->binary->host.needs) {
-		if (framework && cv_framework_of_library(need->soname) == framework)
-			return cv_environments_provider(judge->environments, file, need->soname);
-	}
-	return (struct cv_provision){ 0 };
+	return soname ? cv_environments_provider(judge->environments, file, soname) : (struct cv_provision){ 0 };
 }
 
 static const struct cv_mismatch *mismatch_of(struct judge *judge, const struct cv_load_fault *fault)
